@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.22)
+project(conecl VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CONECL_BUILD_TESTS "Build the test suites" ON)
+option(CONECL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# Options structs are filled with designated initialisers that leave most fields at their defaults.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(CONECL_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+include(cmake/Layer.cmake)
+add_subdirectory(kernels_cl)
+add_subdirectory(host)
+add_subdirectory(reconstruction)
+add_subdirectory(engine)
+
+if(CONECL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

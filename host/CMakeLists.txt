@@ -1,0 +1,19 @@
+find_package(OpenCL REQUIRED)
+find_package(Boost CONFIG REQUIRED)
+
+# Linked by the code that makes OpenCL calls: this layer and the algorithms.
+add_library(conecl_opencl INTERFACE)
+target_link_libraries(conecl_opencl INTERFACE OpenCL::OpenCL)
+target_compile_definitions(conecl_opencl INTERFACE
+  CL_TARGET_OPENCL_VERSION=120
+  CL_HPP_TARGET_OPENCL_VERSION=120
+  CL_HPP_MINIMUM_OPENCL_VERSION=120)
+
+conecl_add_layer(host .)
+target_compile_definitions(conecl_host PRIVATE
+  CONECL_VERSION="${PROJECT_VERSION}"
+  BOOST_COMPUTE_THREAD_SAFE
+  BOOST_COMPUTE_HAVE_THREAD_LOCAL)
+target_link_libraries(conecl_host PRIVATE
+  conecl_kernels_cl conecl_opencl Boost::headers tomlplusplus::tomlplusplus
+  nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace conecl {
+
+/// Every failure of the library. The message names the file, key or value at fault, and the mend.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace conecl

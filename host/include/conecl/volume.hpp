@@ -1,0 +1,41 @@
+#pragma once
+
+#include <conecl/grid.hpp>
+#include <conecl/pixels.hpp>
+#include <span>
+
+namespace conecl {
+
+/// A whole volume in memory.
+struct Volume {
+  Grid grid;
+  Pixels voxels;
+};
+
+/// Where a volume goes as it is made. It gets begin, every slice once in rising order, then finish.
+/// Calls never overlap, but may come from different threads. After a failure finish is not called.
+class VolumeSink {
+ public:
+  virtual ~VolumeSink() = default;
+
+  virtual void begin(const Grid& grid) = 0;
+  /// `voxels` holds one or more whole slices and is valid only during the call.
+  virtual void write(int first_slice, std::span<const float> voxels) = 0;
+  virtual void finish() = 0;
+};
+
+/// Fills the caller's array, which must hold exactly the grid's voxels.
+class MemorySink final : public VolumeSink {
+ public:
+  explicit MemorySink(std::span<float> target) : target_(target) {}
+
+  void begin(const Grid& grid) override;
+  void write(int first_slice, std::span<const float> voxels) override;
+  void finish() override {}
+
+ private:
+  std::span<float> target_;
+  std::size_t slice_voxels_ = 0;
+};
+
+}  // namespace conecl

@@ -1,0 +1,2 @@
+conecl_add_layer(reconstruction .)
+target_link_libraries(conecl_reconstruction PUBLIC conecl_host PRIVATE conecl_opencl)

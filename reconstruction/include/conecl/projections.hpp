@@ -1,0 +1,59 @@
+#pragma once
+
+#include <conecl/pixels.hpp>
+#include <memory>
+#include <span>
+
+namespace conecl {
+
+/// The size of a stack of projections.
+struct StackShape {
+  int views = 0;
+  int columns = 0;
+  int rows = 0;
+  PixelType type = PixelType::float32;
+
+  std::size_t view_pixels() const { return static_cast<std::size_t>(columns) * rows; }
+  std::size_t row_bytes() const { return columns * bytes_per_pixel(type); }
+  friend bool operator==(const StackShape&, const StackShape&) = default;
+};
+
+/// Consecutive rows, slices or views.
+struct Range {
+  int first = 0;
+  int count = 0;
+
+  int end() const { return first + count; }
+  friend bool operator==(const Range&, const Range&) = default;
+};
+
+/// Where projections come from: files, memory, or a simulation.
+class ProjectionSource {
+ public:
+  virtual ~ProjectionSource() = default;
+
+  virtual StackShape shape() const = 0;
+  /// Fills `out`, which is rows.count * shape().row_bytes() long, with whole rows of one view.
+  /// It is called from several threads at once, in any order, and perhaps again for the same view.
+  virtual void read(int view, Range rows, std::span<std::byte> out) const = 0;
+};
+
+/// Projections in the caller's array, view by view and row by row. The array must outlive this.
+class MemorySource final : public ProjectionSource {
+ public:
+  /// Throws Error if the array's length is not that of the shape.
+  MemorySource(std::span<const std::byte> pixels, const StackShape& shape);
+
+  StackShape shape() const override { return shape_; }
+  void read(int view, Range rows, std::span<std::byte> out) const override;
+
+ private:
+  std::span<const std::byte> pixels_;
+  StackShape shape_;
+};
+
+/// The same projections, each turned clockwise. Any count of turns is allowed, negative too.
+std::shared_ptr<const ProjectionSource> turned(std::shared_ptr<const ProjectionSource> source,
+                                               int quarter_turns);
+
+}  // namespace conecl
