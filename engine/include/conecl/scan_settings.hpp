@@ -1,24 +1,57 @@
 #pragma once
 
+#include <array>
 #include <conecl/fdk_options.hpp>
 #include <conecl/field_of_view.hpp>
+#include <conecl/observer.hpp>
 #include <conecl/volume_io.hpp>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace conecl {
 
 /// The keys of a scan file, typed; docs/scan-file.md describes each. Paths are absolute or relative
-/// to the working folder.
+/// to the working folder, and empty when not set.
 struct ScanSettings {
+  std::filesystem::path files;  ///< A pattern, a stack file or a folder.
+  std::filesystem::path flat;
+  std::filesystem::path dark;
+  int quarter_turns = 0;
+
+  /// What the files hold, before any turn. Raw files need it; others are checked against it.
+  std::optional<int> columns;
+  std::optional<int> rows;
+  std::optional<int> views;
+  std::optional<PixelType> pixel_type;
+  std::uint64_t header_bytes = 0;  ///< Raw files only.
+  bool big_endian = false;         ///< Raw files only.
+
+  std::optional<double> source_to_axis;
+  std::optional<double> source_to_detector;
+  std::optional<std::array<double, 2>> pixel;
+  std::optional<double> first_angle;
+  std::optional<double> arc;
+  std::vector<double> angles;         ///< angles = [...]
+  std::filesystem::path angles_file;  ///< angles = "angles.txt"
+  double centre_offset_px = 0;
+  double row_offset_px = 0;
+  double roll_deg = 0;
+  bool find_centre_offset = false;  ///< centre_offset_px = "auto"
+  bool find_roll = false;           ///< roll_deg = "auto"
+
+  /// At most one of these, instead of the circle.
+  std::filesystem::path vectors;
+  std::filesystem::path matrices;
+  std::filesystem::path rtk;
+
   FdkOptions fdk;  ///< All but the flat and dark images, which open_scan loads.
   VolumeRequest volume;
   WriteOptions output;
-  bool find_centre_offset = false;  ///< centre_offset_px = "auto"
-  bool find_roll = false;           ///< roll_deg = "auto"
 };
 
 /// One key of the scan file, which is also a flag: source_to_axis is --source-to-axis.
@@ -30,13 +63,21 @@ struct ScanKey {
   int max_words = 1;  ///< How many words its flag takes at the most, as in --size 512 512 400.
 };
 
+/// Every key, table by table. Flags are applied in this order.
 std::span<const ScanKey> scan_keys();
 
 /// Sets a key from a flag's text; a list is separated by commas or blanks. It replaces whatever it
 /// excludes, so that --air overrides a file's flat. Throws Error naming the key.
 void set_scan_key(ScanSettings& settings, std::string_view name, std::string_view text);
 
-/// Reads a scan file, a scanner's file, or a folder that holds one of these or only images.
+/// Throws Error if two of these keys exclude each other, as --air and --flat in one command do.
+void require_compatible_keys(std::span<const std::string_view> names);
+
+/// Reads a scan file, a scanner's file, or a folder that holds one of these or only images. A stack
+/// or a pattern of images gives settings with only `files`.
 ScanSettings read_scan_settings(const std::filesystem::path& path, const Observer& observer = {});
+
+/// A scan file that, kept in `folder`, reads back to the same settings.
+std::string to_toml(const ScanSettings& settings, const std::filesystem::path& folder);
 
 }  // namespace conecl

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <conecl/fdk_options.hpp>
+#include <conecl/geometry.hpp>
+#include <conecl/observer.hpp>
+#include <conecl/projections.hpp>
+#include <conecl/scan_settings.hpp>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace conecl {
+
+/// A scan that is ready to reconstruct.
+struct Scan {
+  std::shared_ptr<const ProjectionSource> projections;  ///< Already turned.
+  Geometry geometry;
+  /// What `geometry` was made from, if a circle. An offset or roll that is still to be found is 0.
+  std::optional<Circle> circle;
+  FdkOptions options;  ///< With the flat and dark images averaged and turned.
+  std::vector<std::filesystem::path> input_files;  ///< Images, and the files of angles or views.
+};
+
+/// Finds the images and checks every header against the settings; pixels are read when asked for.
+Scan open_scan(const ScanSettings& settings, const Observer& observer = {});
+
+/// As much as is known of a scan. Sizes are those of the turned images.
+struct ScanDescription {
+  std::optional<int> views;
+  std::optional<int> columns;
+  std::optional<int> rows;
+  std::optional<double> source_to_axis;        ///< Millimetres; the mean if it varies.
+  std::optional<double> source_to_detector;    ///< Likewise.
+  std::optional<std::array<double, 2>> pixel;  ///< Column pitch and row pitch, millimetres.
+  /// Degrees that the views stand for, one step past the last; negative turns the other way.
+  std::optional<double> arc;
+  std::optional<PixelType> pixel_type;
+  bool images_found = false;
+};
+
+/// Works without the images and with keys missing. What is there but wrong still throws Error.
+ScanDescription describe_scan(const ScanSettings& settings, const Observer& observer = {});
+
+}  // namespace conecl

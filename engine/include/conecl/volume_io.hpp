@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <conecl/observer.hpp>
+#include <conecl/volume.hpp>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace conecl {
+
+/// How voxels are stored in a file.
+struct WriteOptions {
+  PixelType type = PixelType::float32;  ///< float32, uint16 or uint8.
+  /// The values that become the lowest and highest integer; required for those types, and only
+  /// them.
+  std::optional<std::array<double, 2>> range;
+};
+
+/// Whether the extension is that of a volume format; docs/formats.md lists them.
+bool is_volume_path(const std::filesystem::path& path);
+
+/// A sink that streams to the format of the extension, or to TIFF slices for a name such as
+/// slice_%04d.tif. The name, options and folder are checked at once, and free space in begin. The
+/// output appears only in finish, so an unfinished sink leaves no file and an earlier output
+/// intact.
+std::unique_ptr<VolumeSink> open_volume_writer(const std::filesystem::path& path,
+                                               const WriteOptions& options = {},
+                                               const Observer& observer = {});
+
+void write_volume(const std::filesystem::path& path, const Volume& volume,
+                  const WriteOptions& options = {}, const Observer& observer = {});
+
+/// The existing files that writing a volume to `path` would replace.
+std::vector<std::filesystem::path> files_replaced_by(const std::filesystem::path& path);
+
+struct VolumeInfo {
+  Grid grid;
+  PixelType type = PixelType::float32;  ///< As stored; 64-bit numbers count as float32.
+  bool has_spacing = false;  ///< False if the file states none, and the grid's 1 mm is assumed.
+  std::vector<std::filesystem::path> files;  ///< Every file that the volume is read from.
+};
+
+/// Reads a volume piece by piece, so it may be larger than memory.
+class VolumeReader {
+ public:
+  virtual ~VolumeReader() = default;
+
+  virtual const VolumeInfo& info() const = 0;
+  /// Fills `voxels` with as many whole slices as it holds. A window or scaling that the file states
+  /// is undone. It may be called from several threads at once.
+  virtual void read(int first_slice, std::span<float> voxels) const = 0;
+};
+
+/// `path` is a file, or a folder or pattern of slices.
+std::unique_ptr<VolumeReader> open_volume(const std::filesystem::path& path);
+VolumeInfo read_volume_info(const std::filesystem::path& path);
+/// The voxels keep their stored type, unless a window or scaling is undone, which makes them float.
+Volume read_volume(const std::filesystem::path& path);
+
+}  // namespace conecl
