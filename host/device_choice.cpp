@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <conecl/device.hpp>
+#include <cstdlib>
+#include <toml++/toml.h>
+
+#include "host/fail.hpp"
+#include "host/text.hpp"
+#include "host/user_files.hpp"
+
+namespace conecl {
+namespace {
+
+constexpr std::array<std::string_view, 3> type_names{"cpu", "gpu", "accelerator"};
+
+DeviceRequest parse_choice(std::string_view choice, std::string_view asker) {
+  DeviceRequest request{.origin = fmt::format("{}{}", asker, choice)};
+  const std::string word = lower_case(trimmed(choice));
+  const auto* const type = std::find(type_names.begin(), type_names.end(), word);
+  int index = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), index);
+  // Longer numbers are model names, as in --device 4090.
+  if (error == std::errc{} && end == word.data() + word.size() && word.size() <= 2) {
+    request.index = index;
+  } else if (type != type_names.end()) {
+    request.type = static_cast<DeviceType>(type - type_names.begin());
+  } else if (word != "auto") {
+    request.platform_or_name = word;
+  }
+  return request;
+}
+
+DeviceRequest parse_device_table(const toml::table& table) {
+  constexpr std::array<std::string_view, 4> keys{"platform", "name", "type", "index"};
+  DeviceRequest request;
+  for (const auto& [spelling, value] : table) {
+    const std::string_view key = keys.at(choose("key in [device]", spelling.str(), keys));
+    if (key == "index") {
+      request.index = value.is_integer() ? value.value<int>() : std::nullopt;
+      if (!request.index) fail("index must be a whole number, without quotes");
+      continue;
+    }
+    const auto text = value.value_exact<std::string>();
+    if (!text) fail("{} must be text in quotes", key);
+    if (key == "platform") request.platform = *text;
+    if (key == "name") request.name = *text;
+    if (key == "type") request.type = static_cast<DeviceType>(choose("type", *text, type_names));
+  }
+  return request;
+}
+
+std::optional<DeviceRequest> read_config(const std::filesystem::path& path) {
+  try {
+    const toml::table config = toml::parse(read_whole_file(path));
+    std::optional<DeviceRequest> request;
+    for (const auto& [name, table] : config) {
+      if (!table.is_table()) fail("'{}' must stand below a line [device]", name.str());
+      choose("table", name.str(), std::array<std::string_view, 1>{"device"});
+      request = parse_device_table(*table.as_table());
+      request->origin = fmt::format("[device] in {}", path.string());
+    }
+    return request;
+  } catch (const toml::parse_error& error) {
+    fail("config file {}, line {}: {}. It must be TOML, saved as UTF-8", path.string(),
+         error.source().begin.line, error.description());
+  } catch (const Error& error) {
+    fail("config file {}: {}", path.string(), error.what());
+  }
+}
+
+bool matches(const DeviceInfo& device, const DeviceRequest& request) {
+  const auto holds = [](const std::string& text, const std::string& part) {
+    return lower_case(text).find(lower_case(part)) != std::string::npos;
+  };
+  // PoCL's platform spells its name out, and the short form stands only in the version.
+  const std::string platform =
+      holds(device.opencl_version, "pocl") ? device.platform + " PoCL" : device.platform;
+  return holds(platform, request.platform) && holds(device.name, request.name) &&
+         holds(platform + '\n' + device.name, request.platform_or_name) &&
+         device.type == request.type.value_or(device.type);
+}
+
+int preference(const DeviceInfo& device) {
+  if (device.type == DeviceType::gpu) return device.discrete ? 3 : 2;
+  return device.type == DeviceType::cpu ? 1 : 0;
+}
+
+}  // namespace
+
+std::string_view to_string(DeviceType type) { return type_names.at(static_cast<int>(type)); }
+
+DeviceRequest configured_device(std::string_view choice, const std::filesystem::path& config) {
+  // A config that was named is read even when outranked, so that a wrong path is never ignored.
+  std::optional<DeviceRequest> request = config.empty() ? std::nullopt : read_config(config);
+  if (!choice.empty()) return parse_choice(choice, "--device ");
+  const char* const variable = std::getenv("CONECL_DEVICE");
+  if (variable != nullptr && *variable != '\0') return parse_choice(variable, "CONECL_DEVICE=");
+  std::error_code absent;
+  const std::filesystem::path local = "conecl.toml";
+  if (config.empty() && exists(local, absent)) request = read_config(local);
+  const std::filesystem::path personal = config_folder() / "conecl.toml";
+  if (!request && !config_folder().empty() && exists(personal, absent)) {
+    request = read_config(personal);
+  }
+  return request.value_or(DeviceRequest{});
+}
+
+DeviceInfo choose_device(std::span<const DeviceInfo> devices, const DeviceRequest& request) {
+  if (devices.empty()) fail("there is no OpenCL device. {}", driver_advice(devices));
+  std::vector<DeviceInfo> found;
+  std::copy_if(devices.begin(), devices.end(), std::back_inserter(found),
+               [&](const DeviceInfo& device) { return matches(device, request); });
+  const int index = request.index.value_or(0);
+  if (index < 0 || index >= std::ssize(found)) {
+    std::string list;
+    for (const DeviceInfo& device : devices) {
+      list += fmt::format("\n  {}: {} ({}, {})", device.index, device.name, to_string(device.type),
+                          device.platform);
+    }
+    const std::string advice = driver_advice(devices);
+    fail("no device matches {}. These exist:{}{}{}",
+         request.origin.empty() ? "the request" : request.origin, list, advice.empty() ? "" : "\n",
+         advice);
+  }
+  if (request.index) return found[index];
+  return *std::max_element(found.begin(), found.end(), [](const auto& a, const auto& b) {
+    return preference(a) < preference(b);
+  });
+}
+
+}  // namespace conecl

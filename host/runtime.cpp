@@ -1,0 +1,113 @@
+#include "host/runtime.hpp"
+
+#include "host/fail.hpp"
+#include "host/integers.hpp"
+#include "host/quirks.hpp"
+#include "host/text.hpp"
+#include "host/user_files.hpp"
+
+namespace conecl {
+namespace {
+
+cl::Context open_context(const DeviceInfo& info) {
+  const std::vector<cl::Device> devices = opencl_devices();
+  if (info.index < 0 || info.index >= std::ssize(devices)) {
+    fail("there is no device {}; `conecl devices` lists them", info.index);
+  }
+  cl_int status = CL_SUCCESS;
+  cl::Context context(devices[info.index], nullptr, nullptr, nullptr, &status);
+  check(status, "opening " + info.name);
+  return context;
+}
+
+cl::CommandQueue open_queue(const cl::Context& context) {
+  cl_int status = CL_SUCCESS;
+  cl::CommandQueue queue(context, CL_QUEUE_PROFILING_ENABLE, &status);
+  check(status, "opening a queue");
+  return queue;
+}
+
+}  // namespace
+
+Runtime::Runtime(DeviceInfo info)
+    : info_(std::move(info)),
+      context_(open_context(info_)),
+      compute_queue_(open_queue(context_)),
+      upload_queue_(open_queue(context_)),
+      download_queue_(open_queue(context_)),
+      pinned_pool_(context_, upload_queue_),
+      cache_(cache_folder().empty() ? cache_folder() : cache_folder() / "kernels") {}
+
+Launcher Runtime::kernel(std::string_view file, const std::string& name, const Defines& defines,
+                         int max_registers) {
+  // PoCL prints a count of warnings on standard error unless they are off.
+  std::string options = "-cl-std=CL1.2 -w";
+  options += fmt::format(" -DACCURATE_NATIVE_RECIP={:d}", has_accurate_native_recip(info_));
+  for (const auto& [define, value] : defines) options += fmt::format(" -D{}={}", define, value);
+  if (max_registers > 0 && is_nvidia_driver(info_)) {
+    options += fmt::format(" -cl-nv-maxrregcount={}", max_registers);
+  }
+  const std::string key = fmt::format("{} {}", file, options);
+  std::unique_lock lock(programs_mutex_);
+  if (!programs_.contains(key)) {
+    if (compiles_in_parallel(info_)) lock.unlock();
+    cl::Program program = build_program(context_, info_, kernel_source(file), options, cache_);
+    if (!lock.owns_lock()) lock.lock();
+    programs_.emplace(key, std::move(program));
+  }
+  return {programs_.at(key), name, compute_queue_};
+}
+
+cl::Buffer Runtime::buffer(std::size_t bytes) const {
+  if (bytes > info_.max_buffer) {
+    fail("{} cannot hold an array of {}; its limit is {}", info_.name, format_bytes(bytes),
+         format_bytes(info_.max_buffer));
+  }
+  cl_int status = CL_SUCCESS;
+  cl::Buffer made(context_, CL_MEM_READ_WRITE, std::max<std::size_t>(bytes, 4), nullptr, &status);
+  check(status, "allocating " + format_bytes(bytes));
+  return made;
+}
+
+cl::Buffer Runtime::zeroed_buffer(std::size_t bytes) const {
+  const std::size_t whole_words = round_up(std::max<std::size_t>(bytes, 1), sizeof(cl_uint));
+  cl::Buffer made = buffer(whole_words);
+  check(compute_queue_.enqueueFillBuffer(made, cl_uint{0}, 0, whole_words), "clearing memory");
+  return made;
+}
+
+cl::Buffer Runtime::upload_bytes(std::span<const std::byte> bytes) const {
+  if (bytes.empty()) return zeroed_buffer(0);
+  cl::Buffer made = buffer(bytes.size());
+  // The upload queue, so that a small table does not wait behind long kernels.
+  check(upload_queue_.enqueueWriteBuffer(made, CL_TRUE, 0, bytes.size(), bytes.data()),
+        "copying to the device");
+  check(upload_queue_.finish(), "copying to the device");
+  return made;
+}
+
+void Runtime::download_bytes(const cl::Buffer& buffer, std::span<std::byte> bytes) const {
+  if (bytes.empty()) return;
+  check(compute_queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data()),
+        "copying from the device");
+}
+
+void Runtime::finish() const {
+  for (const auto* queue : {&upload_queue_, &compute_queue_, &download_queue_}) {
+    check(queue->finish(), "waiting for the device");
+  }
+}
+
+DrainOnExit::~DrainOnExit() {
+  runtime_.upload_queue().finish();
+  runtime_.compute_queue().finish();
+  runtime_.download_queue().finish();
+}
+
+Device::Device() : Device(configured_device()) {}
+Device::Device(const DeviceRequest& request) : Device(choose_device(list_devices(), request)) {}
+Device::Device(const DeviceInfo& info) : runtime_(std::make_shared<Runtime>(info)) {}
+
+const DeviceInfo& Device::info() const { return runtime_->info(); }
+
+}  // namespace conecl
