@@ -1,0 +1,248 @@
+// The CPU kernel. A work-item owns a block of GROUP_X x GROUP_Y x RUN voxels, and a vector is LANES
+// voxels along z. Their images lie along a detector column or across a few, so with views stored by
+// columns, the taps of a whole vector come from one or two loads and a permute instead of a gather.
+
+#include "lanes.cl"
+#include "ct/slab.cl"
+
+#if USE_AVX512 || USE_AVX2
+#define MOST_REGISTERS 2
+#else
+#define MOST_REGISTERS 0
+#endif
+
+// Adding this leaves the nearest whole number in a float's low bits, which is all a permute reads.
+#define ROUNDER 12582912.0f
+
+// Beyond this many columns a gather is cheaper than a permute for each.
+#define MOST_COLUMNS 6
+
+// LANES vectors that are neighbours in x. At t voxels from a vector's middle, as perspective sees it,
+// column = u + u_step t and row = 2 (half_v + half_v_step t), both counted from its window.
+typedef struct {
+  float u[LANES], u_step[LANES];
+  float half_v[LANES], half_v_step[LANES];
+  float weight[LANES], bend[LANES];
+  int window[LANES];  // Index of the first even row that it reads, in its first column.
+  int columns[LANES];
+} Strip;
+
+// The t of a voxel that is k from the middle, where w grows by the share `bend` a voxel.
+INLINE floatL foreshortened(floatL k, floatL bend) {
+#if UPRIGHT
+  return k;
+#elif SEGMENT >= 4
+  return k - bend * (k * k);
+#else
+  return k / (1.0f + bend * k);
+#endif
+}
+
+INLINE floatL weight_at(floatL t, float weight, float bend) {
+#if UPRIGHT
+  return weight;
+#elif SEGMENT >= 4
+  return weight - (2.0f * bend * weight) * t;
+#else
+  return weight * (1.0f - bend * t) * (1.0f - bend * t);
+#endif
+}
+
+INLINE floatL pick(__global const float* window, intL index, int registers) {
+#if USE_AVX512
+  if (registers == 1) return __builtin_ia32_permvarsf512(LOAD(window), index);
+  return __builtin_ia32_vpermi2varps512(LOAD(window), index, LOAD(window + LANES));
+#elif USE_AVX2
+  const floatL low = __builtin_ia32_permvarsf256(LOAD(window), index);
+  if (registers == 1) return low;
+  return (index << 28) < 0 ? __builtin_ia32_permvarsf256(LOAD(window + LANES), index) : low;
+#else
+  return 0.0f;
+#endif
+}
+
+INLINE int lowest_bit(uint bits) {
+#if MOST_REGISTERS
+  return __builtin_ctz(bits);
+#else
+  return 31 - clz(bits & -bits);
+#endif
+}
+
+// Adds the view to those vectors of a strip whose bit is set, where each fits a window of
+// `registers` vectors. `two_columns` promises that none crosses from one pair of columns to the next.
+INLINE void add_by_permutes(floatL* sums, const Strip* strip, uint bits, floatL k,
+                            __global const float* image, int pitch, int registers,
+                            bool two_columns) {
+  for (; bits != 0; bits &= bits - 1) {
+    const int i = lowest_bit(bits);
+    const floatL t = foreshortened(k, strip->bend[i]);
+    const floatL u = UPRIGHT ? strip->u[i] : strip->u[i] + strip->u_step[i] * t;
+    const floatL half_v = strip->half_v[i] + strip->half_v_step[i] * t;
+    const floatL nearest = half_v + ROUNDER;
+    const intL even_row = AS_INTS(nearest), odd_row = TO_INTS(half_v);
+    const floatL toward_odd = fabs(half_v - (nearest - ROUNDER));
+    __global const float* column = image + strip->window[i];
+    floatL even = 0.0f, odd = 0.0f;
+    if (two_columns) {
+      even = pick(column, even_row, registers);
+      odd = pick(column + pitch, odd_row, registers);
+      even += u * (pick(column + 2 * pitch, even_row, registers) - even);
+      odd += u * (pick(column + 3 * pitch, odd_row, registers) - odd);
+    } else {
+      floatL distance = u;
+      for (int left = strip->columns[i]; left > 0; --left, column += 2 * pitch, distance -= 1.0f) {
+        const floatL share = most(1.0f - fabs(distance), 0.0f);
+        even += share * pick(column, even_row, registers);
+        odd += share * pick(column + pitch, odd_row, registers);
+      }
+    }
+    sums[i] += weight_at(t, strip->weight[i], strip->bend[i]) *
+               (even + (toward_odd + toward_odd) * (odd - even));
+  }
+}
+
+// The same for any geometry and any CPU, a tap at a time.
+static void add_by_gathers(floatL* sums, uint bits, __constant float4* matrix, float first_x,
+                           float y, floatL z, __global const float* image, Layout layout) {
+  const int2 middle = middle_pixel(layout);
+  for (; bits != 0; bits &= bits - 1) {
+    const int i = lowest_bit(bits);
+    const VoxelLine line = voxel_line_at(matrix, first_x + i, y);
+    const floatL inverse_w = 1.0f / (line.base.z + line.slope.z * z);
+    const floatL u = within((line.base.x + line.slope.x * z) * inverse_w, -1 - middle.x,
+                            layout.columns - middle.x);
+    const floatL v = within((line.base.y + line.slope.y * z) * inverse_w, -1 - middle.y,
+                            layout.rows - middle.y);
+    const floatL column = least(floor(u), layout.columns - middle.x - 1), row = floor(v);
+    const intL whole_row = TO_INTS(row);
+    const intL start = index_by_columns(layout, middle.x, middle.y) + 2 * layout.pitch * TO_INTS(column);
+    const intL even_row = start + ((whole_row + 1) >> 1);
+    const intL odd_row = start + layout.pitch + (whole_row >> 1);
+    __global const float* right = image + 2 * layout.pitch;
+    floatL even = GATHER(image, even_row), odd = GATHER(image, odd_row);
+    even += (u - column) * (GATHER(right, even_row) - even);
+    odd += (u - column) * (GATHER(right, odd_row) - odd);
+    const floatL toward_odd = fabs(v - row - TO_FLOATS(whole_row & 1));
+    sums[i] += inverse_w * inverse_w * (even + toward_odd * (odd - even));
+  }
+}
+
+// Adds one view to a strip that starts at `first` and has `extent` voxels in x and z.
+INLINE void add_view_to_strip(floatL* sums, __constant float4* matrix, float3 first, int2 extent,
+                              __global const float* image, Layout layout) {
+  const floatL lane = TO_FLOATS(LANE_NUMBERS);
+  const float reach = 0.5f * (extent.y - 1);
+  const floatL k = least(lane, extent.y - 1) - reach;
+  const float4 mu = matrix[0], mv = matrix[1], mw = matrix[2];
+  const floatL x = first.x + least(lane, extent.x - 1);
+  const float z = first.z + reach;
+
+  // Here the lanes run along x, so that one pass prepares all the strip's vectors.
+  const floatL inverse_w = 1.0f / (mw.x * x + (mw.y * first.y + mw.z * z + mw.w));
+  const floatL u = (mu.x * x + (mu.y * first.y + mu.z * z + mu.w)) * inverse_w;
+  const floatL v = (mv.x * x + (mv.y * first.y + mv.z * z + mv.w)) * inverse_w;
+  const floatL bend = UPRIGHT ? 0.0f : mw.z * inverse_w;
+  const floatL u_step = mu.z * inverse_w - u * bend, v_step = mv.z * inverse_w - v * bend;
+  const floatL back = foreshortened(-reach, bend), ahead = foreshortened(reach, bend);
+  const floatL u_low = UPRIGHT ? u : u + least(u_step * back, u_step * ahead);
+  const floatL u_high = UPRIGHT ? u : u + most(u_step * back, u_step * ahead);
+  const floatL v_low = v + least(v_step * back, v_step * ahead);
+  const floatL v_high = v + most(v_step * back, v_step * ahead);
+
+  const int2 middle = middle_pixel(layout);
+  const float2 before = convert_float2(-1 - middle);
+  const float2 beyond = convert_float2((int2)(layout.columns, layout.rows) - middle);
+  uint waiting =
+      lane_bits((u_high > before.x) & (u_low < beyond.x) & (v_high > before.y) & (v_low < beyond.y));
+  if (waiting == 0) return;
+
+#if MOST_REGISTERS
+  const float margin = 0.01f;  // Keeps a rounded row inside its window.
+  const floatL first_column = floor(within(u_low, before.x, beyond.x));
+  const floatL columns = least(floor(u_high) + 1.0f, beyond.x) - first_column + 1.0f;
+  const floatL first_half = floor(within(0.5f * v_low - margin, -1e6f, 1e6f));
+  const floatL halves = 0.5f * v_high - first_half + (0.5f + margin);
+  Strip strip;
+  STORE(u - first_column, strip.u);
+  STORE(u_step, strip.u_step);
+  STORE(0.5f * v - first_half, strip.half_v);
+  STORE(0.5f * v_step, strip.half_v_step);
+  STORE(inverse_w * inverse_w, strip.weight);
+  STORE(bend, strip.bend);
+  STORE(index_by_columns(layout, middle.x, middle.y) + 2 * layout.pitch * TO_INTS(first_column) +
+            TO_INTS(first_half),
+        strip.window);
+  STORE(TO_INTS(columns), strip.columns);
+
+  // Sorting the vectors by kind first keeps unpredictable branches out of the loops.
+  const uint plain = UPRIGHT ? ~0u : lane_bits((u_low >= first_column) & (u_high < first_column + 1.0f));
+  const uint few_columns = UPRIGHT ? ~0u : lane_bits(columns <= MOST_COLUMNS);
+  const uint narrow = lane_bits(halves < LANES) & few_columns;
+  if ((waiting & ~narrow) == 0) {
+    add_by_permutes(sums, &strip, waiting & plain, k, image, layout.pitch, 1, true);
+    add_by_permutes(sums, &strip, waiting & ~plain, k, image, layout.pitch, 1, false);
+    return;
+  }
+  const uint wide = waiting & lane_bits(halves < 2 * LANES) & few_columns;
+  add_by_permutes(sums, &strip, wide & plain, k, image, layout.pitch, 2, true);
+  add_by_permutes(sums, &strip, wide & ~plain, k, image, layout.pitch, 2, false);
+  waiting &= ~wide;
+  if (waiting == 0) return;
+#endif
+  add_by_gathers(sums, waiting & ((1u << extent.x) - 1), matrix, first.x, first.y, z + k, image,
+                 layout);
+}
+
+INLINE void add_strip_to_volume(__global float* volume, Slab slab, const floatL* sums, int3 first,
+                                int2 extent) {
+  floatL square[LANES];
+#pragma unroll
+  for (int i = 0; i < LANES; ++i) square[i] = sums[i];
+  transpose(square);
+  for (int k = 0; k < extent.y; ++k) {
+    __global float* row = volume + voxel_index(slab, first.x, first.y, first.z + k);
+    if (extent.x == LANES) {
+      STORE((slab.is_new ? (floatL)slab.start : LOAD(row)) + square[k], row);
+      continue;
+    }
+    float part[LANES];
+    STORE(square[k], part);
+    for (int i = 0; i < extent.x; ++i) add_to_voxel(row + i, slab, part[i]);
+  }
+}
+
+#define FOR_EACH_STRIP(size)                   \
+  for (int z = 0; z < (size).z; z += LANES)    \
+    for (int y = 0; y < (size).y; ++y)         \
+      for (int x = 0; x < (size).x; x += LANES)
+#define STRIP_SUMS (sums + (z / LANES * GROUP_Y + y) * GROUP_X + x)
+#define STRIP_EXTENT(size) min((size).xz - (int2)(x, z), LANES)
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void backproject(
+    __global float* restrict volume, Slab slab, __global const float* restrict views, Layout layout,
+    __constant float4* matrices, int view_count) {
+  const int3 first = (int3)(get_global_id(0) * GROUP_X, get_global_id(1) * GROUP_Y,
+                            slab.first_slice + get_global_id(2) * RUN);
+  const int3 size =
+      min((int3)(slab.size_x, slab.size_y, slab.end_slice) - first, (int3)(GROUP_X, GROUP_Y, RUN));
+  const float3 low = (float3)(slab.corner_x, slab.corner_y, slab.corner_z) + convert_float3(first);
+
+  floatL sums[GROUP_X * GROUP_Y * RUN / LANES];
+  for (int i = 0; i < GROUP_X * GROUP_Y * RUN / LANES; ++i) sums[i] = 0.0f;
+  bool changed = slab.is_new;
+  for (int view = 0; view < view_count; ++view) {
+    __constant float4* matrix = matrices + 3 * view;
+    if (misses_detector(shadow_of_box(matrix, low, low + convert_float3(size - 1)), layout)) continue;
+    changed = true;
+    __global const float* image = views + (size_t)view * layout.view_floats;
+    FOR_EACH_STRIP(size) {
+      add_view_to_strip(STRIP_SUMS, matrix, low + (float3)(x, y, z), STRIP_EXTENT(size), image,
+                        layout);
+    }
+  }
+  if (!changed) return;
+  FOR_EACH_STRIP(size) {
+    add_strip_to_volume(volume, slab, STRIP_SUMS, first + (int3)(x, y, z), STRIP_EXTENT(size));
+  }
+}

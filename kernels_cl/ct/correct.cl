@@ -1,0 +1,71 @@
+// Corrections to line integrals, in the order that they apply.
+
+#define ORDER(a, b)              \
+  {                              \
+    const float low = min(a, b); \
+    b = max(a, b);               \
+    a = low;                     \
+  }
+
+static inline float median_of_3(float a, float b, float c) { return max(min(a, b), min(max(a, b), c)); }
+
+// A pixel further than `threshold` from the median of its 3 x 3 neighbourhood takes that median.
+__kernel void remove_outliers(__global const float* restrict input, int columns, int rows,
+                              float threshold, __global float* restrict output) {
+  const int u = get_global_id(0), v = get_global_id(1);
+  if (u >= columns) return;
+  const size_t view = get_global_id(2) * rows * columns;
+  // With each column sorted, the median is that of the highest low, middle middle and lowest high.
+  float low[3], middle[3], high[3];
+#pragma unroll
+  for (int i = 0; i < 3; ++i) {
+    __global const float* column = input + view + clamp(u + i - 1, 0, columns - 1);
+    low[i] = column[max(v - 1, 0) * columns];
+    middle[i] = column[v * columns];
+    high[i] = column[min(v + 1, rows - 1) * columns];
+    ORDER(low[i], middle[i]);
+    ORDER(middle[i], high[i]);
+    ORDER(low[i], middle[i]);
+  }
+  const float median = median_of_3(max(max(low[0], low[1]), low[2]),
+                                   median_of_3(middle[0], middle[1], middle[2]),
+                                   min(min(high[0], high[1]), high[2]));
+  const float value = input[view + v * columns + u];
+  output[view + v * columns + u] = fabs(value - median) > threshold ? median : value;
+}
+
+typedef struct {
+  int input_columns;
+  int input_rows;
+  int input_first_row;  // Where the input band starts on the detector.
+  int left;             // The detector pixel under the output's first.
+  int top;
+  int columns;
+  int rows;
+} Crop;
+
+// Takes off each view's drift and each pixel's ring offset, undoes beam hardening with a polynomial
+// of TERMS coefficients, then crops and averages squares of BIN x BIN.
+__kernel void correct_and_bin(__global const float* restrict input, Crop crop,
+                              __global const float* restrict view_offsets, int first_view,
+                              __global const float* restrict pixel_offsets,
+                              __global const float* restrict coefficients,
+                              __global float* restrict output) {
+  const int u = get_global_id(0), v = get_global_id(1);
+  const size_t view = get_global_id(2);
+  if (u >= crop.columns) return;
+  input += view * crop.input_rows * crop.input_columns;
+  float sum = 0.0f;
+  for (int j = 0; j < BIN; ++j) {
+    for (int i = 0; i < BIN; ++i) {
+      const int pixel = (crop.top + v * BIN + j) * crop.input_columns + crop.left + u * BIN + i;
+      float p = input[pixel - crop.input_first_row * crop.input_columns];
+      if (VIEW_OFFSETS) p -= view_offsets[first_view + view];
+      if (PIXEL_OFFSETS) p -= pixel_offsets[pixel];
+      float factor = TERMS > 0 ? 0.0f : 1.0f;
+      for (int term = TERMS - 1; term >= 0; --term) factor = factor * p + coefficients[term];
+      sum += factor * p;
+    }
+  }
+  output[(view * crop.rows + v) * crop.columns + u] = sum / (BIN * BIN);
+}

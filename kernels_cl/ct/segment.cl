@@ -1,0 +1,57 @@
+// SEGMENT voxels along z share one division: between them u, v and the weight are taken as straight
+// lines. That is exact for an upright geometry; otherwise the planner picks a SEGMENT, down to 1,
+// that keeps the bend under a thousandth of a pixel.
+
+#include "ct/slab.cl"
+
+typedef struct {
+  float2 uv;  // At the segment's middle.
+  float2 uv_step;
+  float weight;
+  float weight_step;
+} Segment;
+
+// How far voxel k of a segment is from its middle.
+#define FROM_MIDDLE(k) ((k)-0.5f * (SEGMENT - 1))
+
+static inline Segment segment_from(VoxelLine line, float first_z, float2 shift) {
+  const float z = first_z - FROM_MIDDLE(0);
+  Segment segment;
+#if UPRIGHT
+  const float inverse_w = reciprocal(line.base.z);
+  segment.uv = (float2)(line.base.x, line.base.y + line.slope.y * z) * inverse_w + shift;
+  segment.uv_step = (float2)(0.0f, line.slope.y * inverse_w);
+  segment.weight = inverse_w * inverse_w;
+  segment.weight_step = 0.0f;
+#else
+  const float3 point = line.base + line.slope * z;
+  const float inverse_w = reciprocal(point.z);
+  const float bend = line.slope.z * inverse_w;
+  segment.uv = point.xy * inverse_w + shift;
+  segment.uv_step = (line.slope.xy - point.xy * bend) * inverse_w;
+  segment.weight = inverse_w * inverse_w;
+  segment.weight_step = -2.0f * bend * segment.weight;
+#endif
+  return segment;
+}
+
+static inline float2 uv_in(Segment segment, int k) {
+#if SEGMENT == 1
+  return segment.uv;
+#elif UPRIGHT
+  return (float2)(segment.uv.x, segment.uv.y + segment.uv_step.y * FROM_MIDDLE(k));
+#else
+  return segment.uv + segment.uv_step * FROM_MIDDLE(k);
+#endif
+}
+
+// The weight changes so slowly in a long segment that four voxels can share one.
+static inline float weight_in(Segment segment, int k) {
+#if UPRIGHT || SEGMENT == 1
+  return segment.weight;
+#elif SEGMENT >= 8
+  return segment.weight + segment.weight_step * FROM_MIDDLE(k / 4 * 4 + 1.5f);
+#else
+  return segment.weight + segment.weight_step * FROM_MIDDLE(k);
+#endif
+}

@@ -1,0 +1,114 @@
+#include "reconstruction/ct/launch_settings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "host/fail.hpp"
+#include "host/quirks.hpp"
+#include "host/text.hpp"
+
+namespace conecl {
+namespace {
+
+struct Field {
+  std::string_view name;
+  int LaunchSettings::*member;
+  int least;
+  int most;
+  bool power_of_two;
+};
+
+constexpr std::array fields{
+    Field{"group_x", &LaunchSettings::group_x, 1, 256, true},
+    Field{"group_y", &LaunchSettings::group_y, 1, 64, true},
+    Field{"run", &LaunchSettings::run, 1, 256, true},
+    Field{"batch", &LaunchSettings::batch, 1, 256, false},
+    Field{"pairs", &LaunchSettings::pairs, 0, 1, false},
+    Field{"reuse_rows", &LaunchSettings::reuse_rows, 0, 1, false},
+    Field{"stage_depth", &LaunchSettings::stage_depth, 1, 16, false},
+    Field{"texture_eighths", &LaunchSettings::texture_eighths, 0, 7, false},
+    Field{"registers", &LaunchSettings::registers, 0, 255, false},
+};
+
+// Small enough for any device that has the kernel at all.
+std::vector<LaunchSettings> modest_settings() {
+  return {
+      {.kernel = Kernel::texture, .group_x = 8, .group_y = 8, .run = 8},
+      {.kernel = Kernel::coalesced, .group_x = 32, .group_y = 4, .run = 8},
+      {.kernel = Kernel::coalesced, .group_x = 1, .group_y = 1, .run = 8},
+      {.kernel = Kernel::local, .group_x = 8, .group_y = 8, .run = 8},
+      {.kernel = Kernel::local, .group_x = 8, .group_y = 4, .run = 2},
+      {.kernel = Kernel::hybrid, .group_x = 8, .group_y = 8, .run = 8, .texture_eighths = 4},
+      {.kernel = Kernel::hybrid, .group_x = 8, .group_y = 4, .run = 2, .texture_eighths = 4},
+      {.kernel = Kernel::cpu, .group_x = 16, .group_y = 1, .run = 16},
+  };
+}
+
+std::vector<LaunchSettings> cpu_settings(const Workload& /*workload*/) {
+  return {{.kernel = Kernel::cpu, .group_x = 32, .group_y = 32, .run = 32, .batch = 64}};
+}
+
+std::vector<LaunchSettings> gpu_settings(const DeviceInfo& /*device*/, const Workload& /*workload*/) {
+  return {{.kernel = Kernel::local, .group_x = 16, .group_y = 16, .run = 32, .batch = 64, .pairs = 1, .registers = 64},
+  {.kernel = Kernel::local, .group_x = 16, .group_y = 16, .run = 32, .batch = 64, .registers = 80},
+  {.kernel = Kernel::local, .group_x = 16, .group_y = 16, .run = 16, .batch = 64},
+  {.kernel = Kernel::hybrid, .group_x = 16, .group_y = 16, .run = 32, .batch = 64, .pairs = 1, .texture_eighths = 3, .registers = 64},
+  {.kernel = Kernel::hybrid, .group_x = 16, .group_y = 16, .run = 16, .batch = 64, .texture_eighths = 4},
+  {.kernel = Kernel::texture, .group_x = 16, .group_y = 16, .run = 16, .batch = 64}};
+}
+
+}  // namespace
+
+int LaunchSettings::texture_views(int views) const {
+  if (kernel == Kernel::texture) return views;
+  return kernel == Kernel::hybrid ? views * texture_eighths / 8 : 0;
+}
+
+std::string Workload::name() const {
+  return fmt::format("fdk-{}-{}", upright ? "upright" : "general", coarse ? "coarse" : "fine");
+}
+
+std::vector<LaunchSettings> default_settings(const DeviceInfo& device, const Workload& workload) {
+  std::vector<LaunchSettings> all =
+      device.type == DeviceType::cpu ? cpu_settings(workload) : gpu_settings(device, workload);
+  const std::vector<LaunchSettings> modest = modest_settings();
+  all.insert(all.end(), modest.begin(), modest.end());
+  return all;
+}
+
+Tuned to_tuned(const LaunchSettings& settings) {
+  Tuned tuned{std::string(to_string(settings.kernel))};
+  for (const Field& field : fields) tuned.values[std::string(field.name)] = settings.*field.member;
+  return tuned;
+}
+
+LaunchSettings from_tuned(const Tuned& tuned) {
+  LaunchSettings settings{.kernel = parse_kernel(tuned.kernel)};
+  if (settings.kernel == Kernel::automatic) fail("launch settings must name a kernel, not auto");
+  std::vector<std::string_view> names;
+  names.reserve(fields.size());
+  for (const Field& field : fields) names.push_back(field.name);
+  for (const auto& [name, value] : tuned.values) {
+    const Field& field = fields.at(choose("launch setting", name, names));
+    if (value < field.least || value > field.most ||
+        (field.power_of_two && !std::has_single_bit(static_cast<unsigned>(value)))) {
+      fail("{} is {}, but must be {}from {} to {}", name, value,
+           field.power_of_two ? "a power of two " : "", field.least, field.most);
+    }
+    settings.*field.member = value;
+  }
+  return settings;
+}
+
+std::string describe(const LaunchSettings& settings) {
+  std::string text(to_string(settings.kernel));
+  for (const Field& field : fields) {
+    const int value = settings.*field.member;
+    const bool idle = field.member == &LaunchSettings::stage_depth && !settings.uses_tiles();
+    if (value != 0 && !idle) text += fmt::format(" {}={}", field.name, value);
+  }
+  return text;
+}
+
+}  // namespace conecl

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <conecl/geometry.hpp>
+
+namespace conecl {
+
+/// The circle that fits the sources best, whatever form the geometry was given in.
+struct Orbit {
+  Vec3 centre;
+  Vec3 axis;  ///< A unit vector; angles grow anticlockwise about it.
+  double radius = 0;
+  double thickness = 0;        ///< How far the sources spread along the axis, millimetres.
+  std::vector<double> angles;  ///< Of each view, in radians within one turn.
+};
+
+/// Sources that fix no circle, as one or two do, are taken to turn about z.
+Orbit fit_orbit(const Geometry& geometry);
+
+/// A view as its source sees it: x toward the axis, y along the path, z along the axis.
+struct ViewFrame {
+  double radius = 0;  ///< From the source to the axis.
+  Vec3 ray;           ///< To the detector's centre.
+  Vec3 column_step;
+  Vec3 row_step;
+
+  /// `column` and `row` count from the detector's centre. The fan angle is in radians.
+  Vec3 ray_to(double column, double row) const {
+    return ray + column * column_step + row * row_step;
+  }
+  double fan_angle(double column, double row) const;
+  /// Where the ray of a fan angle meets the middle row, from the detector's centre.
+  double column_at(double fan) const;
+  /// How much larger a length at the axis is on the detector.
+  double magnification() const;
+};
+
+ViewFrame frame_of(const Orbit& orbit, const View& view);
+
+/// The frame of the average view, which for an ideal circle is that of every view.
+ViewFrame mean_frame(const Orbit& orbit, const Geometry& geometry);
+
+}  // namespace conecl

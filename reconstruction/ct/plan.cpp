@@ -1,0 +1,172 @@
+#include "reconstruction/ct/plan.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "host/fail.hpp"
+#include "host/staging_limits.hpp"
+#include "host/text.hpp"
+
+namespace conecl {
+namespace {
+
+constexpr std::uint64_t never_fits = std::numeric_limits<std::uint64_t>::max();
+constexpr std::uint64_t mebibyte = 1 << 20;
+
+class Planner {
+ public:
+  explicit Planner(const PlanRequest& request)
+      : request_(request),
+        slices_(request.geometry.size[2]),
+        slice_bytes_(sizeof(float) * request.geometry.size[0] * request.geometry.size[1]),
+        whole_band_(band_of({0, slices_})) {}
+
+  Plan choose() const {
+    const int full_batch = std::min(request_.kernel.settings.batch, request_.raw.views);
+    // Smaller batches cost some speed, but far less than reading the projections again does.
+    const int fair_batch = std::min(full_batch, 8);
+    for (int batch = full_batch; batch >= fair_batch; batch /= 2) {
+      if (auto plan = in_one_pass(batch)) return *plan;
+    }
+    for (int batch = full_batch; batch > 1; batch /= 2) {
+      const auto plan = thickest_fitting(slices_, [&](int n) { return in_passes(batch, n); });
+      // Slab and views should each get a fair part of the budget.
+      if (plan && 8 * slice_bytes_ * plan->thickest_slab() >= request_.budget) return *plan;
+    }
+    if (auto plan = thickest_fitting(slices_, [&](int n) { return in_passes(1, n); })) return *plan;
+    refuse(in_passes(1, 1));
+  }
+
+ private:
+  [[noreturn]] void refuse(const Plan& smallest) const {
+    const auto& size = request_.geometry.size;
+    if (smallest.memory == never_fits) {
+      fail("one slice of {} x {} voxels, or one view, is larger than the {} that {} holds in one "
+           "piece. Choose a smaller size", size[0], size[1], format_bytes(request_.device.max_buffer),
+           request_.device.name);
+    }
+    fail("{} of memory is too little for slices of {} x {} voxels; the least that would do is "
+         "--memory {}M", format_bytes(request_.budget), size[0], size[1],
+         divide_up(smallest.memory, mebibyte));
+  }
+
+  std::optional<Plan> in_one_pass(int batch) const {
+    const auto resident = [&](int thickness) {
+      return finish(batch, {{whole_band_, cut(thickness)}});
+    };
+    const Plan whole = resident(slices_);
+    const int overlapping = divide_up(slices_, slabs_for_overlap());
+    if (overlapping == slices_ && fits(whole)) return whole;
+    auto plan = thickest_fitting(std::min(overlapping, divide_up(slices_, 2)), resident);
+    // Slabs thinner than a run waste the kernel's work.
+    if (plan && plan->thickest_slab() >= std::min(request_.kernel.settings.run, overlapping)) return plan;
+    return fits(whole) ? std::optional(whole) : std::nullopt;
+  }
+
+  // Across a bus, a slab is best as much work as hides the upload behind it; each later slab then
+  // hides the download of the one before. A fast GPU updates about 40 voxels while one byte arrives.
+  int slabs_for_overlap() const {
+    if (!request_.device.discrete || slice_bytes_ * slices_ < 256 * mebibyte) return 1;
+    const double voxels = static_cast<double>(slice_bytes_) / sizeof(float) * slices_;
+    const double view_bytes = request_.raw.row_bytes() * request_.raw.rows;
+    return static_cast<int>(std::clamp(voxels / (40 * view_bytes), 1.0, 8.0));
+  }
+
+  Plan in_passes(int batch, int thickness) const {
+    std::vector<Pass> passes;
+    for (const Range& slab : cut(thickness)) passes.push_back({band_of(slab), {slab}});
+    return finish(batch, std::move(passes));
+  }
+
+  template <typename Make>
+  std::optional<Plan> thickest_fitting(int most, const Make& make) const {
+    std::optional<Plan> best;
+    for (int low = 1, high = most, thickness = most; low <= high; thickness = (low + high) / 2) {
+      Plan plan = make(thickness);
+      if (fits(plan)) {
+        best = std::move(plan);
+        low = thickness + 1;
+      } else {
+        high = thickness - 1;
+      }
+    }
+    return best;
+  }
+
+  std::vector<Range> cut(int thickness) const {
+    const int run = request_.kernel.settings.run;
+    if (thickness < slices_ && thickness > run) thickness -= thickness % run;
+    std::vector<Range> slabs;
+    for (int first = 0; first < slices_; first += thickness) {
+      slabs.push_back({first, std::min(thickness, slices_ - first)});
+    }
+    return slabs;
+  }
+
+  // A slab outside the beam still gets a row, so that it needs no path of its own.
+  Range band_of(Range slab) const {
+    const Range rows = request_.geometry.rows_under(slab);
+    return {rows.first, std::max(rows.count, 1)};
+  }
+
+  bool fits(const Plan& plan) const { return plan.memory <= request_.budget; }
+
+  Plan finish(int batch, std::vector<Pass> passes) const {
+    Plan plan{.kernel = request_.kernel, .filter = request_.filter, .passes = std::move(passes)};
+    const unsigned readers = std::clamp(request_.host_threads, 8, 16);
+    plan.group = std::min<int>(batch, std::bit_floor(readers));
+    plan.kernel.settings.batch = batch == request_.raw.views ? round_up(batch, plan.group)
+                                                             : batch - batch % plan.group;
+    // A bus keeps delivering during a whole launch. Shared memory is filled by the same cores.
+    if (request_.device.discrete) plan.upload_depth = plan.kernel.settings.batch / plan.group + 1;
+    const std::uint64_t piece = std::min(64 * mebibyte, request_.budget / 32);
+    plan.download_slices = std::clamp<std::uint64_t>(piece / slice_bytes_, 1, plan.thickest_slab());
+    plan.memory = memory_of(plan);
+    return plan;
+  }
+
+  std::uint64_t memory_of(const Plan& plan) const {
+    const StackShape& raw = request_.raw;
+    const Range band = std::max_element(plan.passes.begin(), plan.passes.end(),
+                                        [](const Pass& a, const Pass& b) {
+                                          return a.rows.count < b.rows.count;
+                                        })->rows;
+    const std::uint64_t raw_rows =
+        std::uint64_t{1} * plan.group * request_.preparation.raw_rows(band, raw.rows).count;
+    const std::uint64_t raw_group = raw_rows * raw.row_bytes();
+    const std::uint64_t float_group = raw_rows * raw.columns * sizeof(float);
+    const ViewLayout layout = plan.kernel.layout(request_.geometry.columns, band.count);
+    const int batch = std::min(plan.kernel.settings.batch, raw.views);
+    const std::uint64_t slab = slice_bytes_ * plan.thickest_slab();
+    if (std::max<std::uint64_t>({slab, layout.bytes(batch), float_group}) > request_.device.max_buffer) {
+      return never_fits;
+    }
+    const bool resident = plan.passes.front().slabs.size() > 1;
+    const std::uint64_t staging =
+        request_.device.discrete ? pinned_blocks * (raw_group + slice_bytes_ * plan.download_slices) : 0;
+    const std::uint64_t fields = 3 * sizeof(float) * raw.view_pixels();  // Dark, flat and rings.
+    return slab * std::min(plan.slab_count(), 2) + layout.bytes(resident ? raw.views : batch) +
+           layout.bytes(plan.kernel.settings.texture_views(batch)) + plan.upload_depth * raw_group +
+           2 * float_group + plan.filter.scratch_bytes() + staging + fields;
+  }
+
+  const PlanRequest& request_;
+  int slices_;
+  std::uint64_t slice_bytes_;
+  Range whole_band_;
+};
+
+}  // namespace
+
+int Plan::slab_count() const {
+  std::size_t count = 0;
+  for (const Pass& pass : passes) count += pass.slabs.size();
+  return static_cast<int>(count);
+}
+
+int Plan::thickest_slab() const { return passes.front().slabs.front().count; }
+
+Plan make_plan(const PlanRequest& request) { return Planner(request).choose(); }
+
+}  // namespace conecl

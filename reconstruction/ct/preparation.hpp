@@ -1,0 +1,25 @@
+#pragma once
+
+#include <conecl/fdk_options.hpp>
+#include <conecl/projections.hpp>
+
+namespace conecl {
+
+/// How far from a dead pixel its repair looks.
+inline constexpr int repair_radius = 3;
+
+/// The steps from raw pixels to line integrals, with nothing left open.
+struct Preparation {
+  Normalisation normalisation;
+  double outlier_threshold = 0;
+  std::vector<float> view_offsets;   ///< Empty, or what to take off each view: its drift.
+  std::vector<float> pixel_offsets;  ///< Empty, or what to take off each raw pixel: its ring.
+  std::vector<double> beam_hardening;
+  PixelRegion region;  ///< A whole number of bins.
+  int bin = 1;
+
+  /// The raw rows that some prepared rows depend on, so that bands agree with the whole image.
+  Range raw_rows(Range prepared, int detector_rows) const;
+};
+
+}  // namespace conecl

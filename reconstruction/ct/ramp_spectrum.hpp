@@ -1,0 +1,24 @@
+#pragma once
+
+#include <conecl/fdk_options.hpp>
+#include <vector>
+
+namespace conecl {
+
+/// A length that fft.cl can transform: lead * 8^passes.
+struct FftSize {
+  int lead = 1;
+  int size = 64;
+
+  static FftSize at_least(int length);
+};
+
+/// The `table` of fft.cl, as pairs of real and imaginary parts.
+std::vector<float> fft_table(const FftSize& fft);
+
+/// The windowed ramp for a pixel pitch of 1, in the order of fft.cl and with the inverse transform's
+/// scale. It is the transform of the band-limited kernel in space: a ramp sampled in frequency would
+/// lose the mean, and air would not come out as zero.
+std::vector<float> ramp_spectrum(const FftSize& fft, RampWindow window, double cutoff);
+
+}  // namespace conecl

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <conecl/device.hpp>
+#include <conecl/fdk_options.hpp>
+#include <conecl/field_of_view.hpp>
+#include <conecl/geometry.hpp>
+#include <conecl/observer.hpp>
+#include <conecl/projections.hpp>
+#include <conecl/volume.hpp>
+
+namespace conecl {
+
+/// How long each stage was busy. Stages overlap, so these add up to more than the job took.
+struct StageSeconds {
+  double read = 0;  ///< Host: from the source into staging memory.
+  double upload = 0;
+  double prepare = 0;  ///< Normalisation, repair and corrections.
+  double filter = 0;   ///< Weights and the ramp filter.
+  double backproject = 0;
+  double download = 0;
+  double write = 0;  ///< Host: into the sink.
+};
+
+/// How a reconstruction is cut up and, once it has run, how it went.
+struct FdkReport {
+  Kernel kernel = Kernel::automatic;
+  int passes = 0;  ///< How often the projections are read.
+  int slabs = 0;
+  int batch = 0;              ///< Views in one launch.
+  std::uint64_t memory = 0;   ///< Bytes of working memory, on device and host together.
+  std::optional<double> air;  ///< The air level, if it was estimated.
+  std::uint64_t repaired_pixels = 0;
+  double seconds = 0;
+  StageSeconds stages;
+};
+
+/// Reconstructs a volume by the method of Feldkamp, Davis and Kress, in 1/mm. Projections stream in
+/// and slabs stream out, so neither has to fit in memory. The observer hears every decision.
+/// Throws Error for a geometry, grid or option that cannot work, before the sink is begun.
+FdkReport fdk(const Device& device, const ProjectionSource& projections, const Geometry& geometry,
+              const Grid& grid, VolumeSink& sink, const FdkOptions& options = {},
+              const Observer& observer = {});
+
+/// The same, into a new float volume.
+Volume fdk(const Device& device, const ProjectionSource& projections, const Geometry& geometry,
+           const Grid& grid, const FdkOptions& options = {}, const Observer& observer = {});
+
+/// Makes the checks and decisions of fdk and stops there. It reads a few views, and opens no device.
+FdkReport plan_fdk(const DeviceInfo& device, const ProjectionSource& projections,
+                   const Geometry& geometry, const Grid& grid, const FdkOptions& options = {},
+                   const Observer& observer = {});
+
+}  // namespace conecl
