@@ -33,6 +33,8 @@ add_subdirectory(kernels_cl)
 add_subdirectory(host)
 add_subdirectory(reconstruction)
 add_subdirectory(engine)
+add_subdirectory(bench)
+add_subdirectory(engine/cli)
 
 if(CONECL_BUILD_TESTS)
   enable_testing()

@@ -4,11 +4,9 @@
 #include <span>
 
 #include "host/runtime.hpp"
+#include "host/staging_limits.hpp"
 
 namespace conecl {
-
-/// How many pinned blocks an Uploader or a download holds on a discrete device.
-inline constexpr int pinned_blocks = 3;
 
 /// Streams pieces to the device, so that the host fills one while others travel or are consumed.
 /// A device that shares the host's memory gets no copy: its buffers are filled in place.

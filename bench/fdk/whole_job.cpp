@@ -1,0 +1,134 @@
+#include "bench/fdk/whole_job.hpp"
+
+#include <algorithm>
+#include <conecl/image_io.hpp>
+#include <conecl/phantom.hpp>
+#include <conecl/scan.hpp>
+#include <fstream>
+#include <random>
+
+#include "host/fail.hpp"
+#include "host/parallel.hpp"
+#include "host/stopwatch.hpp"
+
+namespace conecl::bench {
+namespace {
+
+// It fits the narrowest of the standard scans, so no edge is extended.
+constexpr double phantom_radius = 100;
+
+template <typename Run>
+WholeJob::Timing median_run(int repeats, const Run& run) {
+  std::vector<FdkReport> reports(repeats + 1);
+  for (FdkReport& report : reports) report = run();
+  std::sort(reports.begin() + 1, reports.end(),
+            [](const FdkReport& a, const FdkReport& b) { return a.seconds < b.seconds; });
+  return {reports[1 + repeats / 2], reports[0].seconds};
+}
+
+class ScratchFolder {
+ public:
+  explicit ScratchFolder(const std::filesystem::path& parent)
+      : path_(parent / fmt::format("conecl-bench-{:08x}", std::random_device{}())) {
+    std::error_code error;
+    if (!create_directory(path_, error)) fail("cannot create {}: {}", path_.string(), error.message());
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    remove_all(path_, ignored);
+  }
+
+  std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+void write_vectors(const std::filesystem::path& path, const Geometry& geometry) {
+  std::ofstream file(path);
+  for (const auto& [source, centre, column_step, row_step] : geometry.views) {
+    for (const Vec3& v : {source, centre, column_step, row_step}) {
+      file << fmt::format("{} {} {} ", v.x, v.y, v.z);
+    }
+    file << '\n';
+  }
+  if (!file.flush()) fail("cannot write {}", path.string());
+}
+
+}  // namespace
+
+WholeJob::WholeJob(const StandardScan& scan, bool general)
+    : geometry_(make_geometry(scan, general)),
+      grid_(cube(scan.size)),
+      shape_{scan.views, scan.columns, scan.rows},
+      projections_(PixelType::float32, shape_.view_pixels() * scan.views),
+      volume_(PixelType::float32, grid_.voxels()) {
+  const auto source = project(sample_phantom(phantom_radius), geometry_);
+  const std::size_t view_bytes = shape_.row_bytes() * shape_.rows;
+  parallel_for(scan.views, [&](std::size_t view) {
+    source->read(view, {0, scan.rows}, projections_.bytes().subspan(view * view_bytes, view_bytes));
+  });
+}
+
+WholeJob::Timing WholeJob::in_memory(const Device& device, const FdkOptions& options, int repeats,
+                                     bool fresh_output) {
+  const MemorySource source(projections_.bytes(), shape_);
+  return median_run(repeats, [&] {
+    if (fresh_output) volume_ = {};
+    const Stopwatch watch;
+    if (fresh_output) volume_ = Pixels(PixelType::float32, grid_.voxels());
+    MemorySink sink(volume_.as<float>());
+    FdkReport report = fdk(device, source, geometry_, grid_, sink, options);
+    report.seconds = watch.seconds();
+    return report;
+  });
+}
+
+WholeJob::Timing WholeJob::on_disk(const Device& device, const FdkOptions& options, int repeats,
+                                   const std::filesystem::path& folder) const {
+  const ScratchFolder scratch(folder);
+  parallel_for(shape_.views, [&](std::size_t view) {
+    Image image{shape_.columns, shape_.rows, Pixels(PixelType::float32, shape_.view_pixels())};
+    const MemorySource source(projections_.bytes(), shape_);
+    source.read(view, {0, shape_.rows}, image.pixels.bytes());
+    write_image(scratch / fmt::format("view_{:05}.tif", view), image);
+  });
+  const ScanSettings settings{.files = scratch / "view_*.tif", .vectors = scratch / "views.txt", .fdk = options};
+  write_vectors(settings.vectors, geometry_);
+  return median_run(repeats, [&] {
+    std::filesystem::remove(scratch / "volume.mha");
+    const Stopwatch watch;
+    const Scan scan = open_scan(settings);
+    FdkReport report = fdk(device, *scan.projections, scan.geometry, grid_,
+                           *open_volume_writer(scratch / "volume.mha"), scan.options);
+    report.seconds = watch.seconds();
+    return report;
+  });
+}
+
+double WholeJob::error() const {
+  const Phantom phantom = sample_phantom(phantom_radius);
+  const int size = grid_.size[0];
+  const double margin = std::max(2.0, 2 * grid_.spacing.x);
+  const std::span middle = volume_.as<float>().subspan(size / 2 * grid_.slice_voxels());
+  double error_squares = 0;
+  double true_squares = 0;
+  for (int y = 0; y < size; y += 3) {
+    for (int x = 0; x < size; x += 3) {
+      const Vec3 point = grid_.position({1.0 * x, 1.0 * y, std::floor(size / 2.0)});
+      const double truth = attenuation_at(phantom, point);
+      bool flat = truth > 0;
+      for (const Vec3& step : {Vec3{1, 1, 0}, Vec3{1, -1, 0}, Vec3{-1, 1, 0}, Vec3{-1, -1, 0}}) {
+        flat = flat && attenuation_at(phantom, point + margin * step) == truth;
+      }
+      if (!flat) continue;
+      error_squares += std::pow(middle[y * size + x] - truth, 2);
+      true_squares += truth * truth;
+    }
+  }
+  return std::sqrt(error_squares / true_squares);
+}
+
+}  // namespace conecl::bench

@@ -1,0 +1,133 @@
+// The module that the RabbitCT runner loads. docs/performance.md says how to run it.
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "bench/module/rabbitct_interface.hpp"
+#include "bench/rabbit/device_volume.hpp"
+#include "host/fail.hpp"
+
+namespace conecl::bench {
+namespace {
+
+// A module cannot see which runner loaded it, and must not read past a version 1 struct.
+int runner_version() {
+  const char* const text = std::getenv("CONECL_RABBITCT_VERSION");
+  const std::string_view version = text == nullptr ? "2" : text;
+  if (version != "1" && version != "2") fail("CONECL_RABBITCT_VERSION is '{}', not 1 or 2", version);
+  return version == "1" ? 1 : 2;
+}
+
+class Module {
+ public:
+  explicit Module(const RabbitCtGlobalData& shared)
+      : version_(runner_version()),
+        tuning_(load_tuning(tuning_path(), device_.info())),
+        grid_{.size = {static_cast<int>(shared.size), static_cast<int>(shared.size), static_cast<int>(shared.size)},
+              .spacing = {shared.voxel, shared.voxel, shared.voxel},
+              .origin = {shared.first_voxel, shared.first_voxel, shared.first_voxel}},
+        seen_{grid_.size, static_cast<int>(shared.columns), static_cast<int>(shared.rows)} {
+    validate(grid_);
+    fmt::print(stderr, "conecl: {}, with the border rule of RabbitCT version {}\n", device_.info().name, version_);
+  }
+
+  void take_view(const RabbitCtGlobalData& shared) {
+    const std::span<const double, 12> stored(shared.matrix, 12);
+    seen_.views.push_back(voxel_matrix(from_column_major(stored), grid_, std::copysign(1.0, stored[11])));
+    if (!volume_) start();
+    volume_->upload({shared.image, std::size_t{shared.columns} * shared.rows}, views_, waiting_++);
+    // The runner times only these calls. So the last one waits for the device, and where the runner
+    // does not say which is last, each call that launches a batch does.
+    const bool last = version_ == 2 && seen_.views.size() == shared.views;
+    const bool launch = last || waiting_ == batch;
+    if (launch) add_waiting();
+    if (last || (launch && version_ == 1)) device_.runtime().finish();
+  }
+
+  void finish(float* result) {
+    if (result == nullptr) fail("the runner gave no volume to fill");
+    if (!volume_) fail("the runner gave no views");
+    if (waiting_ > 0) add_waiting();
+    volume_->download({result, grid_.voxels()});
+  }
+
+ private:
+  KernelShape shape_for_seen() const {
+    require_in_front(seen_);
+    KernelShape shape = choose_kernel(device_.info(), Kernel::automatic, seen_, tuning_);
+    shape.settings.batch = batch;
+    return shape;
+  }
+
+  void start() {
+    volume_.emplace(device_.runtime(), shape_for_seen(), seen_, version_ == 1 ? Border::truncate : Border::floor);
+    views_ = volume_->make_batch({}).views;
+  }
+
+  // Matrices come one at a time, so the kernel grows with what the views so far have needed.
+  void add_waiting() {
+    const KernelShape shape = shape_for_seen();
+    if (shape.by_columns() != volume_->shape().by_columns()) {
+      fail("these views need two kinds of kernel; delete the tuning file");
+    }
+    if (shape != volume_->shape()) volume_->use(shape);
+    volume_->add(volume_->make_batch(std::span(seen_.views).last(waiting_), views_));
+    waiting_ = 0;
+  }
+
+  int version_;
+  Device device_;
+  Tuning tuning_;
+  Grid grid_;
+  VoxelGeometry seen_;
+  std::optional<DeviceVolume> volume_;
+  cl::Buffer views_;
+  // It divides the 496 views of the RabbitCT data, so that no remainder escapes the timed calls.
+  static constexpr int batch = 31;
+  int waiting_ = 0;
+};
+
+std::optional<Module> loaded;
+
+// No exception may cross into the runner.
+template <typename Step>
+bool report_failure(const Step& step) {
+  try {
+    step();
+    return true;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "conecl: error: %s\n", error.what());
+    return false;
+  }
+}
+
+}  // namespace
+}  // namespace conecl::bench
+
+using conecl::bench::loaded;
+using conecl::bench::report_failure;
+
+// NOLINTBEGIN(readability-identifier-naming): the runner looks these names up.
+#pragma GCC visibility push(default)
+extern "C" {
+
+bool RCTPrepareAlgorithm(RabbitCtGlobalData* /*shared*/) { return true; }
+
+bool RCTLoadAlgorithm(RabbitCtGlobalData* shared) {
+  return report_failure([&] { loaded.emplace(*shared); });
+}
+
+bool RCTAlgorithmBackprojection(RabbitCtGlobalData* shared) {
+  return report_failure([&] { loaded.value().take_view(*shared); });
+}
+
+bool RCTFinishAlgorithm(RabbitCtGlobalData* shared) {
+  return report_failure([&] { loaded.value().finish(shared->volume); });
+}
+
+bool RCTUnloadAlgorithm(RabbitCtGlobalData* /*shared*/) {
+  return report_failure([] { loaded.reset(); });
+}
+}
+#pragma GCC visibility pop
+// NOLINTEND(readability-identifier-naming)

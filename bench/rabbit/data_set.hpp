@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include "bench/rabbit/workloads.hpp"
+#include "reconstruction/ct/voxel_geometry.hpp"
+
+namespace conecl::bench {
+
+/// How a coordinate finds its cell. The rules differ only just below column 0 and row 0.
+enum class Border { floor, truncate };
+
+/// Filtered views and their matrices: all that a RabbitCT backprojection takes.
+struct DataSet {
+  VoxelGeometry geometry;
+  Pixels images;  ///< Floats, view by view.
+  Border border = Border::floor;
+  double hu_scale = 1;  ///< A voxel f scores as hu_scale * f + hu_offset.
+  double hu_offset = 0;
+  std::vector<std::uint16_t> reference;  ///< The right scores of every voxel, or empty.
+
+  std::span<const float> image(std::size_t view) const {
+    const std::size_t pixels = static_cast<std::size_t>(geometry.columns) * geometry.rows;
+    return images.as<float>().subspan(view * pixels, pixels);
+  }
+  double updates() const {
+    return 1.0 * geometry.size[0] * geometry.size[1] * geometry.size[2] * geometry.views.size();
+  }
+};
+
+/// Some of the views, evenly spread. The reference does not hold for them.
+DataSet with_views(const DataSet& data, int views);
+
+/// Noisy filtered views of three nested balls, in place of the RabbitCT data.
+DataSet stand_in(const Geometry& geometry, const Grid& grid);
+
+/// Reads a .rct or .rctd file of either version for a cube of `size`, with the reference inside it,
+/// or else the one in `reference`, a raw 16-bit volume.
+DataSet read_rabbit_file(const std::filesystem::path& path, int size,
+                         const std::filesystem::path& reference = {});
+
+/// The 3x4 matrix that RabbitCT stores column by column.
+ProjectionMatrix from_column_major(std::span<const double, 12> stored);
+
+}  // namespace conecl::bench

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <conecl/error.hpp>
+#include <functional>
+#include <string>
+#include <vector>
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+namespace CLI {
+class App;
+}
+
+namespace conecl::cli {
+
+/// The command line itself is wrong, rather than the job. It gives exit status 2.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Declares a command's arguments. It keeps CLI11, which is slow to compile, in one file.
+/// A name without dashes is positional; `unit` is what the help shows as the value.
+class Command {
+ public:
+  explicit Command(CLI::App& app) : app_(&app) {}
+
+  /// `example` is one or more lines to type.
+  Command subcommand(const std::string& name, const std::string& summary, const std::string& example);
+
+  void flag(const std::string& name, bool& value, const std::string& help);
+  void text(const std::string& name, std::string& value, const std::string& unit, const std::string& help);
+  void required(const std::string& name, std::string& value, const std::string& unit, const std::string& help);
+  void one_of(const std::string& name, std::string& value, const std::vector<std::string>& choices,
+              const std::string& help);
+  void integer(const std::string& name, int& value, int least, int most, const std::string& help);
+  void number(const std::string& name, double& value, const std::string& unit, const std::string& help);
+  /// From one to `most` words, shown under `heading` in the help.
+  void words(const std::string& name, std::vector<std::string>& value, int most, const std::string& unit,
+             const std::string& help, const std::string& heading = "Options");
+
+  void on_run(std::function<void()> run);
+
+ private:
+  CLI::App* app_;
+};
+
+/// Declares the commands, parses the arguments and runs the one chosen. Returns the exit status.
+int run_program(int argc, char** argv, const std::function<void(Command&)>& declare);
+
+/// Runs `parse` and turns its Error into a UsageError, for values that came from flags.
+template <typename Parse>
+auto from_flag(const Parse& parse) {
+  try {
+    return parse();
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+void add_devices(Command& program);
+void add_simulate(Command& program);
+void add_inspect(Command& program);
+void add_preview(Command& program);
+void add_reconstruct(Command& program);
+void add_bench_rabbit(Command& bench);
+void add_bench_fdk(Command& bench);
+void add_tune(Command& program);
+
+}  // namespace conecl::cli

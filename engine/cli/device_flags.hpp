@@ -1,0 +1,24 @@
+#pragma once
+
+#include <conecl/device.hpp>
+#include <conecl/observer.hpp>
+
+#include "engine/cli/command.hpp"
+
+namespace conecl::cli {
+
+/// --device and --config.
+class DeviceFlags {
+ public:
+  void declare(Command& command);
+
+  DeviceRequest request() const { return configured_device(choice_, config_); }
+  /// Tells the observer which device it is, and if a faster one is hidden by the set-up.
+  DeviceInfo choose(const Observer& observer) const;
+
+ private:
+  std::string choice_;
+  std::string config_;
+};
+
+}  // namespace conecl::cli

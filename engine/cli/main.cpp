@@ -1,0 +1,14 @@
+#include "engine/cli/command.hpp"
+
+int main(int argc, char** argv) {
+  using namespace conecl::cli;
+  return run_program(argc, argv, [](Command& program) {
+    add_devices(program);
+    Command bench = program.subcommand("bench", "Measure speed and accuracy",
+                                       "conecl bench rabbit --size 512 --views 32\n"
+                                       "conecl bench fdk --workload R512");
+    add_bench_rabbit(bench);
+    add_bench_fdk(bench);
+    add_tune(program);
+  });
+}

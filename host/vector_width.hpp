@@ -1,0 +1,17 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <conecl/device.hpp>
+
+namespace conecl {
+
+/// The LANES of a kernel in explicit vectors. Narrower hardware takes 8 in two steps.
+inline int vector_lanes(const DeviceInfo& device) { return device.float_lanes >= 16 ? 16 : 8; }
+
+/// The work-items in a group of a kernel that just walks along rows.
+inline std::size_t row_group(const DeviceInfo& device) {
+  return std::bit_floor(static_cast<unsigned>(std::min(128, device.max_group_size)));
+}
+
+}  // namespace conecl
