@@ -1,4 +1,14 @@
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+find_package(JPEG REQUIRED)
+find_package(Nifti2 REQUIRED)
+find_package(PNG REQUIRED)
+find_package(pugixml REQUIRED)
+# 4.5 brought error handlers that belong to one file instead of the whole process.
+find_package(TIFF 4.5 REQUIRED)
+find_package(ZLIB REQUIRED)
+
 conecl_add_layer(engine io jobs)
 target_link_libraries(conecl_engine
   PUBLIC conecl_reconstruction
-  PRIVATE tomlplusplus::tomlplusplus)
+  PRIVATE JPEG::JPEG Nifti2::Nifti2 PNG::PNG pugixml::pugixml TIFF::TIFF tomlplusplus::tomlplusplus
+  ZLIB::ZLIB)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "engine/io/atomic_file.hpp"
+
+namespace conecl {
+
+/// Random access to a zlib or gzip stream in a file, from several threads. The decoder's state is
+/// kept at intervals, so a read starts near its offset and the stream is never held in memory.
+class InflatedFile {
+ public:
+  /// The stream starts at byte `start` and must give exactly `length` bytes.
+  InflatedFile(std::filesystem::path path, std::uint64_t start, std::uint64_t length);
+  ~InflatedFile();
+
+  /// A read that reaches the end also checks the stream's checksum.
+  void read(std::uint64_t offset, std::span<std::byte> out) const;
+
+  /// The first bytes of a file that is one stream of unknown length.
+  static void read_start(const std::filesystem::path& path, std::span<std::byte> out);
+
+ private:
+  class Decoder;
+
+  std::filesystem::path path_;
+  std::uint64_t start_;
+  std::uint64_t length_;
+  std::uint64_t interval_;
+  mutable std::mutex mutex_;
+  mutable std::vector<std::unique_ptr<Decoder>> marks_;  ///< Mark i is at (i + 1) * interval_.
+};
+
+/// Appends one gzip stream to a file, compressing on all cores.
+class GzipWriter {
+ public:
+  explicit GzipWriter(AtomicFile& file);
+
+  void append(std::span<const std::byte> bytes);
+  void finish();
+
+ private:
+  AtomicFile& file_;
+  std::uint32_t checksum_ = 0;
+  std::uint32_t length_ = 0;  ///< Modulo 2^32, as gzip has it.
+};
+
+}  // namespace conecl

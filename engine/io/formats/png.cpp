@@ -1,0 +1,147 @@
+#include <png.h>
+
+#include "engine/io/formats/formats.hpp"
+#include "engine/io/input_file.hpp"
+#include "host/fail.hpp"
+
+namespace conecl {
+namespace {
+
+namespace fs = std::filesystem;
+
+// libpng asks only that its error handler does not return. Unlike longjmp, throwing runs
+// destructors.
+[[noreturn]] void throw_error(png_structp /*png*/, png_const_charp message) {
+  fail("the PNG data is damaged: {}", message);
+}
+
+// Warnings concern colour profiles and comments, which play no part here.
+void ignore_warning(png_structp /*png*/, png_const_charp /*message*/) {}
+
+template <bool Writes>
+struct PngHandle {
+  png_structp png = (Writes ? png_create_write_struct : png_create_read_struct)(
+      PNG_LIBPNG_VER_STRING, nullptr, throw_error, ignore_warning);
+  png_infop info = png_create_info_struct(png);
+
+  PngHandle() {
+    if (info == nullptr) fail("libpng could not start");
+  }
+  PngHandle(const PngHandle&) = delete;
+  PngHandle& operator=(const PngHandle&) = delete;
+  ~PngHandle() {
+    Writes ? png_destroy_write_struct(&png, &info) : png_destroy_read_struct(&png, &info, nullptr);
+  }
+};
+
+class PngDecoder {
+ public:
+  explicit PngDecoder(const fs::path& path) : file_(path) {
+    if (file_.read_up_to(0, 4) != "\x89PNG") fail("it is not a PNG file");
+    png_set_read_fn(handle_.png, this, [](png_structp png, png_bytep data, std::size_t length) {
+      auto& self = *static_cast<PngDecoder*>(png_get_io_ptr(png));
+      self.file_.read(self.offset_, std::as_writable_bytes(std::span(data, length)));
+      self.offset_ += length;
+    });
+    png_set_user_limits(handle_.png, max_side, max_side);
+    png_read_info(handle_.png, handle_.info);
+    if (png_get_color_type(handle_.png, handle_.info) == PNG_COLOR_TYPE_PALETTE) {
+      png_set_palette_to_rgb(handle_.png);
+    }
+    png_set_packing(handle_.png);
+    png_set_swap(handle_.png);
+    passes_ = png_set_interlace_handling(handle_.png);
+    png_read_update_info(handle_.png, handle_.info);
+  }
+
+  StackInfo info() const {
+    // The closing chunk shows now, not an hour into the job, whether the file is whole.
+    constexpr std::uint64_t tail = 1024;
+    const std::string end = file_.read_up_to(file_.size() - std::min(tail, file_.size()), tail);
+    if (end.find("IEND\xAE\x42\x60\x82") == std::string::npos) fail("the file is cut off");
+    require_plausible_size(row_bytes() * rows(), file_.size());
+    StackInfo header;
+    header.grid.size = {static_cast<int>(png_get_image_width(handle_.png, handle_.info)), rows(),
+                        1};
+    header.type = sample().pixel_type();
+    return header;
+  }
+
+  void read(const StackShape& shape, Range wanted, std::span<std::byte> out) {
+    const int channels = png_get_channels(handle_.png, handle_.info);
+    if (rows() != shape.rows || row_bytes() != shape.row_bytes() * channels) {
+      fail("the file changed while it was being read");
+    }
+    // Each pass over an interlaced image adds to every row, so all are kept.
+    const bool interlaced = passes_ > 1;
+    Pixels scratch(PixelType::uint8, row_bytes() * (interlaced ? rows() : 1));
+    for (int pass = 1; pass <= passes_; ++pass) {
+      for (int row = 0; row < (pass < passes_ ? rows() : wanted.end()); ++row) {
+        std::byte* decoded = &scratch.bytes()[interlaced ? row * row_bytes() : 0];
+        const bool kept = pass == passes_ && row >= wanted.first;
+        const auto target =
+            kept ? out.subspan((row - wanted.first) * shape.row_bytes(), shape.row_bytes())
+                 : std::span<std::byte>{};
+        const bool direct = kept && channels == 1 && !interlaced;
+        png_read_row(handle_.png, reinterpret_cast<png_bytep>(direct ? target.data() : decoded),
+                     nullptr);
+        if (kept && !direct) samples_to_grey(decoded, sample(), channels, target);
+      }
+    }
+    if (wanted.end() == rows()) png_read_end(handle_.png, nullptr);
+  }
+
+ private:
+  int rows() const { return png_get_image_height(handle_.png, handle_.info); }
+  std::size_t row_bytes() const { return png_get_rowbytes(handle_.png, handle_.info); }
+  Sample sample() const { return {'u', png_get_bit_depth(handle_.png, handle_.info) / 8}; }
+
+  InputFile file_;
+  std::uint64_t offset_ = 0;
+  PngHandle<false> handle_;
+  int passes_ = 1;
+};
+
+class PngStack final : public Stack {
+ public:
+  using Stack::Stack;
+
+ private:
+  void decode(int /*page*/, Range rows, std::span<std::byte> out) const override {
+    about(info().files[0], [&] { PngDecoder(info().files[0]).read(shape(), rows, out); });
+  }
+};
+
+}  // namespace
+
+StackPointer open_png(const fs::path& path) {
+  StackInfo info = PngDecoder(path).info();
+  info.files = {path};
+  return std::make_shared<PngStack>(std::move(info));
+}
+
+std::string encode_png(const Image& image) {
+  const PixelType type = image.pixels.type();
+  if (type != PixelType::uint8 && type != PixelType::uint16) {
+    fail("a PNG holds uint8 or uint16 pixels, not {}; write a .tif", to_string(type));
+  }
+  std::string bytes;
+  const PngHandle<true> handle;
+  const auto append = [](png_structp png, png_bytep data, std::size_t length) {
+    static_cast<std::string*>(png_get_io_ptr(png))->append(reinterpret_cast<char*>(data), length);
+  };
+  png_set_write_fn(handle.png, &bytes, append, [](png_structp /*png*/) {});
+  png_set_IHDR(handle.png, handle.info, image.columns, image.rows, 8 * bytes_per_pixel(type),
+               PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+               PNG_FILTER_TYPE_DEFAULT);
+  png_write_info(handle.png, handle.info);
+  png_set_swap(handle.png);
+  const std::span<const std::byte> pixels = image.pixels.bytes();
+  for (std::size_t at = 0; at < pixels.size(); at += pixels.size() / image.rows) {
+    png_write_row(handle.png, reinterpret_cast<png_const_bytep>(&pixels[at]));
+  }
+  png_write_end(handle.png, nullptr);
+  return bytes;
+}
+
+}  // namespace conecl

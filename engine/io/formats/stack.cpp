@@ -1,0 +1,179 @@
+#include "engine/io/formats/stack.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <conecl/geometry.hpp>
+#include <cstring>
+
+#include "host/fail.hpp"
+#include "host/parallel.hpp"
+#include "host/text.hpp"
+
+namespace conecl {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "readers and writers assume this");
+
+template <typename Wide>
+void narrow_to_float(const std::byte* samples, std::size_t stride, std::span<std::byte> out) {
+  for (std::size_t i = 0; i < out.size() / sizeof(float); ++i) {
+    Wide wide{};
+    std::memcpy(&wide, samples + i * stride, sizeof wide);
+    const auto value = static_cast<float>(wide);
+    std::memcpy(out.data() + i * sizeof value, &value, sizeof value);
+  }
+}
+
+}  // namespace
+
+Stack::Stack(StackInfo info) : info_(std::move(info)) {
+  Grid page = info_.grid;
+  checked_size(std::vector<double>(page.size.begin(), page.size.end()));
+  page.size[2] = 1;  // A scan may have more views than a volume has slices.
+  validate(page);
+  const auto [slope, intercept] = info_.scaling;
+  if (slope == 0 || !std::isfinite(slope + intercept)) {
+    fail("a scaling of the values by {} and {} is impossible", slope, intercept);
+  }
+}
+
+StackShape Stack::shape() const {
+  const auto [columns, rows, pages] = info_.grid.size;
+  return {pages, columns, rows, info_.type};
+}
+
+void Stack::read(int view, Range rows, std::span<std::byte> out) const {
+  const StackShape whole = shape();
+  if (view < 0 || view >= whole.views || rows.first < 0 || rows.count < 0 ||
+      rows.count > whole.rows - rows.first || out.size() != rows.count * whole.row_bytes()) {
+    fail(
+        "cannot read {} rows from row {} of image {} into {} bytes: there are {} images of {} rows",
+        rows.count, rows.first, view, out.size(), whole.views, whole.rows);
+  }
+  if (rows.count > 0) decode(view, rows, out);
+}
+
+void Stack::read_values(int view, Range rows, std::span<float> out) const {
+  if (info_.type == PixelType::float32) {
+    read(view, rows, std::as_writable_bytes(out));
+  } else {
+    Pixels stored(info_.type, out.size());
+    read(view, rows, stored.bytes());
+    convert_to_float(stored.bytes(), info_.type, out);
+  }
+  if (info_.scaling == Scaling{}) return;
+  const auto [slope, intercept] = info_.scaling;
+  for (float& value : out) value = static_cast<float>(value * slope + intercept);
+}
+
+Pixels Stack::read_all() const {
+  const StackShape whole = shape();
+  const bool scaled = info_.scaling != Scaling{};
+  Pixels pixels(scaled ? PixelType::float32 : whole.type, info_.grid.voxels());
+  const std::size_t count = whole.view_pixels();
+  const std::size_t bytes = whole.row_bytes() * whole.rows;
+  parallel_for(whole.views, [&](std::size_t page) {
+    if (scaled) {
+      read_values(page, {0, whole.rows}, pixels.as<float>().subspan(page * count, count));
+    } else {
+      read(page, {0, whole.rows}, pixels.bytes().subspan(page * bytes, bytes));
+    }
+  });
+  return pixels;
+}
+
+Sample Sample::of(PixelType type) {
+  return visit_pixel_type(type, [](auto zero) {
+    using T = decltype(zero);
+    return Sample{std::is_floating_point_v<T> ? 'f' : std::is_signed_v<T> ? 'i' : 'u', sizeof zero};
+  });
+}
+
+PixelType Sample::pixel_type() const {
+  if (bytes == 8) return PixelType::float32;
+  using enum PixelType;
+  for (const PixelType type : {uint8, int8, uint16, int16, uint32, int32, float32}) {
+    if (of(type) == *this) return type;
+  }
+  fail("{}-bit {} pixels cannot be read; save them as 32-bit floats", 8 * bytes,
+       kind == 'f' ? "float" : "integer");
+}
+
+void samples_to_grey(const std::byte* samples, Sample sample, int channels,
+                     std::span<std::byte> out) {
+  const std::size_t size = sample.bytes;
+  const std::size_t stride = size * channels;
+  const std::size_t count = out.size() / bytes_per_pixel(sample.pixel_type());
+  for (std::size_t i = 0; channels >= 3 && i < count; ++i) {
+    // Red and green equal green and blue only if all three are equal.
+    if (std::memcmp(samples + i * stride, samples + i * stride + size, 2 * size) != 0) {
+      fail("the image is in colour, so its pixels are not measurements; export it as grey");
+    }
+  }
+  if (sample == Sample{'f', 8}) return narrow_to_float<double>(samples, stride, out);
+  if (sample == Sample{'i', 8}) return narrow_to_float<std::int64_t>(samples, stride, out);
+  if (sample == Sample{'u', 8}) return narrow_to_float<std::uint64_t>(samples, stride, out);
+  if (channels == 1) {
+    std::memcpy(out.data(), samples, out.size());
+    return;
+  }
+  for (std::size_t i = 0; i < count; ++i) std::memcpy(&out[i * size], samples + i * stride, size);
+}
+
+std::array<int, 3> checked_size(std::span<const double> sides) {
+  std::array size{1, 1, 1};
+  if (sides.size() < 2)
+    fail("it has {} dimensions, but an image has 2 and a volume 3", sides.size());
+  for (std::size_t axis = 0; axis < sides.size(); ++axis) {
+    const double side = sides[axis];
+    if (axis > 2) {
+      if (side == 1) continue;
+      fail("it has {} dimensions, but only 2 or 3 can be read; save one volume", sides.size());
+    }
+    const int limit = axis == 2 ? max_views : max_side;
+    if (!(side >= 1 && side <= limit) || side != std::floor(side)) {
+      fail("its header gives {} {}, but there must be from 1 to {}", side,
+           std::array{"columns", "rows", "images"}[axis], limit);
+    }
+    size[axis] = static_cast<int>(side);
+  }
+  return size;
+}
+
+void require_plausible_size(std::uint64_t claimed, std::uint64_t stored) {
+  // Deflate cannot pass 1032 to 1. Other codecs can, but only on images with nothing in them.
+  constexpr std::uint64_t best_ratio = 4096;
+  constexpr std::uint64_t harmless = std::uint64_t{256} << 20;
+  if (claimed > harmless && claimed / best_ratio > stored) {
+    fail("its header claims {} of pixels, which a file of {} cannot hold; it is cut off or damaged",
+         format_bytes(claimed), format_bytes(stored));
+  }
+}
+
+void set_step(Grid& grid, int axis, const Vec3& step) {
+  grid.spacing[axis] = norm(step);
+  grid.axes[axis] = unit(step);
+}
+
+double millimetres_in(std::string_view unit) {
+  constexpr std::array<std::pair<std::string_view, double>, 13> units{{{"nm", 1e-6},
+                                                                       {"um", 1e-3},
+                                                                       {"\xC2\xB5m", 1e-3},
+                                                                       {"\xCE\xBCm", 1e-3},
+                                                                       {"\\u00b5m", 1e-3},
+                                                                       {"micron", 1e-3},
+                                                                       {"microns", 1e-3},
+                                                                       {"mm", 1},
+                                                                       {"millimeter", 1},
+                                                                       {"cm", 10},
+                                                                       {"inch", 25.4},
+                                                                       {"m", 1e3},
+                                                                       {"meter", 1e3}}};
+  const std::string name = lower_case(trimmed(unit));
+  for (const auto& [spelling, millimetres] : units) {
+    if (spelling == name) return millimetres;
+  }
+  return 0;
+}
+
+}  // namespace conecl

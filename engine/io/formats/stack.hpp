@@ -1,0 +1,76 @@
+#pragma once
+
+#include <conecl/projections.hpp>
+#include <conecl/volume_io.hpp>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+namespace conecl {
+
+/// A stored number n stands for the value n * slope + intercept.
+struct Scaling {
+  double slope = 1;
+  double intercept = 0;
+
+  friend bool operator==(const Scaling&, const Scaling&) = default;
+};
+
+/// What the header of an image, stack or volume says.
+struct StackInfo : VolumeInfo {
+  Scaling scaling;
+};
+
+/// Equal grey images in files of any format: the views of a scan or the slices of a volume. It
+/// keeps no file open, so thousands can exist at once.
+class Stack : public ProjectionSource {
+ public:
+  /// Throws Error for an impossible size, spacing or scaling.
+  explicit Stack(StackInfo info);
+
+  const StackInfo& info() const { return info_; }
+  StackShape shape() const final;
+  /// The stored numbers.
+  void read(int view, Range rows, std::span<std::byte> out) const final;
+  /// The values that they stand for.
+  void read_values(int view, Range rows, std::span<float> out) const;
+  /// Every image: in the stored type if the numbers are the values, and otherwise as float.
+  Pixels read_all() const;
+
+ private:
+  virtual void decode(int page, Range rows, std::span<std::byte> out) const = 0;
+
+  StackInfo info_;
+};
+
+using StackPointer = std::shared_ptr<const Stack>;
+
+/// How a file stores one number.
+struct Sample {
+  char kind = 'u';  ///< 'u', 'i' or 'f', as in NumPy.
+  int bytes = 1;
+
+  static Sample of(PixelType type);
+  /// The type that it is read as: float32 for 64-bit numbers. Throws Error if there is none.
+  PixelType pixel_type() const;
+  friend bool operator==(const Sample&, const Sample&) = default;
+};
+
+/// Turns samples in the machine's byte order into pixels of sample.pixel_type(). Each pixel has
+/// `channels` samples: grey or RGB, perhaps with alpha. Throws Error for true colour.
+void samples_to_grey(const std::byte* samples, Sample sample, int channels,
+                     std::span<std::byte> out);
+
+/// The size of a stack from a header's sides, x first. Throws Error beyond the limits.
+std::array<int, 3> checked_size(std::span<const double> sides);
+
+/// Throws Error if no compression could get `claimed` bytes out of `stored` ones.
+void require_plausible_size(std::uint64_t claimed, std::uint64_t stored);
+
+/// Sets an axis and its spacing from the step between two voxels.
+void set_step(Grid& grid, int axis, const Vec3& step);
+
+/// The millimetres in a unit of length such as "um"; 0 for any other word.
+double millimetres_in(std::string_view unit);
+
+}  // namespace conecl

@@ -1,0 +1,197 @@
+#include "engine/io/formats/tiff_file.hpp"
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstring>
+
+#include "host/fail.hpp"
+
+namespace conecl {
+namespace {
+
+int keep_error(TIFF* /*tiff*/, void* first_error, const char* /*module*/, const char* format,
+               va_list arguments) {
+  std::array<char, 256> text{};
+  std::vsnprintf(text.data(), text.size(), format, arguments);
+  if (auto& kept = *static_cast<std::string*>(first_error); kept.empty()) kept = text.data();
+  return 1;
+}
+
+// Most warnings are about a scanner's private tags. These mean that libtiff goes on without data.
+int keep_grave_warning(TIFF* tiff, void* first_error, const char* module, const char* format,
+                       va_list arguments) {
+  const std::string_view text = format;
+  const bool grave = text.starts_with("IO error") || text.find("looping") != std::string::npos ||
+                     (module != nullptr && std::string_view(module) == "JPEGLib");
+  return grave ? keep_error(tiff, first_error, module, format, arguments) : 1;
+}
+
+}  // namespace
+
+TiffFile::TiffFile(const std::filesystem::path& path, std::uint64_t directory) : file_(path) {
+  const std::string mark = file_.read_up_to(0, 2);
+  if (mark != "II" && mark != "MM") fail("it is not a TIFF file");
+  const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
+                                                                             TIFFOpenOptionsFree);
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_error, &first_error_);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keep_grave_warning, &first_error_);
+  // m: no memory map, which would crash on a file that shrinks. c: strips as they are stored.
+  // h: do not read the first directory.
+  tiff_.reset(TIFFOpenExt(path.c_str(), directory == 0 ? "rmc" : "rmch", options.get()));
+  check(tiff_ != nullptr && (directory == 0 || TIFFSetSubDirectory(tiff_.get(), directory) != 0));
+  require_whole_directory();
+}
+
+void TiffFile::check(bool succeeded) const {
+  if (succeeded) return;
+  fail("the TIFF file is cut off or damaged{}{}", first_error_.empty() ? "" : ": ", first_error_);
+}
+
+// libtiff takes a directory whose link to the next is cut off for the last one, and drops a tag
+// whose value is cut off. Its errors over a private tag with a wrong value do no harm.
+void TiffFile::require_whole_directory() const {
+  check(!first_error_.starts_with("IO error"));
+  const bool big = TIFFIsBigTIFF(tiff_.get()) != 0;
+  const std::uint64_t start = directory_offset();
+  auto tags = file_.read_value<std::uint16_t>(start + (big && big_endian() ? 6 : 0));
+  if (big_endian()) TIFFSwabShort(&tags);
+  file_.require(start, big ? 16 + 20 * tags : 6 + 12 * tags);
+}
+
+bool TiffFile::next_directory() {
+  if (TIFFLastDirectory(tiff_.get()) != 0) return false;
+  first_error_.clear();
+  check(TIFFReadDirectory(tiff_.get()) != 0);
+  require_whole_directory();
+  return true;
+}
+
+bool TiffFile::has_grey_palette() const {
+  std::array<std::uint16_t*, 3> colours{};
+  if (TIFFGetField(tiff_.get(), TIFFTAG_COLORMAP, &colours[0], &colours[1], &colours[2]) == 0 ||
+      tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1) != 8) {
+    return false;
+  }
+  for (int i = 0; i < 256; ++i) {
+    for (const std::uint16_t* colour : colours) {
+      if (colour[i] >> 8 != i) return false;
+    }
+  }
+  return true;
+}
+
+bool TiffFile::has_alpha() const {
+  std::uint16_t count = 0;
+  std::uint16_t* kinds = nullptr;
+  return TIFFGetField(tiff_.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds) != 0 && count == 1 &&
+         kinds[0] != EXTRASAMPLE_UNSPECIFIED;
+}
+
+TiffPage TiffFile::page() const {
+  const int bits = tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1);
+  const int format = tag<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
+  const int channels = tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL, 1);
+  const int colour = tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+  const auto compression = tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
+  if (bits % 8 != 0) fail("{}-bit pixels cannot be read; save them with 8, 16 or 32 bits", bits);
+  if (format > SAMPLEFORMAT_VOID) fail("its pixels are complex numbers; save the real part");
+  if (TIFFIsCODECConfigured(compression) == 0) {
+    fail("its compression, number {}, cannot be read; save it with LZW, Deflate or none",
+         compression);
+  }
+  const bool grey_palette = colour == PHOTOMETRIC_PALETTE && has_grey_palette();
+  const bool may_be_grey = colour <= PHOTOMETRIC_RGB || grey_palette ||
+                           (colour == PHOTOMETRIC_YCBCR && compression == COMPRESSION_JPEG);
+  if (!may_be_grey || channels > 4 || (channels == 2 && !has_alpha())) {
+    fail("the image is in colour or has several channels; export it as grey");
+  }
+  const auto size = checked_size(
+      std::array<double, 2>{static_cast<double>(tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0)),
+                            static_cast<double>(tag<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0))});
+  const char kind = format == SAMPLEFORMAT_IEEEFP ? 'f' : format == SAMPLEFORMAT_INT ? 'i' : 'u';
+  return {size[0], size[1], {kind, bits / 8}, channels};
+}
+
+std::optional<std::uint64_t> TiffFile::plain_pixels_offset() const {
+  TIFF* const tiff = tiff_.get();
+  const TiffPage layout = page();
+  const bool tiled = TIFFIsTiled(tiff) != 0;
+  const std::uint32_t pieces = tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+  const std::uint64_t piece_bytes = tiled ? TIFFTileSize64(tiff) : TIFFStripSize64(tiff);
+  require_plausible_size(piece_bytes, file_.size());
+  const std::uint64_t start = TIFFGetStrileOffset(tiff, 0);
+  bool plain = !tiled && layout.channels == 1 &&
+               tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE &&
+               tag<std::uint16_t>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) == FILLORDER_MSB2LSB;
+  for (std::uint32_t i = 0; i < pieces; ++i) {
+    const std::uint64_t offset = TIFFGetStrileOffset(tiff, i);
+    check(offset != 0);
+    file_.require(offset, TIFFGetStrileByteCount(tiff, i));
+    plain = plain && offset == start + i * piece_bytes;
+  }
+  if (!plain) return std::nullopt;
+  file_.require(start, std::uint64_t{1} * layout.columns * layout.rows * layout.sample.bytes);
+  return start;
+}
+
+void TiffFile::decode_plane(Range rows, int plane, std::size_t pixel_bytes, std::byte* out) {
+  TIFF* const tiff = tiff_.get();
+  const TiffPage layout = page();
+  const bool tiled = TIFFIsTiled(tiff) != 0;
+  // A strip is a tile as wide as the image.
+  const std::size_t width = tiled ? tag<std::uint32_t>(TIFFTAG_TILEWIDTH, 0) : layout.columns;
+  const std::size_t height = std::min<std::size_t>(
+      tag<std::uint32_t>(tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, layout.rows),
+      layout.rows);
+  check(width > 0 && height > 0);
+  const std::size_t columns = layout.columns;
+  const std::size_t first = rows.first;
+  Pixels scratch(PixelType::uint8, width * height * pixel_bytes);
+  for (std::size_t top = first / height * height; top < first + rows.count; top += height) {
+    const std::size_t bottom = std::min(top + height, first + rows.count);
+    const auto bytes = static_cast<tmsize_t>((bottom - top) * width * pixel_bytes);
+    const bool direct = width == columns && top >= first;
+    std::byte* const piece =
+        direct ? out + (top - first) * columns * pixel_bytes : scratch.bytes().data();
+    for (std::size_t left = 0; left < columns; left += width) {
+      const tmsize_t got =
+          tiled
+              ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, left, top, 0, plane), piece, bytes)
+              : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), piece, bytes);
+      check(got == bytes && first_error_.empty());
+      for (std::size_t row = std::max(top, first); !direct && row < bottom; ++row) {
+        std::memcpy(out + ((row - first) * columns + left) * pixel_bytes,
+                    piece + (row - top) * width * pixel_bytes,
+                    std::min(width, columns - left) * pixel_bytes);
+      }
+    }
+  }
+}
+
+void TiffFile::decode(Range rows, std::span<std::byte> out) {
+  const auto [columns, all_rows, sample, channels] = page();
+  first_error_.clear();
+  if (tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, 0) == PHOTOMETRIC_YCBCR) {
+    TIFFSetField(tiff_.get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+  }
+  const std::size_t size = sample.bytes;
+  if (channels == 1 && size != 8) return decode_plane(rows, 0, size, out.data());
+
+  const std::size_t pixels = static_cast<std::size_t>(columns) * rows.count;
+  Pixels samples(PixelType::uint8, pixels * channels * size);
+  if (tag<std::uint16_t>(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) == PLANARCONFIG_CONTIG) {
+    decode_plane(rows, 0, channels * size, samples.bytes().data());
+  } else {
+    Pixels plane(PixelType::uint8, pixels * size);
+    for (int channel = 0; channel < channels; ++channel) {
+      decode_plane(rows, channel, size, plane.bytes().data());
+      for (std::size_t i = 0; i < pixels; ++i) {
+        std::memcpy(&samples.bytes()[(i * channels + channel) * size], &plane.bytes()[i * size],
+                    size);
+      }
+    }
+  }
+  samples_to_grey(samples.bytes().data(), sample, channels, out);
+}
+
+}  // namespace conecl

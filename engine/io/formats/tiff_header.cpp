@@ -1,0 +1,113 @@
+// ImageJ reads a stack only if its images lie end to end, and libtiff puts a directory between each
+// two. So the directories are written here, all before the first pixel.
+
+#include <tiff.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "engine/io/formats/formats.hpp"
+#include "engine/io/formats/imagej.hpp"
+#include "host/integers.hpp"
+
+namespace conecl {
+namespace {
+
+struct Tag {
+  std::uint16_t id;
+  TIFFDataType type;
+  std::uint64_t count;
+  std::string value;
+};
+
+std::string little_endian(std::uint64_t number, std::size_t bytes) {
+  return {reinterpret_cast<const char*>(&number), bytes};
+}
+
+Tag short_tag(std::uint16_t id, int number) {
+  return {id, TIFF_SHORT, 1, little_endian(number, 2)};
+}
+Tag long_tag(std::uint16_t id, int number) { return {id, TIFF_LONG, 1, little_endian(number, 4)}; }
+
+Tag resolution_tag(std::uint16_t id, double spacing) {
+  // Both halves of the fraction are as large as fits, which keeps the most digits.
+  constexpr double large = 1e9;
+  const auto half = [&](double ratio) {
+    return little_endian(std::llround(std::clamp(large * ratio, 1.0, large)), 4);
+  };
+  return {id, TIFF_RATIONAL, 1, half(1 / spacing) + half(spacing)};
+}
+
+/// `word` is the size of an offset: 4 bytes, or 8 in a BigTIFF.
+std::vector<Tag> page_tags(const StackInfo& info, int page, std::uint64_t first_pixel,
+                           std::size_t word) {
+  const Sample sample = Sample::of(info.type);
+  const std::uint64_t page_bytes = info.grid.slice_voxels() * sample.bytes;
+  const TIFFDataType offset_type = word == 8 ? TIFF_LONG8 : TIFF_LONG;
+  std::vector<Tag> tags{
+      long_tag(TIFFTAG_IMAGEWIDTH, info.grid.size[0]),
+      long_tag(TIFFTAG_IMAGELENGTH, info.grid.size[1]),
+      short_tag(TIFFTAG_BITSPERSAMPLE, 8 * sample.bytes),
+      short_tag(TIFFTAG_COMPRESSION, COMPRESSION_NONE),
+      short_tag(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK),
+      {TIFFTAG_STRIPOFFSETS, offset_type, 1, little_endian(first_pixel + page * page_bytes, word)},
+      short_tag(TIFFTAG_SAMPLESPERPIXEL, 1),
+      long_tag(TIFFTAG_ROWSPERSTRIP, info.grid.size[1]),
+      {TIFFTAG_STRIPBYTECOUNTS, offset_type, 1, little_endian(page_bytes, word)},
+      resolution_tag(TIFFTAG_XRESOLUTION, info.grid.spacing.x),
+      resolution_tag(TIFFTAG_YRESOLUTION, info.grid.spacing.y),
+      short_tag(TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE),
+      short_tag(TIFFTAG_SAMPLEFORMAT, sample.kind == 'f'   ? SAMPLEFORMAT_IEEEFP
+                                      : sample.kind == 'i' ? SAMPLEFORMAT_INT
+                                                           : SAMPLEFORMAT_UINT)};
+  if (page == 0) {
+    const std::string text = imagej_description(info) + '\0';
+    tags.push_back({TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, text.size(), text});
+  }
+  std::sort(tags.begin(), tags.end(), [](const Tag& a, const Tag& b) { return a.id < b.id; });
+  return tags;
+}
+
+/// Appends a directory, then those of its values that are too long to stand in it.
+void append_directory(std::string& file, const std::vector<Tag>& tags, bool last,
+                      std::size_t word) {
+  file += little_endian(tags.size(), word == 8 ? 8 : 2);
+  const std::uint64_t end = file.size() + tags.size() * (4 + 2 * word) + word;
+  std::string long_values;
+  for (const Tag& tag : tags) {
+    file += little_endian(tag.id, 2) + little_endian(tag.type, 2) + little_endian(tag.count, word);
+    if (tag.value.size() <= word) {
+      file += tag.value + std::string(word - tag.value.size(), '\0');
+    } else {
+      file += little_endian(end + long_values.size(), word);
+      long_values += tag.value + std::string(tag.value.size() % 2, '\0');
+    }
+  }
+  file += little_endian(last ? 0 : end + long_values.size(), word) + long_values;
+}
+
+std::string directories(const StackInfo& info, std::uint64_t first_pixel, std::size_t word) {
+  std::string file(word == 8 ? std::string_view("II+\0\x08\0\0\0", 8)
+                             : std::string_view("II*\0", 4));
+  file += little_endian(file.size() + word, word);
+  const int pages = info.grid.size[2];
+  for (int page = 0; page < pages; ++page) {
+    append_directory(file, page_tags(info, page, first_pixel, word), page + 1 == pages, word);
+  }
+  file.resize(round_up(file.size(), 16));
+  return file;
+}
+
+}  // namespace
+
+std::string tiff_header(const StackInfo& info, const std::string& /*data_name*/) {
+  // The length of the directories does not depend on the offsets in them, so a trial measures it.
+  const std::uint64_t classic = directories(info, 0, 4).size();
+  const std::uint64_t pixel_bytes = info.grid.voxels() * bytes_per_pixel(info.type);
+  if (classic + pixel_bytes <= std::numeric_limits<std::uint32_t>::max()) {
+    return directories(info, classic, 4);
+  }
+  return directories(info, directories(info, 0, 8).size(), 8);
+}
+
+}  // namespace conecl

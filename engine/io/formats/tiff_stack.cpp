@@ -1,0 +1,125 @@
+// The directories of a TIFF are walked once, when it is opened. After that a plain page is one read
+// from the file, and libtiff goes straight to the directory of any other.
+
+#include <conecl/geometry.hpp>
+
+#include "engine/io/formats/formats.hpp"
+#include "engine/io/formats/imagej.hpp"
+#include "engine/io/formats/raw.hpp"
+#include "engine/io/formats/tiff_file.hpp"
+#include "engine/io/text_file.hpp"
+#include "host/fail.hpp"
+
+namespace conecl {
+namespace {
+
+struct PagePlace {
+  std::uint64_t directory = 0;
+  std::optional<std::uint64_t> plain_pixels;
+};
+
+class TiffStack final : public Stack {
+ public:
+  TiffStack(StackInfo header, const TiffPage& layout, bool big_endian, std::vector<PagePlace> pages)
+      : Stack(std::move(header)),
+        layout_(layout),
+        big_endian_(big_endian),
+        pages_(std::move(pages)) {}
+
+ private:
+  void decode(int page, Range rows, std::span<std::byte> out) const override {
+    const std::filesystem::path& path = info().files[0];
+    const PagePlace& place = pages_[page];
+    about(path, [&] {
+      if (place.plain_pixels) {
+        const std::uint64_t offset = *place.plain_pixels + std::uint64_t{1} * rows.first *
+                                                               layout_.columns *
+                                                               layout_.sample.bytes;
+        read_samples(layout_.sample, big_endian_, out,
+                     [&](std::span<std::byte> room) { InputFile(path).read(offset, room); });
+      } else {
+        TiffFile tiff(path, place.directory);
+        if (tiff.page() != layout_) fail("the file changed while it was being read");
+        tiff.decode(rows, out);
+      }
+    });
+  }
+
+  TiffPage layout_;
+  bool big_endian_;
+  std::vector<PagePlace> pages_;
+};
+
+/// Sets the spacing, origin and scaling, and returns how many images the description states, or 0.
+int read_scale(const TiffFile& tiff, StackInfo& info) {
+  const std::array<double, 2> resolution{tiff.tag<float>(TIFFTAG_XRESOLUTION, 0),
+                                         tiff.tag<float>(TIFFTAG_YRESOLUTION, 0)};
+  const std::string_view description = tiff.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+  if (description.starts_with("ImageJ=")) {
+    return read_imagej_description(description, resolution, info);
+  }
+  const int unit = tiff.tag<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE);
+  // Programs that know no scale write 1, or a screen's dots per inch.
+  const bool made_up = resolution[0] == 1 || resolution[0] == 72 || resolution[0] == 96;
+  if (unit != RESUNIT_NONE && !made_up && resolution[0] > 0 && resolution[1] > 0) {
+    const double millimetres = millimetres_in(unit == RESUNIT_INCH ? "inch" : "cm");
+    info.grid.spacing = {millimetres / resolution[0], millimetres / resolution[1], 1};
+  }
+  // tifffile can leave out directories as ImageJ does, and then says so in JSON.
+  if (description.find("\"truncated\": true") == std::string_view::npos) return 0;
+  const std::size_t start = std::min(description.find('['), description.size());
+  const auto shape = split_words(description.substr(start, description.find(']') - start), "[, ");
+  if (shape.size() != 3) fail("it is not a stack of three dimensions; save it without truncate");
+  return static_cast<int>(parse_integer(shape[0], 1, max_views));
+}
+
+bool is_thumbnail(const TiffFile& tiff) {
+  return (tiff.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE) != 0;
+}
+
+std::string describe_pixels(const TiffPage& page) {
+  return fmt::format("{} x {} {}{} pixels", page.columns, page.rows,
+                     to_string(page.sample.pixel_type()), page.channels > 1 ? " colour" : "");
+}
+
+}  // namespace
+
+StackPointer open_tiff(const std::filesystem::path& path) {
+  TiffFile tiff(path);
+  while (is_thumbnail(tiff)) {
+    if (!tiff.next_directory()) fail("it holds only a thumbnail");
+  }
+  const TiffPage layout = tiff.page();
+  StackInfo info;
+  info.type = layout.sample.pixel_type();
+  info.files = {path};
+  const std::size_t stated_pages = read_scale(tiff, info);
+
+  std::vector<PagePlace> pages;
+  do {
+    if (is_thumbnail(tiff)) continue;
+    if (tiff.page() != layout) {
+      fail("its page {} has {}, but its first has {}. All images must be alike", pages.size() + 1,
+           describe_pixels(tiff.page()), describe_pixels(layout));
+    }
+    pages.push_back({tiff.directory_offset(), tiff.plain_pixels_offset()});
+    if (pages.size() > max_views) fail("it has more than {} pages", max_views);
+  } while (tiff.next_directory());
+
+  const std::uint64_t page_bytes =
+      std::uint64_t{1} * layout.columns * layout.rows * layout.sample.bytes;
+  // Past 4 GiB ImageJ writes only the first directory, and the images end to end after it.
+  const std::optional<std::uint64_t> start = pages[0].plain_pixels;
+  if (pages.size() == 1 && stated_pages > 1 && start) {
+    tiff.file().require(*start, stated_pages * page_bytes);
+    while (pages.size() < stated_pages) pages.push_back({0, *start + pages.size() * page_bytes});
+  }
+  if (pages.size() < stated_pages) {
+    fail("the file is cut off: it has {} of its {} images", pages.size(), stated_pages);
+  }
+  require_plausible_size(pages.size() * page_bytes, tiff.file().size());
+  info.grid.size = {layout.columns, layout.rows, static_cast<int>(pages.size())};
+  return std::make_shared<TiffStack>(std::move(info), layout, tiff.big_endian(), std::move(pages));
+}
+
+}  // namespace conecl

@@ -1,0 +1,185 @@
+#include "engine/io/input_file.hpp"
+#include "engine/io/scan/key_values.hpp"
+#include "engine/io/scan/keys.hpp"
+#include "host/text.hpp"
+
+namespace conecl {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace key_values;
+using S = ScanSettings;
+
+/// A value that `Parse` reads, at the end of a chain of members.
+template <auto Parse, auto... Members>
+constexpr KeyAccess value{
+    [](S& s, std::string_view text, const fs::path&) { (s.*....*Members) = Parse(trimmed(text)); },
+    [](const S& s, const fs::path&) {
+      const S defaults;
+      return (s.*....*Members) == (defaults.*....*Members) ? "" : toml((s.*....*Members));
+    },
+    [](S& s) { (s.*....*Members) = (S{}.*....*Members); }};
+
+template <auto Parse, auto... Members>
+constexpr KeyAccess option = value<Parse, &S::fdk, Members...>;
+template <auto Parse, auto Member>
+constexpr KeyAccess correction = option<Parse, &FdkOptions::corrections, Member>;
+template <auto Member>
+constexpr KeyAccess weight = option<choice, &FdkOptions::weighting, Member>;
+
+template <auto Member>
+constexpr KeyAccess file{
+    [](S& s, std::string_view text, const fs::path& folder) { s.*Member = path(text, folder); },
+    [](const S& s, const fs::path& folder) {
+      return (s.*Member).empty() ? "" : toml(s.*Member, folder);
+    },
+    [](S& s) { (s.*Member).clear(); }};
+
+/// A number, or "auto" to have it found.
+template <auto Value, auto Find>
+constexpr KeyAccess findable{[](S& s, std::string_view text, const fs::path&) {
+                               s.*Value = is_auto(text) ? 0 : number(text);
+                               s.*Find = is_auto(text);
+                             },
+                             [](const S& s, const fs::path& folder) {
+                               return s.*Find ? toml_string("auto")
+                                              : value<number, Value>.get(s, folder);
+                             },
+                             [](S& s) {
+                               s.*Value = 0;
+                               s.*Find = false;
+                             }};
+
+constexpr KeyAccess angle_array = value<numbers, &S::angles>;
+constexpr KeyAccess angle_file = file<&S::angles_file>;
+
+void clear_angles(S& s) {
+  angle_array.clear(s);
+  angle_file.clear(s);
+}
+
+constexpr KeyAccess angles{
+    [](S& s, std::string_view text, const fs::path& folder) {
+      clear_angles(s);
+      const bool listed = starts_with_number(text) && !is_file(folder / text);
+      (listed ? angle_array : angle_file).set(s, text, folder);
+    },
+    [](const S& s, const fs::path& folder) {
+      return (s.angles_file.empty() ? angle_array : angle_file).get(s, folder);
+    },
+    clear_angles};
+
+constexpr KeyAccess bin_factor = correction<bin, &Corrections::bin>;
+constexpr KeyAccess bin_or_auto{bin_factor.set,
+                                [](const S& s, const fs::path& folder) {
+                                  return s.fdk.corrections.bin == 0 ? toml_string("auto")
+                                                                    : bin_factor.get(s, folder);
+                                },
+                                bin_factor.clear};
+
+constexpr std::string_view region_value = "COLUMN ROW COLUMNS ROWS";
+constexpr std::string_view choice_value = "auto|on|off";
+
+// clang-format off
+constexpr auto table = std::to_array<KeyEntry>({
+  {{"projections", "files", "PATTERN", "The views: a pattern such as 'p_*.tif', a stack or a folder"},
+   file<&S::files>},
+  {{"projections", "kind", "intensity|line-integral", "What the pixels measure"},
+   option<parse_projection_kind, &FdkOptions::normalisation, &Normalisation::kind>},
+  {{"projections", "flat", "PATTERN", "Images of the beam alone, which are averaged"},
+   file<&S::flat>},
+  {{"projections", "dark", "PATTERN", "Images without the beam, which are averaged"},
+   file<&S::dark>},
+  {{"projections", "air", "LEVEL", "The beam alone as a pixel value, instead of flat"},
+   option<positive, &FdkOptions::normalisation, &Normalisation::air>},
+  {{"projections", "columns", "PIXELS", "The width of a stored image in pixels; raw files need it"},
+   value<integer<1, max_side>, &S::columns>},
+  {{"projections", "rows", "PIXELS", "The height of a stored image in pixels; raw files need it"},
+   value<integer<1, max_side>, &S::rows>},
+  {{"projections", "views", "COUNT", "How many images there must be"},
+   value<integer<1, max_views>, &S::views>},
+  {{"projections", "pixel_type", "TYPE", "Such as uint16 or float32; raw files need it"},
+   value<parse_pixel_type, &S::pixel_type>},
+  {{"projections", "header_bytes", "BYTES", "Bytes to skip at the start of each raw file"},
+   value<integer<0, 1LL << 40>, &S::header_bytes>},
+  {{"projections", "big_endian", "true|false", "Raw files have the high byte first"},
+   value<boolean, &S::big_endian>},
+  {{"projections", "quarter_turns", "COUNT", "Turn each image clockwise by this many times 90 degrees"},
+   value<integer<-4, 4>, &S::quarter_turns>},
+
+  {{"geometry", "source_to_axis", "MM", "From the source to the rotation axis, in millimetres"},
+   value<positive, &S::source_to_axis>},
+  {{"geometry", "source_to_detector", "MM", "From the source to the detector, in millimetres"},
+   value<positive, &S::source_to_detector>},
+  {{"geometry", "vectors", "FILE", "12 numbers a view in millimetres: source, detector centre, column step, row step"},
+   file<&S::vectors>},
+  {{"geometry", "matrices", "FILE", "A 3x4 matrix a view, from millimetres to pixels; needs pixel"},
+   file<&S::matrices>},
+  {{"geometry", "rtk", "FILE", "RTK's geometry XML, in millimetres and degrees"},
+   file<&S::rtk>},
+  {{"geometry", "pixel", "MM", "The detector's pitch in millimetres, or column pitch and row pitch", 2},
+   value<pitches, &S::pixel>},
+  {{"geometry", "first_angle", "DEGREES", "The angle of the first view, in degrees"},
+   value<number, &S::first_angle>},
+  {{"geometry", "arc", "DEGREES", "Views times the step, in degrees; negative turns the other way"},
+   value<number, &S::arc>},
+  {{"geometry", "angles", "FILE|DEGREES", "One angle a view in degrees, instead of first_angle and arc", max_views},
+   angles},
+  {{"geometry", "centre_offset_px", "PIXELS|auto", "How far right of the image's middle the axis is, in pixels"},
+   findable<&S::centre_offset_px, &S::find_centre_offset>},
+  {{"geometry", "row_offset_px", "PIXELS", "How far below the image's middle the source's plane is, in pixels"},
+   value<number, &S::row_offset_px>},
+  {{"geometry", "roll_deg", "DEGREES|auto", "The detector's turn in its own plane, in degrees"},
+   findable<&S::roll_deg, &S::find_roll>},
+
+  {{"volume", "size", "VOXELS", "Voxels along each side, or along x, y and z", 3},
+   value<sides, &S::volume, &VolumeRequest::size>},
+  {{"volume", "voxel", "MM", "A voxel's side in millimetres, or its sides along x, y and z", 3},
+   value<lengths, &S::volume, &VolumeRequest::voxel>},
+  {{"volume", "centre", "MM MM MM", "The middle of the volume, in millimetres", 3},
+   value<point, &S::volume, &VolumeRequest::centre>},
+
+  {{"reconstruction", "window", "NAME", "From sharp to smooth: ram-lak, shepp-logan, cosine, hamming, hann"},
+   option<parse_ramp_window, &FdkOptions::window>},
+  {{"reconstruction", "cutoff", "SHARE", "The highest frequency kept, as a share of the Nyquist limit"},
+   option<share, &FdkOptions::cutoff>},
+  {{"reconstruction", "kernel", "NAME", "The backprojection kernel: auto, texture, coalesced, cpu, ..."},
+   option<parse_kernel, &FdkOptions::kernel>},
+  {{"reconstruction", "memory", "BYTES|auto", "Working memory to stay within, in bytes such as 512M or 4G"},
+   option<memory, &FdkOptions::memory>},
+  {{"reconstruction", "angular_weights", choice_value, "Weight each view by the angle it stands for"},
+   weight<&Weighting::angular_weights>},
+  {{"reconstruction", "parker", choice_value, "Weights for an orbit short of a full turn"},
+   weight<&Weighting::parker>},
+  {{"reconstruction", "half_fan", choice_value, "Weights for a detector shifted to one side"},
+   weight<&Weighting::half_fan>},
+  {{"reconstruction", "extend_edges", choice_value, "Extend rows for an object wider than the detector"},
+   weight<&Weighting::extend_edges>},
+
+  {{"corrections", "outlier_threshold", "LINE-INTEGRAL", "Replace a pixel whose line integral is this far from its neighbours' median"},
+   correction<not_negative, &Corrections::outlier_threshold>},
+  {{"corrections", "air_region_px", region_value, "Pixels that see only air in every view, to undo drift", 4},
+   correction<region, &Corrections::air_region_px>},
+  {{"corrections", "ring_width_px", "PIXELS", "Remove rings up to this many pixels wide"},
+   correction<integer<0, max_side>, &Corrections::ring_width_px>},
+  {{"corrections", "beam_hardening", "C1 C2 ...", "Replace each line integral p by c1 p + c2 p^2 + ...", 8},
+   correction<numbers, &Corrections::beam_hardening>},
+  {{"corrections", "crop_px", region_value, "The part of the detector to use, in pixels", 4},
+   correction<region, &Corrections::crop_px>},
+  {{"corrections", "bin", "PIXELS|auto", "Average squares this many pixels wide; auto matches the voxels"},
+   bin_or_auto},
+
+  {{"output", "water", "1/MM", "The attenuation of water in 1/mm, to get Hounsfield units"},
+   option<positive, &FdkOptions::water>},
+  {{"output", "output_type", "float32|uint16|uint8", "How voxels are stored"},
+   value<output_type, &S::output, &WriteOptions::type>},
+  {{"output", "output_range", "LOW HIGH", "The values, in 1/mm or Hounsfield units, at the two ends of an integer type", 2},
+   value<rising_pair, &S::output, &WriteOptions::range>},
+});
+// clang-format on
+
+}  // namespace
+
+std::span<const KeyEntry> key_table() { return table; }
+
+}  // namespace conecl

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <conecl/scan.hpp>
+
+#include "engine/io/formats/stack.hpp"
+
+namespace conecl {
+
+/// The geometry keys of a scan with the list that they name, if any, read in. It becomes a Geometry
+/// once the images are known.
+class Orbit {
+ public:
+  Orbit(ScanSettings settings, Observer observer);
+
+  /// The file of angles or views; empty if there is none.
+  const std::filesystem::path& file() const { return file_; }
+
+  /// How many of the images to use. Throws Error, with both counts, if the settings say otherwise.
+  int views_among(int images) const;
+
+  /// Sets scan.geometry and scan.circle for scan.projections. `stored` is their files' header.
+  void place(Scan& scan, const StackInfo& stored) const;
+
+  /// Adds what the geometry says to what is known from the images, if there are any.
+  void describe(ScanDescription& description, const StackInfo* stored) const;
+
+ private:
+  std::optional<int> listed_views() const;
+  std::string list_name() const;
+  Circle circle(int views) const;
+  /// Where RTK's pixels lie on its detector, as the first slice of a grid; if that is known.
+  std::optional<Grid> rtk_pixels(const StackInfo* stored, int columns, int rows) const;
+
+  ScanSettings settings_;
+  Observer observer_;
+  std::filesystem::path file_;
+  std::vector<double> angles_;
+  std::vector<View> views_;  ///< Vectors, or RTK's detector frames.
+  std::vector<ProjectionMatrix> matrices_;
+};
+
+}  // namespace conecl

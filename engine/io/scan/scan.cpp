@@ -1,0 +1,54 @@
+#include <conecl/scan.hpp>
+
+#include "engine/io/scan/keys.hpp"
+#include "engine/io/scan/orbit.hpp"
+#include "engine/io/scan/scan_images.hpp"
+#include "host/fail.hpp"
+
+namespace conecl {
+
+Scan open_scan(const ScanSettings& settings, const Observer& observer) {
+  require_compatible_settings(settings);
+  const Normalisation& asked = settings.fdk.normalisation;
+  if (asked.kind == ProjectionKind::line_integral &&
+      (asked.air || !settings.flat.empty() || !settings.dark.empty())) {
+    fail(
+        "kind is line-integral, but air, flat and dark apply only to intensities; remove one or "
+        "the other");
+  }
+  const Orbit orbit(settings, observer);
+  const StackPointer images = open_projections(settings, observer);
+  const int views = orbit.views_among(images->shape().views);
+
+  Scan scan{.projections = as_projections(images, views, settings.quarter_turns),
+            .options = settings.fdk,
+            .input_files = images->info().files};
+  orbit.place(scan, images->info());
+  if (!orbit.file().empty()) scan.input_files.push_back(orbit.file());
+  load_flat_and_dark(settings, *images, scan.options.normalisation, scan.input_files, observer);
+  return scan;
+}
+
+ScanDescription describe_scan(const ScanSettings& settings, const Observer& observer) {
+  require_compatible_settings(settings);
+  const Orbit orbit(settings, observer);
+  ScanDescription description{.views = settings.views,
+                              .columns = settings.columns,
+                              .rows = settings.rows,
+                              .pixel_type = settings.pixel_type,
+                              .images_found = has_projections(settings)};
+  StackPointer images;
+  if (description.images_found) {
+    images = open_projections(settings, observer);
+    const StackShape shape = images->shape();
+    description.views = orbit.views_among(shape.views);
+    description.columns = shape.columns;
+    description.rows = shape.rows;
+    description.pixel_type = shape.type;
+  }
+  if (settings.quarter_turns % 2 != 0) std::swap(description.columns, description.rows);
+  orbit.describe(description, images ? &images->info() : nullptr);
+  return description;
+}
+
+}  // namespace conecl

@@ -1,0 +1,148 @@
+// Nikon's .xtekct, with the measured angles of a .ang or _ctdata.txt beside it.
+
+#include <algorithm>
+
+#include "engine/io/file_pattern.hpp"
+#include "engine/io/input_file.hpp"
+#include "engine/io/scan/view_lists.hpp"
+#include "engine/io/scanners/scanner_file.hpp"
+#include "engine/io/scanners/scanners.hpp"
+#include "host/fail.hpp"
+#include "reconstruction/ct/angles.hpp"
+
+namespace conecl {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Where the axis crosses the detector's middle row, in millimetres, and how it leans, in degrees.
+struct Axis {
+  double offset;
+  double roll;
+};
+
+Axis read_axis(const Fields& keys, double magnification, double detector_height) {
+  // Old files give the axis's image at the detector's top and bottom, new ones the axis itself.
+  // A file may have both, with the unused pair at 0.
+  const double top = keys.number_or("CentreOfRotationTop", 0);
+  const double bottom = keys.number_or("CentreOfRotationBottom", 0);
+  const double offset = keys.number_or("ObjectOffsetX", 0) * magnification;
+  const double roll = keys.number_or("ObjectRoll", 0);
+  return {offset != 0 ? offset : (top + bottom) / 2,
+          roll != 0 ? roll : degrees(std::atan2(bottom - top, detector_height))};
+}
+
+fs::path angle_file_beside(const fs::path& path, const std::string& name) {
+  for (const std::string& stem : {name, path.stem().string()}) {
+    for (const std::string& file :
+         {stem + ".ang", stem + "_ctdata.txt", std::string("_ctdata.txt")}) {
+      const Paths found = find_files(path.parent_path() / literal_pattern(file));
+      if (!found.empty()) return found[0];
+    }
+  }
+  return {};
+}
+
+/// The measured angles, moved and turned to start and run as the planned ones do, since the two
+/// kinds of file differ in both. Nothing if they are not those of this scan.
+std::vector<double> measured_angles(const fs::path& file, const std::vector<double>& planned,
+                                    const Observer& observer) {
+  std::vector<double> angles = read_angles(file, observer);
+  const std::size_t listed = angles.size();
+  if (listed != planned.size() && listed != planned.size() + 1) {
+    observer.warn(fmt::format("{} has {} angles for {} views, so even steps are used instead",
+                              file.string(), listed, planned.size()));
+    return {};
+  }
+  angles.resize(planned.size());
+  const double direction = arc_of(angles) * arc_of(planned) < 0 ? -1 : 1;
+  const double first = angles[0];
+  double furthest = 0;
+  for (std::size_t i = 0; i < angles.size(); ++i) {
+    // The files have four decimals; rounding keeps a converted scan file as short.
+    angles[i] = std::round((planned[0] + direction * (angles[i] - first)) * 1e6) / 1e6;
+    furthest = std::max(furthest, std::abs(std::remainder(angles[i] - planned[i], 360)));
+  }
+  const std::string text = fmt::format(
+      "angles from {}, up to {:.2g} degrees off the even steps{}", file.filename().string(),
+      furthest, listed > angles.size() ? "; its last row repeats the first view" : "");
+  furthest > 1 ? observer.warn(text) : observer.note(text);
+  return angles;
+}
+
+fs::path expected_images(const fs::path& path, const Fields& keys, const std::string& name) {
+  std::string subfolder = keys.has("InputFolderName") ? keys.text("InputFolderName") : "";
+  std::ranges::replace(subfolder, '\\', '/');
+  const fs::path folder = path.parent_path();
+  const std::string separator = keys.has("InputSeparator") ? keys.text("InputSeparator") : "_";
+  return (is_folder(folder / subfolder) ? folder / subfolder : folder) /
+         (literal_pattern(name + separator) + "%d.tif");
+}
+
+void warn_of_unused_keys(const Fields& keys, const Observer& observer) {
+  if (const double tilt = keys.number_or("ObjectTilt", 0); tilt != 0) {
+    observer.warn(fmt::format(
+        "ObjectTilt is {} degrees, which a circle cannot express; it is left out", tilt));
+  }
+  if (keys.number_or("CoefX2", 0) != 0 || keys.number_or("CoefX3", 0) != 0 ||
+      keys.number_or("CoefX4", 0) != 0) {
+    observer.note(
+        "the file's beam-hardening coefficients are not applied; set beam_hardening for that");
+  }
+}
+
+ScanSettings read_keys(const fs::path& path, const Fields& keys, const Observer& observer) {
+  if (const std::string units = keys.word_or("Units", "mm"); units != "mm") {
+    fail("Units is '{}', but only mm can be read", units);
+  }
+  const double to_axis = keys.positive("SrcToObject");
+  const double to_detector = keys.positive("SrcToDetector");
+  const std::array pixel{keys.positive("DetectorPixelSizeX"), keys.positive("DetectorPixelSizeY")};
+  const int rows = keys.integer("DetectorPixelsY", 1, max_side);
+  const int views = keys.integer("Projections", 1, max_views);
+  const std::string name = keys.has("Name") ? keys.text("Name") : path.stem().string();
+  ScanSettings settings{
+      .files = find_scanner_images(path, expected_images(path, keys, name), views, observer),
+      .columns = keys.integer("DetectorPixelsX", 1, max_side),
+      .rows = rows,
+      .views = views,
+      .source_to_axis = to_axis,
+      .source_to_detector = to_detector,
+      .pixel = pixel};
+  if (keys.has("WhiteLevel")) settings.fdk.normalisation.air = keys.positive("WhiteLevel");
+
+  // With the images as stored, Nikon's angles run against ours.
+  const double first_angle = 0 - keys.number_or("InitialAngle", 0);
+  const double arc = -views * keys.number("AngularStep");
+  if (arc == 0) fail("AngularStep is 0, so the views have no angles");
+  if (const fs::path file = angle_file_beside(path, name); !file.empty()) {
+    settings.angles = measured_angles(file, even_angles(views, arc, first_angle), observer);
+  }
+  if (settings.angles.empty()) {
+    settings.first_angle = first_angle;
+    settings.arc = arc;
+  }
+
+  const Axis axis = read_axis(keys, to_detector / to_axis, rows * pixel[1]);
+  settings.centre_offset_px = (axis.offset - keys.number_or("DetectorOffsetX", 0)) / pixel[0];
+  settings.row_offset_px = keys.number_or("DetectorOffsetY", 0) / pixel[1];
+  settings.roll_deg = axis.roll;
+  if (axis.offset == 0 && axis.roll == 0) {
+    settings.centre_offset_px = 0;
+    settings.find_centre_offset = true;
+    observer.note(
+        "the file's centre of rotation is 0, which means not found yet, so centre_offset_px is "
+        "auto");
+  }
+  warn_of_unused_keys(keys, observer);
+  warn_of_unconfirmed_signs("Nikon", observer);
+  return settings;
+}
+
+}  // namespace
+
+ScanSettings read_nikon(const fs::path& path, const Observer& observer) {
+  return about(path, [&] { return read_keys(path, IniFile(path).section("XTekCT"), observer); });
+}
+
+}  // namespace conecl

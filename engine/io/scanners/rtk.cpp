@@ -1,0 +1,158 @@
+// RTK's geometry XML, versions 2 and 3. RTK turns about y and we about z, so its point (x, y, z) is
+// our (x, -z, y), and its gantry angle is our angle.
+
+#include <pugixml.hpp>
+
+#include "engine/io/input_file.hpp"
+#include "engine/io/scanners/scanner_file.hpp"
+#include "engine/io/scanners/scanners.hpp"
+#include "engine/io/text_file.hpp"
+#include "host/fail.hpp"
+#include "reconstruction/ct/angles.hpp"
+
+namespace conecl {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Parameters {
+  double gantry = 0;
+  double out_of_plane = 0;
+  double in_plane = 0;
+  double source_to_axis = 0;
+  double source_to_detector = 0;
+  double source_x = 0;
+  double source_y = 0;
+  double detector_x = 0;
+  double detector_y = 0;
+  double panel_radius = 0;
+};
+
+constexpr std::array<std::pair<const char*, double Parameters::*>, 11> elements{{
+    {"GantryAngle", &Parameters::gantry},
+    {"Angle", &Parameters::gantry},
+    {"OutOfPlaneAngle", &Parameters::out_of_plane},
+    {"InPlaneAngle", &Parameters::in_plane},
+    {"SourceToIsocenterDistance", &Parameters::source_to_axis},
+    {"SourceToDetectorDistance", &Parameters::source_to_detector},
+    {"SourceOffsetX", &Parameters::source_x},
+    {"SourceOffsetY", &Parameters::source_y},
+    {"ProjectionOffsetX", &Parameters::detector_x},
+    {"ProjectionOffsetY", &Parameters::detector_y},
+    {"RadiusCylindricalDetector", &Parameters::panel_radius},
+}};
+
+/// All the text of an element, which a comment may have cut in pieces.
+std::string text_of(const pugi::xml_node& element) {
+  std::string text;
+  for (const pugi::xml_node& piece : element.children()) text += piece.value();
+  return text;
+}
+
+Parameters overridden(Parameters parameters, const pugi::xml_node& parent) {
+  for (const auto& entry : elements) {
+    if (const pugi::xml_node element = parent.child(entry.first)) {
+      parameters.*entry.second = about(entry.first, [&] { return parse_number(text_of(element)); });
+    }
+  }
+  return parameters;
+}
+
+Vec3 turned_about(int axis, double angle_deg, const Vec3& point) {
+  const int a = (axis + 1) % 3;
+  const int b = (axis + 2) % 3;
+  const double angle = radians(angle_deg);
+  Vec3 result = point;
+  result[a] = point[a] * std::cos(angle) - point[b] * std::sin(angle);
+  result[b] = point[a] * std::sin(angle) + point[b] * std::cos(angle);
+  return result;
+}
+
+/// In RTK's axes.
+View frame_of(const Parameters& p) {
+  if (p.source_to_detector == 0) {
+    fail(
+        "a SourceToDetectorDistance of 0 or none means a parallel beam, but conecl reconstructs "
+        "cone beams");
+  }
+  if (p.panel_radius != 0) {
+    fail(
+        "RadiusCylindricalDetector describes a curved panel, but conecl needs a flat one; resample "
+        "the images first");
+  }
+  if (p.source_to_axis == 0) fail("SourceToIsocenterDistance is missing or 0");
+  const auto place = [&](const Vec3& point) {
+    return turned_about(1, p.gantry,
+                        turned_about(0, p.out_of_plane, turned_about(2, p.in_plane, point)));
+  };
+  return {place({p.source_x, p.source_y, p.source_to_axis}),
+          place({p.detector_x, p.detector_y, p.source_to_axis - p.source_to_detector}),
+          place({1, 0, 0}), place({0, 1, 0})};
+}
+
+/// The matrix must take points on the rays to their millimetres on the detector.
+void require_matching_matrix(const View& frame, const std::vector<double>& matrix) {
+  const Vec3 axis_ray = frame.detector_centre - frame.source;
+  const double reach = 0.1 * norm(axis_ray);
+  for (const auto& [u, v, depth] :
+       {Vec3{0, 0, 1}, Vec3{reach, 0, 0.5}, Vec3{0, reach, 0.7}, Vec3{-reach, -reach, 0.9}}) {
+    const Vec3 point =
+        frame.source + depth * (axis_ray + u * frame.column_step + v * frame.row_step);
+    const auto row = [&](std::size_t r) {
+      return dot({matrix[4 * r], matrix[4 * r + 1], matrix[4 * r + 2]}, point) + matrix[4 * r + 3];
+    };
+    const double miss = std::hypot(row(0) / row(2) - u, row(1) / row(2) - v);
+    if (!(miss <= 1e-3 * reach)) {
+      fail(
+          "its Matrix and its parameters disagree by {:.3g} mm on the detector. If the file was "
+          "edited, have RTK write it again",
+          miss);
+    }
+  }
+}
+
+Vec3 in_our_axes(const Vec3& v) { return {v.x, -v.z, v.y}; }
+
+std::vector<View> read_frames(const fs::path& path) {
+  const std::string text = read_text_file(path);
+  pugi::xml_document document;
+  if (const auto result = document.load_string(text.c_str()); !result) {
+    fail("the XML is cut off or damaged on line {}: {}",
+         split_lines(std::string_view(text).substr(0, result.offset + 1)).size(),
+         result.description());
+  }
+  const pugi::xml_node root = document.child("RTKThreeDCircularGeometry");
+  if (!root) fail("it has no RTKThreeDCircularGeometry element, so it is not an RTK geometry");
+  if (const int version = root.attribute("version").as_int(); version != 2 && version != 3) {
+    fail("it has version {}, but only RTK geometries of versions 2 and 3 can be read", version);
+  }
+  const Parameters common = overridden({}, root);
+  std::vector<View> frames;
+  for (const pugi::xml_node& projection : root.children("Projection")) {
+    about(fmt::format("view {}", frames.size()), [&] {
+      const View frame = frame_of(overridden(common, projection));
+      if (const pugi::xml_node matrix = projection.child("Matrix")) {
+        require_matching_matrix(frame, about("Matrix", [&] {
+                                  return parse_numbers(split_words(text_of(matrix)), 12);
+                                }));
+      }
+      frames.push_back({in_our_axes(frame.source), in_our_axes(frame.detector_centre),
+                        in_our_axes(frame.column_step), in_our_axes(frame.row_step)});
+    });
+  }
+  if (frames.empty()) fail("it has no Projection element");
+  return frames;
+}
+
+}  // namespace
+
+std::vector<View> read_rtk_frames(const fs::path& path) {
+  return about(path, [&] { return read_frames(path); });
+}
+
+ScanSettings read_rtk(const fs::path& path, const Observer& observer) {
+  const int views = static_cast<int>(read_rtk_frames(path).size());
+  return {.files = find_scanner_images(path, {}, views, observer), .rtk = path};
+}
+
+}  // namespace conecl

@@ -1,0 +1,77 @@
+#include "engine/io/scanners/scanner_file.hpp"
+
+#include "engine/io/formats/formats.hpp"
+#include "engine/io/image_sets.hpp"
+#include "engine/io/text_file.hpp"
+#include "host/fail.hpp"
+#include "host/text.hpp"
+
+namespace conecl {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// 0 for a file that cannot be read, which is then not the one that is looked for.
+int image_count(const ImageSet& set) {
+  if (set.files.size() > 1) return static_cast<int>(set.files.size());
+  try {
+    return open_stack(set.files[0])->shape().views;
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
+}  // namespace
+
+IniFile::IniFile(const fs::path& path) {
+  const std::string text = read_text_file(path);
+  Fields* current = &sections_[""];
+  for (const std::string_view whole : split_lines(text)) {
+    const std::string_view line = trimmed(whole);
+    if (line.starts_with('[')) {
+      current = &sections_[folded_key(line.substr(0, line.find(']')))];
+    } else {
+      current->add_line(line);
+    }
+  }
+}
+
+const Fields& IniFile::section(std::string_view name) const {
+  if (!sections_.contains(folded_key(name))) {
+    fail("it has no [{}] section, so it is cut off or is another kind of file", name);
+  }
+  return optional_section(name);
+}
+
+const Fields& IniFile::optional_section(std::string_view name) const {
+  static const Fields none;
+  const auto found = sections_.find(folded_key(name));
+  return found == sections_.end() ? none : found->second;
+}
+
+fs::path find_scanner_images(const fs::path& file, const fs::path& expected, int views,
+                             const Observer& observer) {
+  if (!expected.empty() && !find_files(expected).empty()) return expected;
+  Paths fitting;
+  Paths named;
+  for (const ImageSet& set : find_image_sets(list_files(file.parent_path()))) {
+    const int images = image_count(set);
+    if (images == views || images == views + 1) fitting.push_back(set.pattern);
+    if (set.is_named_as_projections()) named.push_back(set.pattern);
+  }
+  // A stack of projections with the wrong count, or damaged, is better reported than passed over.
+  const Paths& found = fitting.size() == 1 ? fitting : named;
+  if (found.size() != 1) return expected;
+  observer.note(fmt::format("{} is taken as the images of {}", found[0].filename().string(),
+                            file.filename().string()));
+  return found[0];
+}
+
+void warn_of_unconfirmed_signs(std::string_view maker, const Observer& observer) {
+  observer.warn(fmt::format(
+      "no reconstruction has confirmed the turning direction, offsets or handedness of {} files. "
+      "Check the first two with 'conecl align'",
+      maker));
+}
+
+}  // namespace conecl

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <conecl/observer.hpp>
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "engine/io/fields.hpp"
+
+namespace conecl {
+
+/// A file of [sections] and key=value lines.
+class IniFile {
+ public:
+  explicit IniFile(const std::filesystem::path& path);
+
+  /// Throws Error if it is missing.
+  const Fields& section(std::string_view name) const;
+  /// Empty if it is missing.
+  const Fields& optional_section(std::string_view name) const;
+
+ private:
+  std::map<std::string, Fields> sections_;
+};
+
+/// Where the images of a scanner's file are: at `expected`, or if they were renamed, in the one set
+/// beside the file that has `views` images, or one more. `expected` again if there is none.
+std::filesystem::path find_scanner_images(const std::filesystem::path& file,
+                                          const std::filesystem::path& expected, int views,
+                                          const Observer& observer);
+
+/// Says that no reconstruction has confirmed the signs of this maker's files.
+void warn_of_unconfirmed_signs(std::string_view maker, const Observer& observer);
+
+}  // namespace conecl

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace conecl {
+
+/// UTF-8 with '\n' line ends, from UTF-8, UTF-16 or Latin-1 with any line ends and byte-order mark.
+std::string decode_text(std::string_view bytes);
+std::string read_text_file(const std::filesystem::path& path);
+
+/// Every line, empty ones too, so that line n is at index n - 1.
+std::vector<std::string_view> split_lines(std::string_view text);
+/// The pieces between separators, without empty ones.
+std::vector<std::string_view> split_words(std::string_view text,
+                                          std::string_view separators = " \t\r\n");
+
+/// The number that is the whole of `text`, which may be NaN or infinite. Locales play no part.
+std::optional<double> try_number(std::string_view text);
+/// Throws Error unless `text` is a finite number. Its decimal mark may be a comma.
+double parse_number(std::string_view text);
+/// Throws Error unless `text` is a whole number within the limits.
+long long parse_integer(std::string_view text, long long lowest, long long highest);
+/// Throws Error unless there are exactly `count` words, all numbers.
+std::vector<double> parse_numbers(const std::vector<std::string_view>& words, std::size_t count);
+
+/// The start of `text`, fit to be quoted in a message.
+std::string excerpt(std::string_view text);
+
+}  // namespace conecl

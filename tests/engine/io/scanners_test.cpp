@@ -1,0 +1,220 @@
+#include "tests/engine/io/samples.hpp"
+
+namespace conecl::test {
+namespace {
+
+namespace fs = std::filesystem;
+using doctest::Approx;
+
+const char* const nikon = R"([XTekCT]
+Name=part [2] #a
+InputSeparator=_
+SrcToObject=100.5
+SrcToDetector=402
+DetectorPixelsX=6
+DetectorPixelsY=4
+DetectorPixelSizeX=0.2
+DetectorPixelSizeY=0.25
+WhiteLevel=60000
+Projections=4
+InitialAngle=5
+AngularStep=90
+[DICOM]
+DICOMTags=<?xml version="1"?>
+)";
+
+const char* const bruker = R"([System]
+Camera Pixel Size (um)=    50.0
+[Acquisition]
+Filename Prefix=fish~00
+Number Of Files=    4
+Number of Rows= 4
+Number of Columns= 6
+Camera binning=2x2
+Image Pixel Size (um)=25.01
+Object to Source (mm)=40.5
+Camera to Source (mm)=162
+Optical Axis (line)=2
+Rotation Direction=CW
+Scanning Trajectory=ROUND
+Rotation Step (deg)=50.5
+[Reconstruction]
+Postalignment=1.50
+Filename Prefix=fish_rec
+)";
+
+const char* const waygate = R"([Geometry]
+FDD=800
+FOD=100
+VoxelSizeX=0.025
+cx=3.25
+cy=1
+[CalibValue]
+NumberImages=18
+[CT]
+NumberImages=4
+RotationSector=360
+[Image]
+DimX=6
+DimY=4
+FreeRay=9000
+)";
+
+// The second view's matrix, worked by hand: u = 150 (-z) / (100 - x) - 2, v = 150 y / (100 - x)
+// - 1.
+const char* const rtk = R"(<?xml version="1.0"?>
+<!DOCTYPE RTKGEOMETRY>
+<RTKThreeDCircularGeometry version="3">
+  <SourceToIsocenterDistance>100</SourceToIsocenterDistance>
+  <SourceToDetectorDistance>150</SourceToDetectorDistance>
+  <Projection><GantryAngle>0</GantryAngle></Projection>
+  <Projection>
+    <GantryAngle>90</GantryAngle>
+    <ProjectionOffsetX>2</ProjectionOffsetX>
+    <ProjectionOffsetY>1</ProjectionOffsetY>
+    <Matrix>-2 0 150 200  -1 -150 0 100  1 0 0 -100</Matrix>
+  </Projection>
+</RTKThreeDCircularGeometry>
+)";
+
+std::string converted(const fs::path& file) {
+  return to_toml(read_scan_settings(file), file.parent_path());
+}
+
+std::string refusal(const char* name, const std::string& text) {
+  const ScratchFolder folder;
+  return error_of([&] { read_scan_settings(folder.write(name, text)); });
+}
+
+TEST_CASE("a Nikon folder becomes a scan") {
+  const ScratchFolder folder;
+  folder.write("part.xtekct", nikon);
+  write_views(folder, "part [2] #a_", 1, 5);
+  Heard heard;
+  const ScanSettings settings = read_scan_settings(folder.path(), heard.observer);
+  CHECK(settings.find_centre_offset);
+  check_mentions(heard.warnings, "no reconstruction has confirmed");
+  const Scan scan = open_scan(settings);
+  const Circle circle = scan.circle.value_or(Circle{});
+  CHECK(circle.angles == std::vector<double>{-5, -95, -185, -275});
+  CHECK(circle.source_to_axis == 100.5);
+  CHECK(circle.pixel == std::array{0.2, 0.25});
+  CHECK(scan.options.normalisation.air == 60000);
+}
+
+TEST_CASE("Nikon's old and new keys for the centre describe the same scan") {
+  const ScratchFolder folder;
+  // The axis's image is 0.2 mm off at a magnification of 4, and leans 0.02 mm over 1 mm.
+  for (const char* keys :
+       {"CentreOfRotationTop=0.19\nCentreOfRotationBottom=0.21\nWhiteLevel",
+        "ObjectOffsetX=0.05\nObjectRoll=1.1457628\nWhiteLevel",
+        "CentreOfRotationTop=0\nObjectOffsetX=0.05\nObjectRoll=1.1457628\nWhiteLevel"}) {
+    const ScanSettings settings =
+        read_scan_settings(folder.write("a.xtekct", replaced(nikon, "WhiteLevel", keys)));
+    CHECK_FALSE(settings.find_centre_offset);
+    CHECK(settings.centre_offset_px == Approx(1));
+    CHECK(settings.roll_deg == Approx(1.1457628));
+  }
+}
+
+TEST_CASE("Nikon's measured angles are used in either kind of file") {
+  for (const auto& [name, text] :
+       {std::pair{"a.ang",
+                  "Proj\tAngle(deg)\n1:\t000.000\n2:\t-090.100\n3:\t-180.000\n4:\t-270.000\n5:\t-"
+                  "360.000\n"},
+        std::pair{
+            "_ctdata.txt",
+            "Projection\tAngle(deg)\tTime(s)\n1\t1.0\t3\n2\t91.1\t4\n3\t181\t5\n4\t271\t6\n"}}) {
+    const ScratchFolder folder;
+    folder.write(name, text);
+    CHECK(read_scan_settings(folder.write("a.xtekct", nikon)).angles ==
+          std::vector<double>{-5, -95.1, -185, -275});
+  }
+}
+
+TEST_CASE("a Bruker folder becomes a scan, without its previews and slices") {
+  const ScratchFolder folder;
+  folder.write("fish~00.log", bruker);
+  folder.write("fish_rec.log", bruker);
+  write_views(folder, "fish~00", 1000, 4);
+  write_views(folder, "fish~01", 1000, 4);
+  write_views(folder, "fish~00_rec", 0, 7);
+  const ScanSettings settings = read_scan_settings(folder.path());
+  CHECK(settings.pixel == std::array{0.1, 0.1});
+  CHECK(settings.arc == 202);
+  CHECK(settings.row_offset_px == -0.5);
+  CHECK(open_scan(settings).input_files.back() == folder / "fish~001003.tif");
+
+  Heard heard;
+  const ScanSettings odd =
+      read_scan_settings(folder.write("odd.log", replaced(bruker, "2x2", "1x1")), heard.observer);
+  check_mentions(heard.warnings, "disagrees");
+  CHECK(odd.pixel.value_or(std::array{0.0, 0.0})[0] == Approx(0.10004));
+  check_mentions(refusal("a.log", replaced(bruker, "ROUND", "SPIRAL")), "a.log", "spiral");
+}
+
+TEST_CASE("a Waygate file counts the images of its CT section") {
+  const ScratchFolder folder;
+  write_views(folder, "renamed", 1, 5);
+  const Scan scan = open_scan(read_scan_settings(folder.write("a.pca", waygate)));
+  const Circle circle = scan.circle.value_or(Circle{});
+  CHECK(circle.angles == even_angles(4));
+  CHECK(circle.pixel[1] == Approx(0.2));
+  CHECK(circle.centre_offset_px == 0.75);
+  CHECK(circle.row_offset_px == -0.5);
+  CHECK(scan.options.normalisation.air == 9000);
+  check_mentions(refusal("a.pca", replaced(waygate, "FOD=100", "")), "a.pca", "'FOD' is missing");
+  check_mentions(refusal("a.pca", replaced(waygate, "cy=1", "FOD=101")), "twice");
+}
+
+TEST_CASE("scanner files mean the same however they were saved, and after conversion") {
+  for (const auto& [name, text] :
+       {std::pair{"a.xtekct", nikon}, {"a.log", bruker}, {"a.pca", waygate}}) {
+    const ScratchFolder folder;
+    const std::string wanted = converted(folder.write(name, text));
+    for (const std::string& saved : {as_utf16(text), replaced(text, ".", ","),
+                                     replaced(text, "=", " = "), replaced(text, "D", "d")}) {
+      CHECK(converted(folder.write(name, saved)) == wanted);
+    }
+    CHECK(converted(folder.write("scan.toml", wanted)) == wanted);
+    // Keys that may be absent and numbers that lose digits cannot be told from a whole file.
+    check_every_cut(folder.write(name, text),
+                    [](const fs::path& file) { return read_scan_settings(file).views; });
+  }
+}
+
+TEST_CASE("RTK's views are turned to our axes and placed by their images") {
+  const ScratchFolder folder;
+  const fs::path file = folder.write("geometry.xml", rtk);
+  const ScanDescription described = describe_scan(read_scan_settings(file));
+  CHECK((described.views == 2 && described.source_to_detector == 150 && !described.pixel));
+
+  write_volume(folder / "stack.mha",
+               {{{6, 4, 2}, {0.5, 2, 1}, {-1, -3, 0}}, counting(PixelType::float32, 48)});
+  write_volume(folder / "result.mha", {{{5, 5, 5}}, counting(PixelType::float32, 125)});
+  ScanSettings settings = read_scan_settings(folder.path());
+  const Geometry geometry = open_scan(settings).geometry;
+  CHECK(norm(geometry.views[0].source - Vec3{0, -100, 0}) < 1e-9);
+  CHECK(norm(geometry.views[1].source - Vec3{100, 0, 0}) < 1e-9);
+  CHECK(norm(geometry.pixel_position(geometry.views[1], 0, 0) - Vec3{-50, 1, -2}) < 1e-9);
+  CHECK(norm(geometry.pixel_position(geometry.views[1], 2, 1) - Vec3{-50, 2, 0}) < 1e-9);
+
+  write_views(folder, "p", 0, 2);
+  settings.files = folder / "p*.tif";
+  check_mentions(error_of([&] { open_scan(settings); }), "pixel is missing");
+  settings.pixel = {1, 1};
+  CHECK(norm(open_scan(settings).geometry.views[1].detector_centre - Vec3{-50, 2, 1}) < 1e-9);
+  check_every_cut(file, converted);
+}
+
+TEST_CASE("an RTK geometry that is not a flat cone beam, or not its matrices, is refused") {
+  check_mentions(refusal("g.xml", replaced(rtk, ">150<", ">0<")), "g.xml", "parallel");
+  check_mentions(refusal("g.xml", replaced(rtk, "ProjectionOffsetY", "RadiusCylindricalDetector")),
+                 "curved");
+  check_mentions(refusal("g.xml", replaced(rtk, ">90<", ">91<")), "view 1", "disagree");
+  check_mentions(refusal("g.xml", replaced(rtk, "\"3\"", "\"4\"")), "version 4");
+  check_mentions(refusal("g.xml", "<other/>"), "not an RTK geometry");
+}
+
+}  // namespace
+}  // namespace conecl::test
