@@ -1,6 +1,6 @@
 #include "host/program.hpp"
 
-#include <set>
+#include <iterator>
 
 #include "host/fail.hpp"
 #include "kernels_cl/embedded.hpp"
@@ -8,31 +8,32 @@
 namespace conecl {
 namespace {
 
-void append_file(std::string_view file, std::set<std::string_view>& seen, std::string& source) {
+void append_file(std::string_view file, std::string& source) {
   const auto found = embedded_kernel_files().find(file);
   if (found == embedded_kernel_files().end()) fail("there is no embedded kernel file {}", file);
-  if (!seen.insert(found->first).second) return;
   constexpr std::string_view directive = "#include \"";
-  source += fmt::format("#line 1 \"{}\"\n", file);
+  // The compiler decides which copy of a file counts, since an #include may stand inside an #if.
+  source += fmt::format("#ifndef INCLUDED_{0}\n#define INCLUDED_{0}\n#line 1 \"{1}\"\n",
+                        std::distance(embedded_kernel_files().begin(), found), file);
   std::string_view rest = found->second;
   for (int number = 1; !rest.empty(); ++number) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     if (line.starts_with(directive)) {
-      append_file(line.substr(directive.size(), line.rfind('"') - directive.size()), seen, source);
+      append_file(line.substr(directive.size(), line.rfind('"') - directive.size()), source);
       source += fmt::format("#line {} \"{}\"\n", number + 1, file);
     } else {
       source.append(line).push_back('\n');
     }
   }
+  source += "#endif\n";
 }
 
 }  // namespace
 
 std::string kernel_source(std::string_view file) {
-  std::set<std::string_view> seen;
   std::string source;
-  append_file(file, seen, source);
+  append_file(file, source);
   return source;
 }
 

@@ -104,8 +104,11 @@ void run_rabbit(const RabbitArguments& arguments) {
   Console console;
   const Observer& observer = console.observer();
   const Device device(arguments.device.choose(observer));
-  refuse_overwriting(files_replaced_by(arguments.output), {arguments.file, arguments.reference});
-  const auto writer = arguments.output.empty() ? nullptr : open_volume_writer(arguments.output);
+  std::unique_ptr<VolumeSink> writer;
+  if (!arguments.output.empty()) {
+    refuse_overwriting(files_replaced_by(arguments.output), {arguments.file, arguments.reference});
+    writer = open_volume_writer(arguments.output);
+  }
   const bench::DataSet data = load_data(arguments);
   const KernelShape shape = pick_kernel(arguments, device.info(), data.geometry);
   const Grid grid = bench::cube(data.geometry.size[0]);

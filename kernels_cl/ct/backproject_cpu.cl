@@ -31,7 +31,7 @@ typedef struct {
 INLINE floatL foreshortened(floatL k, floatL bend) {
 #if UPRIGHT
   return k;
-#elif SEGMENT >= 4
+#elif SEGMENT > 1
   return k - bend * (k * k);
 #else
   return k / (1.0f + bend * k);
@@ -41,7 +41,7 @@ INLINE floatL foreshortened(floatL k, floatL bend) {
 INLINE floatL weight_at(floatL t, float weight, float bend) {
 #if UPRIGHT
   return weight;
-#elif SEGMENT >= 4
+#elif SEGMENT > 1
   return weight - (2.0f * bend * weight) * t;
 #else
   return weight * (1.0f - bend * t) * (1.0f - bend * t);

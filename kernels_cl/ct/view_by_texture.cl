@@ -15,7 +15,8 @@ static inline void add_view_by_texture(float* sums, VoxelLine line, float first_
   for (int first = 0; first < RUN; first += SEGMENT) {
     const Segment segment = segment_from(line, first_z + first, to_texel);
 #pragma unroll
-    for (int k = 0; k < SEGMENT; ++k) {
+    for (int turn = 0; turn < SEGMENT; ++turn) {
+      const int k = VOXEL_IN_TURN(turn);
       const float4 where = (float4)(uv_in(segment, k), (float)layer, 0.0f);
       sums[first + k] += weight_in(segment, k) * read_imagef(images, bilinear, where).x;
     }

@@ -101,7 +101,8 @@ static inline void add_view_by_tile(float* sums, VoxelLine line, float first_z,
     __local const Cell* last_cell = 0;
     float bottom = 0.0f;
 #pragma unroll
-    for (int k = 0; k < SEGMENT; ++k) {
+    for (int turn = 0; turn < SEGMENT; ++turn) {
+      const int k = VOXEL_IN_TURN(turn);
       const float2 uv = uv_in(segment, k);
       const float2 rounded = uv + ROUNDER;
       const float2 fraction = uv - (rounded - WHOLE);

@@ -11,7 +11,7 @@ namespace conecl {
 namespace {
 
 // What a shortcut may cost: about what a float's rounding does at the edge of a large detector.
-constexpr double pixel_tolerance = 4e-4;
+constexpr double pixel_tolerance = 1e-4;
 constexpr double weight_tolerance = 5e-5;
 
 // Upper bounds over the volume and the views, wherever a voxel is on the detector.
@@ -64,9 +64,11 @@ bool is_upright(const VoxelGeometry& geometry, const Bounds& bounds) {
 int longest_segment(const Bounds& bounds, int run) {
   for (int segment = run; segment > 1 && bounds.in_front; segment /= 2) {
     const double reach = (segment - 1) / 2.0;
-    // The mean of k^2 over a segment is a third of its largest, and the mean is what adds up.
-    const double bow = std::max(bounds.u_step, bounds.v_step) * bounds.bend * reach * reach / 3;
-    if (bow < pixel_tolerance && 3 * bounds.bend < weight_tolerance) return segment;
+    // The first terms that segment.cl leaves out of u, of v, and of a weight that four voxels share.
+    const double bent = bounds.bend * reach;
+    const double pixel_error = std::max(bounds.u_step, bounds.v_step * bent) * bent * reach;
+    const double weight_error = 3 * bent * bent + (segment >= 8 ? 3 * bounds.bend : 0);
+    if (pixel_error < pixel_tolerance && weight_error < weight_tolerance) return segment;
   }
   return 1;
 }
@@ -143,9 +145,9 @@ std::optional<KernelShape> fit_kernel(const DeviceInfo& device, const LaunchSett
   const Bounds bounds = find_bounds(geometry, {settings.group_x - 1.0, settings.group_y - 1.0, run - 1.0},
                                     geometry.size[2] + (on_cpu ? 0 : run - 1));
   shape.upright = is_upright(geometry, bounds);
-  // The CPU kernel only asks whether 4 would do; more values would be more programs to compile.
-  const int longest = on_cpu ? 4 : run;
+  const int longest = on_cpu ? vector_lanes(device) : run;
   shape.segment = shape.upright ? longest : longest_segment(bounds, longest);
+  if (on_cpu && shape.segment < longest) shape.segment = 1;  // It takes a whole vector or none.
   if (settings.uses_tiles()) obstacle = size_tile(device, bounds, shape);
   return obstacle.empty() ? std::optional(shape) : std::nullopt;
 }
