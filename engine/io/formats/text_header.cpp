@@ -32,7 +32,7 @@ TextHeader read_text_header(const std::filesystem::path& path, bool (*is_last)(s
 }
 
 std::filesystem::path data_file_of(const std::filesystem::path& header, const std::string& name) {
-  const std::filesystem::path file = header.parent_path() / name;
+  std::filesystem::path file = header.parent_path() / name;
   if (is_file(file)) return file;
   if (name.starts_with("LIST") || is_pattern(name)) {
     fail("its pixels are in a list of files, which cannot be read; save them as one file");

@@ -47,6 +47,15 @@ std::string first_and_more(const Paths& files) {
          (files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "");
 }
 
+/// Removes the unwanted files and returns them.
+template <typename Predicate>
+Paths take_out(Paths& files, const Predicate& unwanted) {
+  const auto rest = std::stable_partition(files.begin(), files.end(), std::not_fn(unwanted));
+  Paths taken(rest, files.end());
+  files.erase(rest, files.end());
+  return taken;
+}
+
 /// The shape of the images in bare raw files, if the settings give it.
 std::optional<StackShape> raw_shape(const ScanSettings& settings) {
   if (!settings.columns || !settings.rows || !settings.pixel_type) return std::nullopt;
@@ -103,10 +112,7 @@ Paths choose_images(std::string_view key, const fs::path& pattern, Paths files,
       chosen.insert(chosen.end(), set.files.begin(), set.files.end());
   }
   const std::set<fs::path> kept(chosen.begin(), chosen.end());
-  const auto rest = std::ranges::stable_partition(
-      files, [&](const fs::path& file) { return kept.contains(file); });
-  Paths left_out(rest.begin(), rest.end());
-  files.erase(rest.begin(), rest.end());
+  Paths left_out = take_out(files, [&](const fs::path& file) { return !kept.contains(file); });
   if (is_folder(pattern)) std::erase_if(left_out, is_bare);
   if (!left_out.empty()) {
     observer.note(fmt::format("{}: left out {}, which {} not among the images", key,
@@ -122,14 +128,10 @@ void leave_out_flat_and_dark(Paths& files, const ScanSettings& settings, const O
     for (const fs::path& file : matching_files(pattern)) references.insert(identity(file));
   }
   if (references.empty()) return;
-  const auto is_reference = [&](const fs::path& file) {
-    return references.contains(identity(file));
-  };
-  Paths left_out;
-  std::ranges::copy_if(files, std::back_inserter(left_out), is_reference);
+  const Paths left_out =
+      take_out(files, [&](const fs::path& file) { return references.contains(identity(file)); });
   if (left_out.empty()) return;
-  if (left_out.size() == files.size()) fail("every one of files is also a flat or dark image");
-  std::erase_if(files, is_reference);
+  if (files.empty()) fail("every one of files is also a flat or dark image");
   observer.note(fmt::format("files: left out {}, named by flat or dark", first_and_more(left_out)));
 }
 

@@ -158,15 +158,15 @@ TEST_CASE("a flag replaces what it excludes") {
 
 TEST_CASE("an angle list is read as people save it") {
   const std::vector<double> wanted{0, 1.5, -3.25};
+  const char* const nikon_ctdata =
+      "Projections\tFrames\n3\t1\n"
+      "Projection\tAngle(deg)\tTime(s)\n1\t0\t9\n2\t1.5\t9\n3\t-3.25\t9\n";
   for (const char* text :
        {"0\n1.5\n-3.25", "0 1.5 -3.25\n", "[0.0, 1.5, -3.25]", "0\r\n1,5\r\n\r\n-3,25\r\n",
-        "# degrees\n0 # first\n+1.5\n\xE2\x88\x92"
-        "3.25\xC2\xB0\n",
+        "# degrees\n0 # first\n+1.5\n\u22123.25\u00B0\n",
         "My scan\nindex,angle\n1,0\n2,1.5\n3,-3.25\n", "0;0\n1;1,5\n2;-3,25\n;\n",
         "\"1\",\"0\"\n\"2\",\"1,5\"\n\"3\",\"-3,25\"\n",
-        "Proj\tAngle(deg)\n1:\t000.000\n2:\t001.500\n3:\t-003.250\n",
-        "Projections\tFrames\n3\t1\nProjection\tAngle(deg)\tTime(s)\n1\t0\t9\n2\t1.5\t9\n3\t-3."
-        "25\t9\n"}) {
+        "Proj\tAngle(deg)\n1:\t000.000\n2:\t001.500\n3:\t-003.250\n", nikon_ctdata}) {
     INFO(std::string(text));
     CHECK(angles_in(text) == wanted);
   }
