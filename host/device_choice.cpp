@@ -1,9 +1,9 @@
+#include <toml++/toml.h>
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <conecl/device.hpp>
 #include <cstdlib>
-#include <toml++/toml.h>
 
 #include "host/fail.hpp"
 #include "host/text.hpp"

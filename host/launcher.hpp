@@ -8,7 +8,8 @@
 
 namespace conecl {
 
-/// How many work-items a launch needs. They are rounded up to whole groups, so kernels check bounds.
+/// How many work-items a launch needs. They are rounded up to whole groups, so kernels check
+/// bounds.
 struct Launch {
   std::array<std::size_t, 3> items{1, 1, 1};
   std::array<std::size_t, 3> group{1, 1, 1};

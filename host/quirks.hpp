@@ -4,9 +4,7 @@
 
 namespace conecl {
 
-inline bool is_nvidia_driver(const DeviceInfo& info) {
-  return info.platform.starts_with("NVIDIA");
-}
+inline bool is_nvidia_driver(const DeviceInfo& info) { return info.platform.starts_with("NVIDIA"); }
 
 /// native_recip is right to the last bit or two on NVIDIA and AMD GPUs. Elsewhere it may be off by
 /// 1 %, as on Intel's CPU runtime.

@@ -38,15 +38,11 @@ Runtime::Runtime(DeviceInfo info)
       pinned_pool_(context_, upload_queue_),
       cache_(cache_folder().empty() ? cache_folder() : cache_folder() / "kernels") {}
 
-Launcher Runtime::kernel(std::string_view file, const std::string& name, const Defines& defines,
-                         int max_registers) {
+Launcher Runtime::kernel(std::string_view file, const std::string& name, const Defines& defines) {
   // PoCL prints a count of warnings on standard error unless they are off.
   std::string options = "-cl-std=CL1.2 -w";
   options += fmt::format(" -DACCURATE_NATIVE_RECIP={:d}", has_accurate_native_recip(info_));
   for (const auto& [define, value] : defines) options += fmt::format(" -D{}={}", define, value);
-  if (max_registers > 0 && is_nvidia_driver(info_)) {
-    options += fmt::format(" -cl-nv-maxrregcount={}", max_registers);
-  }
   const std::string key = fmt::format("{} {}", file, options);
   std::unique_lock lock(programs_mutex_);
   if (!programs_.contains(key)) {

@@ -22,10 +22,8 @@ class Runtime {
   const cl::CommandQueue& download_queue() const { return download_queue_; }
   PinnedPool& pinned_pool() { return pinned_pool_; }
 
-  /// A kernel of an embedded file, on the compute queue. `max_registers` caps a work-item's registers
-  /// where the compiler has such an option; 0 leaves that to it.
-  Launcher kernel(std::string_view file, const std::string& name, const Defines& defines = {},
-                  int max_registers = 0);
+  /// A kernel of an embedded file, on the compute queue.
+  Launcher kernel(std::string_view file, const std::string& name, const Defines& defines = {});
 
   /// Uninitialised device memory. Throws Error above the device's limit for one buffer.
   cl::Buffer buffer(std::size_t bytes) const;

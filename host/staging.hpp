@@ -45,8 +45,8 @@ class Uploader {
   std::size_t pieces_sent_ = 0;
 };
 
-/// Hands the first `bytes` of a buffer to `take` in rising pieces of `piece_bytes`, once `ready` has
-/// happened. The next pieces travel while one is taken. Returns the seconds spent on the bus.
+/// Hands the first `bytes` of a buffer to `take` in rising pieces of `piece_bytes`, once `ready`
+/// has happened. The next pieces travel while one is taken. Returns the seconds spent on the bus.
 double download_in_pieces(
     Runtime& runtime, const cl::Buffer& buffer, const cl::Event& ready, std::size_t bytes,
     std::size_t piece_bytes,

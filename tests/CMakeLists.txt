@@ -27,4 +27,25 @@ function(conecl_add_suite folder)
   endforeach()
 endfunction()
 
-conecl_add_suite(engine conecl_engine)
+# Oclgrind runs a suite's cases that are marked TEST_SUITE("small"), looking for races and bad
+# accesses. It reports these on standard error and leaves the exit status alone.
+find_program(OCLGRIND oclgrind)
+function(conecl_add_oclgrind_run folder)
+  if(NOT OCLGRIND)
+    message(STATUS "Oclgrind is not installed, so ${folder}.oclgrind is left out")
+    return()
+  endif()
+  add_test(NAME ${folder}.oclgrind COMMAND
+    ${OCLGRIND} --data-races --check-api --local-mem-size 49152
+    $<TARGET_FILE:${folder}_tests> --test-suite=small)
+  set_tests_properties(${folder}.oclgrind PROPERTIES
+    ENVIRONMENT "${test_environment};CONECL_DEVICE=auto"
+    FAIL_REGULAR_EXPRESSION "Invalid |data race|divergence|Oclgrind - |FATAL|test cases: +0 ")
+endfunction()
+
+conecl_add_suite(host)
+conecl_add_suite(reconstruction)
+conecl_add_suite(engine conecl_engine nlohmann_json::nlohmann_json)
+add_dependencies(engine_tests conecl)
+conecl_add_oclgrind_run(host)
+conecl_add_oclgrind_run(reconstruction)

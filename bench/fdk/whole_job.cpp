@@ -5,10 +5,10 @@
 #include <conecl/phantom.hpp>
 #include <conecl/scan.hpp>
 #include <fstream>
-#include <random>
 
 #include "host/fail.hpp"
 #include "host/parallel.hpp"
+#include "host/scratch_folder.hpp"
 #include "host/stopwatch.hpp"
 
 namespace conecl::bench {
@@ -25,26 +25,6 @@ WholeJob::Timing median_run(int repeats, const Run& run) {
             [](const FdkReport& a, const FdkReport& b) { return a.seconds < b.seconds; });
   return {reports[1 + repeats / 2], reports[0].seconds};
 }
-
-class ScratchFolder {
- public:
-  explicit ScratchFolder(const std::filesystem::path& parent)
-      : path_(parent / fmt::format("conecl-bench-{:08x}", std::random_device{}())) {
-    std::error_code error;
-    if (!create_directory(path_, error)) fail("cannot create {}: {}", path_.string(), error.message());
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    remove_all(path_, ignored);
-  }
-
-  std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
-
- private:
-  std::filesystem::path path_;
-};
 
 void write_vectors(const std::filesystem::path& path, const Geometry& geometry) {
   std::ofstream file(path);
@@ -95,7 +75,8 @@ WholeJob::Timing WholeJob::on_disk(const Device& device, const FdkOptions& optio
     source.read(view, {0, shape_.rows}, image.pixels.bytes());
     write_image(scratch / fmt::format("view_{:05}.tif", view), image);
   });
-  const ScanSettings settings{.files = scratch / "view_*.tif", .vectors = scratch / "views.txt", .fdk = options};
+  const ScanSettings settings{
+      .files = scratch / "view_*.tif", .vectors = scratch / "views.txt", .fdk = options};
   write_vectors(settings.vectors, geometry_);
   return median_run(repeats, [&] {
     std::filesystem::remove(scratch / "volume.mha");

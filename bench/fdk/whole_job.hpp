@@ -13,7 +13,7 @@ class WholeJob {
   WholeJob(const StandardScan& scan, bool general);
 
   struct Timing {
-    FdkReport report;  ///< Of the median run, with `seconds` covering all that the run did.
+    FdkReport report;          ///< Of the median run, with `seconds` covering all that the run did.
     double first_seconds = 0;  ///< Of the run before those, which compiles and locks memory.
   };
 

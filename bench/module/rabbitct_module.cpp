@@ -14,7 +14,8 @@ namespace {
 int runner_version() {
   const char* const text = std::getenv("CONECL_RABBITCT_VERSION");
   const std::string_view version = text == nullptr ? "2" : text;
-  if (version != "1" && version != "2") fail("CONECL_RABBITCT_VERSION is '{}', not 1 or 2", version);
+  if (version != "1" && version != "2")
+    fail("CONECL_RABBITCT_VERSION is '{}', not 1 or 2", version);
   return version == "1" ? 1 : 2;
 }
 
@@ -23,17 +24,20 @@ class Module {
   explicit Module(const RabbitCtGlobalData& shared)
       : version_(runner_version()),
         tuning_(load_tuning(tuning_path(), device_.info())),
-        grid_{.size = {static_cast<int>(shared.size), static_cast<int>(shared.size), static_cast<int>(shared.size)},
+        grid_{.size = {static_cast<int>(shared.size), static_cast<int>(shared.size),
+                       static_cast<int>(shared.size)},
               .spacing = {shared.voxel, shared.voxel, shared.voxel},
               .origin = {shared.first_voxel, shared.first_voxel, shared.first_voxel}},
         seen_{grid_.size, static_cast<int>(shared.columns), static_cast<int>(shared.rows)} {
     validate(grid_);
-    fmt::print(stderr, "conecl: {}, with the border rule of RabbitCT version {}\n", device_.info().name, version_);
+    fmt::print(stderr, "conecl: {}, with the border rule of RabbitCT version {}\n",
+               device_.info().name, version_);
   }
 
   void take_view(const RabbitCtGlobalData& shared) {
     const std::span<const double, 12> stored(shared.matrix, 12);
-    seen_.views.push_back(voxel_matrix(from_column_major(stored), grid_, std::copysign(1.0, stored[11])));
+    seen_.views.push_back(
+        voxel_matrix(from_column_major(stored), grid_, std::copysign(1.0, stored[11])));
     if (!volume_) start();
     volume_->upload({shared.image, std::size_t{shared.columns} * shared.rows}, views_, waiting_++);
     // The runner times only these calls. So the last one waits for the device, and where the runner
@@ -60,7 +64,8 @@ class Module {
   }
 
   void start() {
-    volume_.emplace(device_.runtime(), shape_for_seen(), seen_, version_ == 1 ? Border::truncate : Border::floor);
+    volume_.emplace(device_.runtime(), shape_for_seen(), seen_,
+                    version_ == 1 ? Border::truncate : Border::floor);
     views_ = volume_->make_batch({}).views;
   }
 

@@ -68,7 +68,8 @@ Accuracy ExactSample::check(const ReadRow& read_row) const {
 Accuracy ExactSample::check(std::span<const float> volume) const {
   const auto& size = data_.geometry.size;
   Accuracy accuracy = check([&](int y, int z, std::span<float> row) {
-    std::copy_n(&volume[(static_cast<std::size_t>(z) * size[1] + y) * size[0]], row.size(), row.begin());
+    std::copy_n(&volume[(static_cast<std::size_t>(z) * size[1] + y) * size[0]], row.size(),
+                row.begin());
   });
   if (data_.reference.empty()) return accuracy;
   Errors errors;

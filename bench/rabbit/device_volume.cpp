@@ -6,8 +6,8 @@
 
 namespace conecl::bench {
 
-DeviceVolume::DeviceVolume(Runtime& runtime, const KernelShape& shape, const VoxelGeometry& geometry,
-                           Border border)
+DeviceVolume::DeviceVolume(Runtime& runtime, const KernelShape& shape,
+                           const VoxelGeometry& geometry, Border border)
     : runtime_(runtime),
       drain_(runtime),
       geometry_{geometry.size, geometry.columns, geometry.rows},
@@ -20,8 +20,10 @@ DeviceVolume::DeviceVolume(Runtime& runtime, const KernelShape& shape, const Vox
   const auto& [size_x, size_y, size_z] = geometry.size;
   const std::size_t slice_bytes = sizeof(float) * size_x * size_y;
   if (slice_bytes * size_z > runtime.info().memory) {
-    fail("this benchmark keeps its volume of {} on the device, which has {}; choose a smaller --size",
-         format_bytes(slice_bytes * size_z), format_bytes(runtime.info().memory));
+    fail(
+        "this benchmark keeps its volume of {} on the device, which has {}; choose a smaller "
+        "--size",
+        format_bytes(slice_bytes * size_z), format_bytes(runtime.info().memory));
   }
   const int thickness = std::clamp<std::size_t>(runtime.info().max_buffer / slice_bytes, 1, size_z);
   for (int first = 0; first < size_z; first += thickness) {
@@ -47,7 +49,8 @@ void DeviceVolume::upload(std::span<const float> images, const cl::Buffer& views
     uploader_.send(
         piece.size(), [&](std::span<std::byte> staging) { parallel_copy(piece, staging.data()); },
         [&](const cl::Buffer& sent, const cl::Event& arrived) {
-          return backprojector_->arrange(sent, arrived, piece.size() / view_bytes_, views, first_view);
+          return backprojector_->arrange(sent, arrived, piece.size() / view_bytes_, views,
+                                         first_view);
         });
   }
 }
@@ -66,7 +69,8 @@ std::vector<ViewBatch> DeviceVolume::upload_all(const DataSet& data) {
 void DeviceVolume::add(const ViewBatch& batch) {
   for (DeviceSlab& slab : slabs_) {
     last_added_ = backprojector_->add(batch, slab);
-    if (border_ == Border::truncate) last_added_ = backprojector_->add_truncated_border(batch, slab);
+    if (border_ == Border::truncate)
+      last_added_ = backprojector_->add_truncated_border(batch, slab);
   }
 }
 
@@ -77,9 +81,11 @@ void DeviceVolume::restart() {
 void DeviceVolume::download(std::span<float> volume) {
   const std::size_t slice_bytes = volume.size_bytes() / geometry_.size[2];
   for (const DeviceSlab& slab : slabs_) {
-    std::byte* const target = std::as_writable_bytes(volume).data() + slab.slices.first * slice_bytes;
-    download_in_pieces(runtime_, slab.voxels, last_added_, slab.slices.count * slice_bytes, 32 << 20,
-                       [&](std::size_t offset, auto piece) { parallel_copy(piece, target + offset); });
+    std::byte* const target =
+        std::as_writable_bytes(volume).data() + slab.slices.first * slice_bytes;
+    download_in_pieces(
+        runtime_, slab.voxels, last_added_, slab.slices.count * slice_bytes, 32 << 20,
+        [&](std::size_t offset, auto piece) { parallel_copy(piece, target + offset); });
   }
 }
 

@@ -32,7 +32,8 @@ Measurement on_host(const DataSet& data, std::span<float> volume, int threads) {
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
       for (int z = 0; z < size; ++z) {
         for (int y = 0; y < size; ++y) {
-          add_view_to_row(data, view, y, z, &volume[(static_cast<std::size_t>(z) * size + y) * size]);
+          add_view_to_row(data, view, y, z,
+                          &volume[(static_cast<std::size_t>(z) * size + y) * size]);
         }
       }
     }
@@ -63,14 +64,16 @@ Measurement naive_opencl(Runtime& runtime, const DataSet& data, std::span<float>
       const auto& [u, v, w] = geometry.views[view];
       seconds += seconds_of([&, u = u, v = v, w = w] {
         wait_for(kernel({.items = {size, size, size}, .group = {row_group(runtime.info()), 1, 1}},
-                        voxels, geometry.size[0], image, geometry.columns, geometry.rows, to_float4(u),
-                        to_float4(v), to_float4(w), cl_int{data.border == Border::truncate}));
+                        voxels, geometry.size[0], image, geometry.columns, geometry.rows,
+                        to_float4(u), to_float4(v), to_float4(w),
+                        cl_int{data.border == Border::truncate}));
       });
     }
     check(queue.enqueueReadBuffer(voxels, CL_TRUE, 0, volume.size_bytes(), volume.data()),
           "copying from the device");
   });
-  return finish_rung(data, volume, seconds, with_transfers, "one voxel a work-item, one view a launch");
+  return finish_rung(data, volume, seconds, with_transfers,
+                     "one voxel a work-item, one view a launch");
 }
 
 // Starts from one view, which also warms up, and grows toward as many as the time allows.
@@ -92,7 +95,8 @@ std::vector<Measurement> climb_ladder(const Device& device, const DataSet& data,
                                       std::span<float> volume, const Observer& observer) {
   const auto family = [&](Kernel kernel) -> Rung {
     return [&, kernel](const DataSet& part) {
-      return measure_kernel(device, part, choose_kernel(device.info(), kernel, data.geometry, {}), 1, volume);
+      return measure_kernel(device, part, choose_kernel(device.info(), kernel, data.geometry, {}),
+                            1, volume);
     };
   };
   const std::vector<std::pair<std::string, Rung>> rungs{

@@ -52,8 +52,8 @@ std::vector<std::uint16_t> read_inner_reference(Input& input, int size, const st
   std::vector<std::uint16_t> reference;
   for (int stored = 128; input.left() > 0; stored *= 2) {
     if (stored > 1024 || input.left() < 2 * voxels_of(stored)) {
-      fail("{} has {} bytes after its views that are no whole reference volume; is it cut off?", name,
-           input.left());
+      fail("{} has {} bytes after its views that are no whole reference volume; is it cut off?",
+           name, input.left());
     }
     if (stored == size) {
       reference = read_cube(input, size);
@@ -67,8 +67,8 @@ std::vector<std::uint16_t> read_inner_reference(Input& input, int size, const st
 std::vector<std::uint16_t> read_outer_reference(const std::filesystem::path& path, int size) {
   Input input(path);
   if (input.left() != 2 * voxels_of(size)) {
-    fail("the reference {} has {} bytes, but a 16-bit cube of {} has {}", path.string(), input.left(),
-         size, 2 * voxels_of(size));
+    fail("the reference {} has {} bytes, but a 16-bit cube of {} has {}", path.string(),
+         input.left(), size, 2 * voxels_of(size));
   }
   return read_cube(input, size);
 }
@@ -92,7 +92,8 @@ DataSet read_rabbit_file(const std::filesystem::path& path, int size,
   const std::uint64_t views = input.read<std::uint32_t>();
   const double hu_scale = input.read<float>();
   const double hu_offset = input.read<float>();
-  if (columns < 1 || columns > 16384 || rows < 1 || rows > 16384 || views < 1 || views > max_views) {
+  if (columns < 1 || columns > 16384 || rows < 1 || rows > 16384 || views < 1 ||
+      views > max_views) {
     fail("{} is not a RabbitCT file: its header gives {} views of {} x {} pixels", path.string(),
          views, columns, rows);
   }

@@ -12,7 +12,8 @@ namespace {
 // A ball's shadow along a row is a half ellipse. With a soft band limit, its ramp-filtered form is
 // Re(1 - z / sqrt(z^2 - a^2)) at z = u + i softness: 1 inside, and a dip that fades outside.
 std::vector<float> filtered_balls(int columns, int rows) {
-  constexpr std::array<std::array<double, 2>, 3> radius_and_value{{{0.48, 1.8}, {0.44, -0.8}, {0.15, 0.3}}};
+  constexpr std::array<std::array<double, 2>, 3> radius_and_value{
+      {{0.48, 1.8}, {0.44, -0.8}, {0.15, 0.3}}};
   std::vector<float> image(static_cast<std::size_t>(columns) * rows);
   parallel_for(rows, [&](std::size_t row) {
     for (const auto& [share, value] : radius_and_value) {
@@ -38,7 +39,8 @@ DataSet stand_in(const Geometry& geometry, const Grid& grid) {
     data.geometry.views.push_back(
         voxel_matrix(projection_matrix(geometry, view), grid, 1 / norm(view.source)));
   }
-  // White noise of this size leaves about 10 HU in the volume, and shows any error of interpolation.
+  // White noise of this size leaves about 10 HU in the volume, and shows any error of
+  // interpolation.
   constexpr std::size_t shift = 101;
   std::minstd_rand random(1);
   std::vector<float> noise(clean.size() + shift * views);

@@ -11,7 +11,7 @@
 namespace conecl::bench {
 namespace {
 
-std::vector<LaunchSettings> neighbours(const LaunchSettings& from, const DeviceInfo& device) {
+std::vector<LaunchSettings> neighbours(const LaunchSettings& from) {
   std::vector<LaunchSettings> all;
   const auto with = [&](int LaunchSettings::*field, int value, int least, int most) {
     if (value < least || value > most || value == from.*field) return;
@@ -36,9 +36,6 @@ std::vector<LaunchSettings> neighbours(const LaunchSettings& from, const DeviceI
       with(&LaunchSettings::texture_eighths, from.texture_eighths + step, 1, 7);
     }
   }
-  for (const int cap : {0, 40, 64, 80, 128}) {
-    if (is_nvidia_driver(device)) with(&LaunchSettings::registers, cap, 0, 255);
-  }
   return all;
 }
 
@@ -53,16 +50,18 @@ class Searcher {
     std::vector<Trial> starts;
     for (const LaunchSettings& settings : default_settings(device_.info(), search_.workload)) {
       // The GPU kernels are many times slower on a CPU, and the other way round.
-      const bool suits = (settings.kernel == Kernel::cpu) == (device_.info().type == DeviceType::cpu);
+      const bool suits =
+          (settings.kernel == Kernel::cpu) == (device_.info().type == DeviceType::cpu);
       const auto same_kernel = [&](const Trial& t) { return t.settings.kernel == settings.kernel; };
       if (!suits || std::any_of(starts.begin(), starts.end(), same_kernel)) continue;
       if (const auto trial = best_of({settings})) starts.push_back(*trial);
     }
-    std::sort(starts.begin(), starts.end(), [](const auto& a, const auto& b) { return a.gups > b.gups; });
+    std::sort(starts.begin(), starts.end(),
+              [](const auto& a, const auto& b) { return a.gups > b.gups; });
     for (Trial best : starts) {
       if (best.gups < 0.5 * starts.front().gups) break;
       // A smaller gain than 1 % is noise.
-      while (const auto next = best_of(neighbours(best.settings, device_.info()))) {
+      while (const auto next = best_of(neighbours(best.settings))) {
         if (next->gups < 1.01 * best.gups) break;
         best = *next;
       }
@@ -116,11 +115,12 @@ class Searcher {
         device_.runtime().finish();
       });
       trial.gups = job_.updates() / seconds / 1e9;
-      trial.relative_rms = exact_.check([&](int y, int z, std::span<float> row) {
-        volume.read_row(y, z, row);
-      }).relative_rms;
+      trial.relative_rms =
+          exact_.check([&](int y, int z, std::span<float> row) { volume.read_row(y, z, row); })
+              .relative_rms;
       if (!(trial.relative_rms < (shape.settings.uses_texture() ? 1e-3 : 1e-4))) {
-        trial.problem = fmt::format("wrong result, with a relative error of {:.1e}", trial.relative_rms);
+        trial.problem =
+            fmt::format("wrong result, with a relative error of {:.1e}", trial.relative_rms);
       }
     } catch (const Error& error) {
       trial.problem = error.what();
@@ -145,24 +145,30 @@ const Trial& Search::winner() const {
     if (trial.problem.empty() && (best == nullptr || trial.gups > best->gups)) best = &trial;
   }
   if (best == nullptr) {
-    fail("no kernel works for {}: {}", workload.name(), trials.empty() ? "none fits" : trials.front().problem);
+    fail("no kernel works for {}: {}", workload.name(),
+         trials.empty() ? "none fits" : trials.front().problem);
   }
   return *best;
 }
 
 DataSet tuning_job(const Device& device, const Workload& workload) {
-  const StandardScan scan = standard_scan(workload.coarse ? "R512" : workload.upright ? "M1024" : "R1024");
+  const StandardScan scan = standard_scan(workload.coarse    ? "R512"
+                                          : workload.upright ? "M1024"
+                                                             : "R1024");
   Geometry geometry = make_geometry(scan, !workload.upright);
   const DeviceInfo& info = device.info();
   const std::uint64_t budget = memory_budget(info, 0);
   // Consecutive views, as a real batch has; they turn far enough to meet every shape of shadow.
   geometry.views.resize(budget < (std::uint64_t{3} << 30) ? 32 : 128);
   const Grid whole = cube(scan.size);
-  const double updates = info.compute_units * (info.discrete ? 1.1e9 : 1.1e9 / (info.type == DeviceType::cpu ? 1 : 16));
+  const double updates = info.compute_units *
+                         (info.discrete ? 1.1e9 : 1.1e9 / (info.type == DeviceType::cpu ? 1 : 16));
   const double affordable = std::min(updates / geometry.views.size(), budget / 2.0 / sizeof(float));
   // A thinner slab where that is enough, and a smaller square of it where that would be too thin.
-  const int slices = std::clamp(static_cast<int>(affordable / whole.slice_voxels()) / 128 * 128, 128, scan.size);
-  const int side = std::clamp(static_cast<int>(std::sqrt(affordable / slices)) / 64 * 64, 128, scan.size);
+  const int slices =
+      std::clamp(static_cast<int>(affordable / whole.slice_voxels()) / 128 * 128, 128, scan.size);
+  const int side =
+      std::clamp(static_cast<int>(std::sqrt(affordable / slices)) / 64 * 64, 128, scan.size);
   return stand_in(geometry, Grid::centred({side, side, slices}, whole.spacing));
 }
 

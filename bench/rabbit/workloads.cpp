@@ -21,7 +21,8 @@ StandardScan standard_scan(std::string_view name) {
   constexpr std::array<StandardScan, 3> scans{{{"R512", 512, 496, 1248, 960, 0.308, 200},
                                                {"R1024", 1024, 496, 1248, 960, 0.308, 200},
                                                {"M1024", 1024, 1024, 1024, 1024, 0.4, 360}}};
-  return scans.at(choose("workload", name, std::array{scans[0].name, scans[1].name, scans[2].name}));
+  return scans.at(
+      choose("workload", name, std::array{scans[0].name, scans[1].name, scans[2].name}));
 }
 
 Geometry make_geometry(const StandardScan& scan, bool general) {

@@ -19,10 +19,14 @@ struct FdkBenchArguments {
 
 Json timing_json(const bench::WholeJob::Timing& timing) {
   const StageSeconds& stages = timing.report.stages;
-  return {{"seconds", timing.report.seconds}, {"first_run", timing.first_seconds},
-          {"read", stages.read},              {"upload", stages.upload},
-          {"prepare", stages.prepare},        {"filter", stages.filter},
-          {"backproject", stages.backproject}, {"download", stages.download},
+  return {{"seconds", timing.report.seconds},
+          {"first_run", timing.first_seconds},
+          {"read", stages.read},
+          {"upload", stages.upload},
+          {"prepare", stages.prepare},
+          {"filter", stages.filter},
+          {"backproject", stages.backproject},
+          {"download", stages.download},
           {"write", stages.write}};
 }
 
@@ -44,8 +48,9 @@ void run_fdk_bench(const FdkBenchArguments& arguments) {
   Console console;
   const Device device(arguments.device.choose(console.observer()));
   const bench::StandardScan scan = arguments.workload.scan();
-  console.observer().note(fmt::format("data: {} float views of {} x {} into {}^3 voxels, {} geometry", scan.views,
-                                      scan.columns, scan.rows, scan.size, arguments.workload.geometry));
+  console.observer().note(
+      fmt::format("data: {} float views of {} x {} into {}^3 voxels, {} geometry", scan.views,
+                  scan.columns, scan.rows, scan.size, arguments.workload.geometry));
   bench::WholeJob job(scan, arguments.workload.is_general());
   const int repeats = arguments.workload.repeats;
   const auto in_memory = job.in_memory(device, options, repeats, false);
@@ -66,19 +71,23 @@ void run_fdk_bench(const FdkBenchArguments& arguments) {
                        {"runs", runs}});
   }
   print_table(runs);
-  fmt::print("The {} kernel; flat regions of the mid-plane are within {:.2f} % RMS of the phantom.\n",
-             kernel, 100 * job.error());
+  fmt::print(
+      "The {} kernel; flat regions of the mid-plane are within {:.2f} % RMS of the phantom.\n",
+      kernel, 100 * job.error());
 }
 
 }  // namespace
 
 void add_bench_fdk(Command& bench) {
-  Command command = bench.subcommand("fdk", "A whole reconstruction, stage by stage, in memory and on disk",
-                                     "conecl bench fdk --workload M1024 --geometry upright");
+  Command command =
+      bench.subcommand("fdk", "A whole reconstruction, stage by stage, in memory and on disk",
+                       "conecl bench fdk --workload M1024 --geometry upright");
   const auto arguments = std::make_shared<FdkBenchArguments>();
   arguments->workload.declare(command);
-  command.text("--memory", arguments->memory, "BYTES", "Working memory to stay within, such as 512M");
-  command.text("--folder", arguments->folder, "DIR", "Where the disk run keeps its files meanwhile (.)");
+  command.text("--memory", arguments->memory, "BYTES",
+               "Working memory to stay within, such as 512M");
+  command.text("--folder", arguments->folder, "DIR",
+               "Where the disk run keeps its files meanwhile (.)");
   command.flag("--no-disk", arguments->no_disk, "Leave out the disk run");
   arguments->device.declare(command);
   command.flag("--json", arguments->json, "Print the result as JSON");

@@ -32,7 +32,8 @@ struct RabbitArguments {
 bench::DataSet load_data(const RabbitArguments& arguments) {
   const bench::StandardScan scan = arguments.workload.scan();
   if (arguments.file.empty()) {
-    return bench::stand_in(make_geometry(scan, arguments.workload.is_general()), bench::cube(scan.size));
+    return bench::stand_in(make_geometry(scan, arguments.workload.is_general()),
+                           bench::cube(scan.size));
   }
   bench::DataSet data = bench::read_rabbit_file(arguments.file, scan.size, arguments.reference);
   const int views = arguments.workload.views;
@@ -49,7 +50,8 @@ LaunchSettings parse_settings(const std::string& text) {
     const std::size_t equals = std::min(word.find('='), word.size() - 1);
     const char* const end = word.data() + word.size();
     const auto read = std::from_chars(&word[equals + 1], end, tuned.values[word.substr(0, equals)]);
-    if (read.ec != std::errc{} || read.ptr != end) fail("'{}' in --settings is not NAME=NUMBER", word);
+    if (read.ec != std::errc{} || read.ptr != end)
+      fail("'{}' in --settings is not NAME=NUMBER", word);
   }
   return from_tuned(tuned);
 }
@@ -61,8 +63,8 @@ KernelShape pick_kernel(const RabbitArguments& arguments, const DeviceInfo& devi
     return choose_kernel(device, kernel, geometry, load_tuning(tuning_path(), device));
   }
   std::string obstacle;
-  const auto shape = fit_kernel(device, from_flag([&] { return parse_settings(arguments.settings); }),
-                                geometry, obstacle);
+  const auto shape = fit_kernel(
+      device, from_flag([&] { return parse_settings(arguments.settings); }), geometry, obstacle);
   if (!shape) fail("these --settings cannot run: {}", obstacle);
   return *shape;
 }
@@ -86,13 +88,14 @@ void print_table(const std::vector<Measurement>& results) {
   fmt::print("{:<10}{:>6}{:>10}{:>10}{:>13}{:>10}{:>9}{:>9}{:>10}\n", "kernel", "views", "seconds",
              "GUPS", "w/ transfers", "RMSE HU", "max HU", "PSNR dB", "rel. RMS");
   for (const Measurement& m : results) {
-    fmt::print("{:<10}{:>6}{:>10.4f}{:>10.2f}{:>13.2f}{:>10.4f}{:>9.3f}{:>9.1f}{:>10.1e}{}\n", m.name,
-               m.views, m.seconds, m.gups(), m.gups_with_transfers(), m.accuracy.rmse,
+    fmt::print("{:<10}{:>6}{:>10.4f}{:>10.2f}{:>13.2f}{:>10.4f}{:>9.3f}{:>9.1f}{:>10.1e}{}\n",
+               m.name, m.views, m.seconds, m.gups(), m.gups_with_transfers(), m.accuracy.rmse,
                m.accuracy.max_error, m.accuracy.psnr, m.accuracy.relative_rms,
                m.views < results.back().views ? "  (fewer views, to save time)" : "");
   }
   fmt::print("Errors in HU are against {}.\n", results.back().accuracy.whole_reference
-                 ? "the reference volume, where all views ran" : "a double-precision sample");
+                                                   ? "the reference volume, where all views ran"
+                                                   : "a double-precision sample");
 }
 
 void run_rabbit(const RabbitArguments& arguments) {
@@ -113,15 +116,17 @@ void run_rabbit(const RabbitArguments& arguments) {
   const KernelShape shape = pick_kernel(arguments, device.info(), data.geometry);
   const Grid grid = bench::cube(data.geometry.size[0]);
   const std::string name = arguments.file.empty() ? "a generated stand-in" : arguments.file;
-  observer.note(fmt::format("data: {}, {} views of {} x {} into {}^3 voxels", name, data.geometry.views.size(),
-                            data.geometry.columns, data.geometry.rows, grid.size[0]));
+  observer.note(fmt::format("data: {}, {} views of {} x {} into {}^3 voxels", name,
+                            data.geometry.views.size(), data.geometry.columns, data.geometry.rows,
+                            grid.size[0]));
   observer.note("kernel: " + describe(shape.settings));
 
   Pixels voxels(PixelType::float32, grid.voxels());
   const std::span volume = voxels.as<float>();
   const std::vector<Measurement> results =
-      arguments.ladder ? climb_ladder(device, data, shape, arguments.rung_seconds, volume, observer)
-                       : std::vector{measure_kernel(device, data, shape, arguments.workload.repeats, volume)};
+      arguments.ladder
+          ? climb_ladder(device, data, shape, arguments.rung_seconds, volume, observer)
+          : std::vector{measure_kernel(device, data, shape, arguments.workload.repeats, volume)};
   if (writer) {
     writer->begin(grid);
     writer->write(0, volume);
@@ -139,7 +144,8 @@ void run_rabbit(const RabbitArguments& arguments) {
     if (arguments.ladder) result["ladder"].push_back(measurement_json(rung));
   }
   if (!arguments.chart.empty()) {
-    write_bar_chart(arguments.chart, fmt::format("GUPS at {}^3 on {}", grid.size[0], device.info().name), bars);
+    write_bar_chart(arguments.chart,
+                    fmt::format("GUPS at {}^3 on {}", grid.size[0], device.info().name), bars);
   }
   if (arguments.json) return print_json(result);
   print_table(results);
@@ -157,9 +163,12 @@ void add_bench_rabbit(Command& bench) {
   command.text("file", arguments->file, "FILE", "A RabbitCT .rct or .rctd file");
   command.text("--reference", arguments->reference, "FILE", "A raw 16-bit reference volume for it");
   arguments->workload.declare(command);
-  command.text("--settings", arguments->settings, "TEXT", "Launch settings, as `conecl tune` prints them");
-  command.flag("--ladder", arguments->ladder, "Also run scalar, OpenMP, naive, coalesced and texture");
-  command.number("--rung-seconds", arguments->rung_seconds, "SECONDS", "Slower rungs run fewer views (5)");
+  command.text("--settings", arguments->settings, "TEXT",
+               "Launch settings, as `conecl tune` prints them");
+  command.flag("--ladder", arguments->ladder,
+               "Also run scalar, OpenMP, naive, coalesced and texture");
+  command.number("--rung-seconds", arguments->rung_seconds, "SECONDS",
+                 "Slower rungs run fewer views (5)");
   command.text("--chart", arguments->chart, "FILE.png", "Draw the speeds as a bar chart");
   command.text("-o,--output", arguments->output, "VOLUME", "Keep the volume");
   arguments->device.declare(command);

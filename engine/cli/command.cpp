@@ -36,8 +36,33 @@ std::string explain(const CLI::App& command, const CLI::ParseError& error) {
   if (names.empty()) {
     return fmt::format("'{}' was not expected. Put a pattern such as 'p_*.tif' in quotes", word);
   }
-  const std::string hint = suggestion(word, std::vector<std::string_view>(names.begin(), names.end()));
-  return fmt::format("unknown {} '{}'. {}", word.starts_with("--") ? "flag" : "command", word, hint);
+  const std::string hint =
+      suggestion(word, std::vector<std::string_view>(names.begin(), names.end()));
+  return fmt::format("unknown {} '{}'. {}", word.starts_with("--") ? "flag" : "command", word,
+                     hint);
+}
+
+bool is_number(const std::string& word) {
+  char* end = nullptr;
+  std::strtod(word.c_str(), &end);
+  return end != word.c_str() && (*end == '\0' || *end == ',');
+}
+
+// In `--size 64 64 32 scan.toml`, the numbers belong to the flag and the name does not, which CLI11
+// cannot tell. So numbers that follow one another become one word. It wants the words last first.
+std::vector<std::string> with_numbers_joined(int argc, char** argv) {
+  std::vector<std::string> words;
+  bool in_list = false;
+  for (int i = 1; i < argc; ++i) {
+    const bool number = is_number(argv[i]);
+    if (in_list && number) {
+      words.back().append(" ").append(argv[i]);
+    } else {
+      in_list = number && !words.empty() && words.back().starts_with("--");
+      words.emplace_back(argv[i]);
+    }
+  }
+  return {words.rbegin(), words.rend()};
 }
 
 int report(std::string_view message, int status) {
@@ -87,10 +112,10 @@ void Command::number(const std::string& name, double& value, const std::string& 
   app_->add_option(name, value, help)->option_text(unit);
 }
 
-void Command::words(const std::string& name, std::vector<std::string>& value, int most,
-                    const std::string& unit, const std::string& help, const std::string& heading) {
-  CLI::Option* option = app_->add_option(name, value, help)->option_text(unit)->group(heading);
-  option->expected(1, most)->allow_extra_args(most > 1);
+void Command::key(const std::string& name, std::optional<std::string>& value,
+                  const std::string& unit, const std::string& help, const std::string& heading) {
+  const auto store = [&value](const std::string& text) { value = text; };
+  app_->add_option_function<std::string>(name, store, help)->option_text(unit)->group(heading);
 }
 
 void Command::on_run(std::function<void()> run) { app_->callback(std::move(run)); }
@@ -104,13 +129,14 @@ int run_program(int argc, char** argv, const std::function<void(Command&)>& decl
   try {
     declare(program);
     if (argc == 1) return fmt::print(stderr, "{}", app.help()), 2;
-    app.parse(argc, argv);
+    app.parse(with_numbers_joined(argc, argv));
     return std::fflush(stdout) == 0 ? 0 : report("cannot write to standard output", 1);
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
     const CLI::App& command = chosen_command(app);
-    return report(fmt::format("{}\nSee `{} --help`.", explain(command, error), full_name(command)), 2);
+    return report(fmt::format("{}\nSee `{} --help`.", explain(command, error), full_name(command)),
+                  2);
   } catch (const UsageError& error) {
     return report(error.what(), 2);
   } catch (const std::bad_alloc&) {

@@ -2,6 +2,7 @@
 
 #include <conecl/error.hpp>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,18 +26,23 @@ class Command {
   explicit Command(CLI::App& app) : app_(&app) {}
 
   /// `example` is one or more lines to type.
-  Command subcommand(const std::string& name, const std::string& summary, const std::string& example);
+  Command subcommand(const std::string& name, const std::string& summary,
+                     const std::string& example);
 
   void flag(const std::string& name, bool& value, const std::string& help);
-  void text(const std::string& name, std::string& value, const std::string& unit, const std::string& help);
-  void required(const std::string& name, std::string& value, const std::string& unit, const std::string& help);
+  void text(const std::string& name, std::string& value, const std::string& unit,
+            const std::string& help);
+  void required(const std::string& name, std::string& value, const std::string& unit,
+                const std::string& help);
   void one_of(const std::string& name, std::string& value, const std::vector<std::string>& choices,
               const std::string& help);
   void integer(const std::string& name, int& value, int least, int most, const std::string& help);
-  void number(const std::string& name, double& value, const std::string& unit, const std::string& help);
-  /// From one to `most` words, shown under `heading` in the help.
-  void words(const std::string& name, std::vector<std::string>& value, int most, const std::string& unit,
-             const std::string& help, const std::string& heading = "Options");
+  void number(const std::string& name, double& value, const std::string& unit,
+              const std::string& help);
+  /// Text that may be absent, shown under `heading` in the help. Numbers after a flag count as one
+  /// text.
+  void key(const std::string& name, std::optional<std::string>& value, const std::string& unit,
+           const std::string& help, const std::string& heading);
 
   void on_run(std::function<void()> run);
 

@@ -4,8 +4,25 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <conecl/error.hpp>
+#include <csignal>
 
 namespace conecl::cli {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+void note_interrupt(int signal) {
+  interrupted = true;
+  std::signal(signal, SIG_DFL);
+}
+
+}  // namespace
+
+void Console::stop_on_interrupt() {
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, note_interrupt);
+}
 
 Console::Console()
     : observer_{.on_note = [this](const std::string& text) { print_once(text); },
@@ -30,14 +47,17 @@ bool Console::print_once(const std::string& line) {
 }
 
 void Console::draw_bar(double share) {
+  if (interrupted) throw Error("interrupted");
   if (share <= 0) since_start_ = {};
   if (share >= 1) return clear_bar();
   if (!on_terminal_ || share <= 0 || since_drawn_.seconds() < 0.1) return;
   since_drawn_ = {};
   constexpr int width = 30;
-  const int left = static_cast<int>(std::min(since_start_.seconds() * (1 - share) / share + 1, 1e7));
+  const int left =
+      static_cast<int>(std::min(since_start_.seconds() * (1 - share) / share + 1, 1e7));
   fmt::print(stderr, "\r[{:<{}}] {:3.0f} %  {}:{:02} left\033[K",
-             std::string(static_cast<std::size_t>(share * width), '#'), width, 100 * share, left / 60, left % 60);
+             std::string(static_cast<std::size_t>(share * width), '#'), width, 100 * share,
+             left / 60, left % 60);
   bar_shown_ = true;
 }
 

@@ -17,7 +17,8 @@ DeviceInfo DeviceFlags::choose(const Observer& observer) const {
   observer.note(fmt::format("device: {} ({}), {}", device.name, device.platform,
                             wish.origin.empty() ? "chosen automatically" : "from " + wish.origin));
   if (wish.origin.empty() && device.type == DeviceType::cpu && !driver_advice(devices).empty()) {
-    observer.warn("an NVIDIA driver is installed but not in use; `conecl devices` says how to mend that");
+    observer.warn(
+        "an NVIDIA driver is installed but not in use; `conecl devices` says how to mend that");
   }
   return device;
 }

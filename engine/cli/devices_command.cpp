@@ -30,8 +30,10 @@ Json device_json(const DeviceInfo& device, bool chosen) {
 }
 
 void print_device(const DeviceInfo& device, bool chosen) {
-  fmt::print("{} {}: {}{}\n", chosen ? '*' : ' ', device.index, device.name, chosen ? "  (chosen)" : "");
-  fmt::print("     platform  {}; {}; driver {}\n", device.platform, device.opencl_version, device.driver);
+  fmt::print("{} {}: {}{}\n", chosen ? '*' : ' ', device.index, device.name,
+             chosen ? "  (chosen)" : "");
+  fmt::print("     platform  {}; {}; driver {}\n", device.platform, device.opencl_version,
+             device.driver);
   fmt::print("     compute   {}{}, {} units, {} floats a vector, {} work-items a group\n",
              device.discrete ? "discrete " : "", to_string(device.type), device.compute_units,
              device.float_lanes, device.max_group_size);

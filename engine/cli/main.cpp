@@ -4,6 +4,10 @@ int main(int argc, char** argv) {
   using namespace conecl::cli;
   return run_program(argc, argv, [](Command& program) {
     add_devices(program);
+    add_simulate(program);
+    add_inspect(program);
+    add_preview(program);
+    add_reconstruct(program);
     Command bench = program.subcommand("bench", "Measure speed and accuracy",
                                        "conecl bench rabbit --size 512 --views 32\n"
                                        "conecl bench fdk --workload R512");

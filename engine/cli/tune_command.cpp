@@ -15,14 +15,16 @@ struct TuneArguments {
   bool json = false;
 };
 
-constexpr std::array<Workload, 4> workloads{{{false, true}, {false, false}, {true, true}, {true, false}}};
+constexpr std::array<Workload, 4> workloads{
+    {{false, true}, {false, false}, {true, true}, {true, false}}};
 
 void report_trials(const bench::Search& search, bool verbose, const Observer& observer) {
   for (const bench::Trial& trial : search.trials) {
     if (!trial.problem.empty()) {
       observer.note(fmt::format("rejected {}: {}", describe(trial.settings), trial.problem));
     } else if (verbose) {
-      observer.note(fmt::format("{:9.2f} GUPS  {:.0e}  {}", trial.gups, trial.relative_rms, describe(trial.settings)));
+      observer.note(fmt::format("{:9.2f} GUPS  {:.0e}  {}", trial.gups, trial.relative_rms,
+                                describe(trial.settings)));
     }
   }
 }
@@ -38,8 +40,10 @@ void run_tune(const TuneArguments& arguments) {
   for (const Workload& workload : workloads) {
     if (!arguments.only.empty() && arguments.only != workload.name()) continue;
     observer.progress(0);
-    const double seconds = arguments.only.empty() ? arguments.seconds / workloads.size() : arguments.seconds;
-    const bench::Search search = search_settings(device, bench::tuning_job(device, workload), seconds, observer);
+    const double seconds =
+        arguments.only.empty() ? arguments.seconds / workloads.size() : arguments.seconds;
+    const bench::Search search =
+        search_settings(device, bench::tuning_job(device, workload), seconds, observer);
     report_trials(search, arguments.verbose, observer);
     const bench::Trial& winner = search.winner();
     if (!arguments.dry_run) {
@@ -65,13 +69,14 @@ void run_tune(const TuneArguments& arguments) {
 }  // namespace
 
 void add_tune(Command& program) {
-  Command command = program.subcommand("tune", "Search launch settings for this device, and keep them",
-                                       "conecl tune --seconds 300");
+  Command command = program.subcommand(
+      "tune", "Search launch settings for this device, and keep them", "conecl tune --seconds 300");
   const auto arguments = std::make_shared<TuneArguments>();
   std::vector<std::string> names;
   names.reserve(workloads.size());
   for (const Workload& workload : workloads) names.push_back(workload.name());
-  command.number("--seconds", arguments->seconds, "SECONDS", "About how long to search at the most (120)");
+  command.number("--seconds", arguments->seconds, "SECONDS",
+                 "About how long to search at the most (120)");
   command.one_of("--only", arguments->only, names, "Search for one kind of job");
   command.flag("--verbose", arguments->verbose, "Show every candidate");
   command.flag("--dry-run", arguments->dry_run, "Search, but keep nothing");

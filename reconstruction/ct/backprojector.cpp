@@ -6,14 +6,16 @@ namespace conecl {
 
 Launcher backprojection_kernel(Runtime& runtime, const KernelShape& shape) {
   const LaunchSettings& settings = shape.settings;
-  Defines defines{{"GROUP_X", settings.group_x}, {"GROUP_Y", settings.group_y}, {"RUN", settings.run}};
+  Defines defines{
+      {"GROUP_X", settings.group_x}, {"GROUP_Y", settings.group_y}, {"RUN", settings.run}};
   if (settings.kernel == Kernel::coalesced) {
-    return runtime.kernel("ct/backproject_coalesced.cl", "backproject", defines, settings.registers);
+    return runtime.kernel("ct/backproject_coalesced.cl", "backproject", defines);
   }
   defines.insert({{"UPRIGHT", shape.upright}, {"SEGMENT", shape.segment}});
   if (settings.kernel == Kernel::cpu) {
     // A CPU that reports narrow vectors is not one of the x86 kinds, or is simulating that.
-    defines.insert({{"LANES", vector_lanes(runtime.info())}, {"PORTABLE", runtime.info().float_lanes < 8}});
+    defines.insert(
+        {{"LANES", vector_lanes(runtime.info())}, {"PORTABLE", runtime.info().float_lanes < 8}});
     return runtime.kernel("ct/backproject_cpu.cl", "backproject", defines);
   }
   defines.insert({{"BATCH", round_up(settings.batch, 32)},
@@ -27,7 +29,7 @@ Launcher backprojection_kernel(Runtime& runtime, const KernelShape& shape) {
                     {"TILE_ROWS", shape.tile_rows},
                     {"TILE_PITCH", shape.tile_pitch}});
   }
-  return runtime.kernel("ct/backproject_blocks.cl", "backproject", defines, settings.registers);
+  return runtime.kernel("ct/backproject_blocks.cl", "backproject", defines);
 }
 
 Backprojector::Backprojector(Runtime& runtime, const KernelShape& shape,
@@ -63,8 +65,9 @@ cl::Buffer Backprojector::upload_matrices(std::span<const VoxelMatrix> matrices)
 cl::Event Backprojector::arrange(const cl::Buffer& images, const cl::Event& arrived, int count,
                                  const cl::Buffer& views, int first_view) {
   const int rows_an_item = shape_.by_columns() ? 32 : 4;
-  Launcher kernel = runtime_.kernel("ct/arrange.cl", "arrange",
-                                    {{"BY_COLUMNS", shape_.by_columns()}, {"ROWS_AN_ITEM", rows_an_item}});
+  Launcher kernel =
+      runtime_.kernel("ct/arrange.cl", "arrange",
+                      {{"BY_COLUMNS", shape_.by_columns()}, {"ROWS_AN_ITEM", rows_an_item}});
   const Launch launch{.items = {static_cast<std::size_t>(layout_.columns),
                                 static_cast<std::size_t>(divide_up(layout_.rows, rows_an_item)),
                                 static_cast<std::size_t>(count)},
@@ -94,10 +97,12 @@ cl::Event Backprojector::add(const ViewBatch& batch, DeviceSlab& slab) {
 cl::Event Backprojector::add_truncated_border(const ViewBatch& batch, const DeviceSlab& slab) {
   Launcher kernel = runtime_.kernel("ct/truncated_border.cl", "add_truncated_border",
                                     {{"BY_COLUMNS", shape_.by_columns()}});
-  const Launch launch{.items = {static_cast<std::size_t>(size_[0]), static_cast<std::size_t>(size_[1]), 1},
-                      .group = {row_group(runtime_.info()), 1, 1}};
-  return clock_.count(&StageSeconds::backproject, kernel(launch, slab.voxels, describe(slab),
-                                                         batch.views, layout_, batch.matrices, batch.count));
+  const Launch launch{
+      .items = {static_cast<std::size_t>(size_[0]), static_cast<std::size_t>(size_[1]), 1},
+      .group = {row_group(runtime_.info()), 1, 1}};
+  return clock_.count(&StageSeconds::backproject,
+                      kernel(launch, slab.voxels, describe(slab), batch.views, layout_,
+                             batch.matrices, batch.count));
 }
 
 Backprojector::SlabArgument Backprojector::describe(const DeviceSlab& slab) const {
@@ -140,14 +145,15 @@ void Backprojector::copy_to_images(const cl::Buffer& views, int count) {
   if (image_layers_ < std::max(count, 2)) {
     image_layers_ = std::max(count, 2);  // Some drivers take an array of one for a plain image.
     cl_int status = CL_SUCCESS;
-    images_ = cl::Image2DArray(runtime_.context(), CL_MEM_READ_ONLY, {CL_R, CL_FLOAT}, image_layers_,
-                               width, height, 0, 0, nullptr, &status);
+    images_ = cl::Image2DArray(runtime_.context(), CL_MEM_READ_ONLY, {CL_R, CL_FLOAT},
+                               image_layers_, width, height, 0, 0, nullptr, &status);
     check(status, "allocating images");
   }
   if (count == 0) return;
   cl::Event copied;
   check(runtime_.compute_queue().enqueueCopyBufferToImage(
-            views, images_, 0, {0, 0, 0}, {width, height, static_cast<std::size_t>(count)}, nullptr, &copied),
+            views, images_, 0, {0, 0, 0}, {width, height, static_cast<std::size_t>(count)}, nullptr,
+            &copied),
         "copying views to images");
   clock_.count(&StageSeconds::backproject, copied);
 }

@@ -25,8 +25,8 @@ struct DeviceSlab {
 class Backprojector {
  public:
   /// The views hold only the rows `band` of the geometry's detector.
-  Backprojector(Runtime& runtime, const KernelShape& shape, const VoxelGeometry& geometry, Range band,
-                StageClock& clock);
+  Backprojector(Runtime& runtime, const KernelShape& shape, const VoxelGeometry& geometry,
+                Range band, StageClock& clock);
 
   const ViewLayout& layout() const { return layout_; }
 

@@ -66,9 +66,9 @@ void report_steps(const Stations& stations, double end_gap, const Coverage& cove
   const std::size_t repeats = coverage.steps.size() - stations.angles.size();
   const auto [least, most] = std::minmax_element(coverage.steps.begin(), coverage.steps.end());
   if (*most > 1.01 * *least) {
-    observer.note(fmt::format(
-        "angular weights: views count for {:.3g} to {:.3g} degrees each{}", degrees(*least),
-        degrees(*most), repeats > 0 ? fmt::format("; {} repeat an angle", repeats) : ""));
+    observer.note(fmt::format("angular weights: views count for {:.3g} to {:.3g} degrees each{}",
+                              degrees(*least), degrees(*most),
+                              repeats > 0 ? fmt::format("; {} repeat an angle", repeats) : ""));
   }
   double gap = end_gap;
   for (std::size_t i = 1; i < stations.angles.size(); ++i) {
@@ -170,10 +170,11 @@ Coverage find_coverage(const Geometry& geometry, const Orbit& orbit, const Weigh
   }
 
   const double narrow_fan = std::min(std::abs(left), std::abs(right));
-  observer.note(fmt::format("orbit: {}, {} Parker weights",
-                            is_short ? fmt::format("a short scan of {:.1f} degrees", degrees(coverage.arc))
-                                     : "a full turn",
-                            coverage.parker ? "with" : "without"));
+  observer.note(
+      fmt::format("orbit: {}, {} Parker weights",
+                  is_short ? fmt::format("a short scan of {:.1f} degrees", degrees(coverage.arc))
+                           : "a full turn",
+                  coverage.parker ? "with" : "without"));
   if (is_short) warn_if_too_short(coverage.arc, pi + 2 * narrow_fan, observer);
   if (!coverage.parker) {
     for (double& step : coverage.steps) step *= 2 * pi / coverage.arc;

@@ -16,7 +16,7 @@ struct Coverage {
 
   double wide_side = 0;  ///< With half-fan weights, the sign of the fan angle on the wide side.
   double wide_fan = 0;   ///< From the axis to the detector's far edge.
-  double overlap = 0;    ///< From the axis to its near edge, in the view and row where that is least.
+  double overlap = 0;  ///< From the axis to its near edge, in the view and row where that is least.
 };
 
 /// Decides the weights. The observer hears what was chosen, and warnings about an orbit that FDK

@@ -30,8 +30,9 @@ PixelRegion used_region(const Geometry& geometry, const std::optional<PixelRegio
 Geometry cropped_and_binned(const Geometry& geometry, const PixelRegion& region, int bin) {
   Geometry result{region.columns / bin, region.rows / bin};
   for (const View& view : geometry.views) {
-    const Vec3 centre = geometry.pixel_position(view, region.first_column + (region.columns - 1) / 2.0,
-                                                region.first_row + (region.rows - 1) / 2.0);
+    const Vec3 centre =
+        geometry.pixel_position(view, region.first_column + (region.columns - 1) / 2.0,
+                                region.first_row + (region.rows - 1) / 2.0);
     result.views.push_back({view.source, centre, bin * view.column_step, bin * view.row_step});
   }
   return result;

@@ -3,7 +3,7 @@
 #include <conecl/fdk.hpp>
 
 #include "host/stopwatch.hpp"
-#include "reconstruction/ct/fdk_job.hpp"
+#include "reconstruction/ct/fdk_run.hpp"
 #include "reconstruction/ct/line_integrals.hpp"
 #include "reconstruction/ct/ramp_filter.hpp"
 #include "reconstruction/ct/slab_outlet.hpp"
@@ -15,7 +15,8 @@ namespace {
 // progress to be true and cancelling to be quick.
 class Pacer {
  public:
-  Pacer(double total_work, const Observer& observer) : total_work_(total_work), observer_(observer) {}
+  Pacer(double total_work, const Observer& observer)
+      : total_work_(total_work), observer_(observer) {}
 
   void queued(const cl::Event& event, double work) {
     queued_work_ += work;
@@ -39,9 +40,11 @@ class Pacer {
 
 class Pipeline {
  public:
-  Pipeline(Runtime& runtime, const FdkJob& job, VolumeSink& sink, const Observer& observer)
+  Pipeline(Runtime& runtime, const FdkJob& job, VolumeSink* sink, const SlabTap& tap,
+           const Observer& observer)
       : runtime_(runtime),
         job_(job),
+        tap_(tap),
         drain_(runtime),
         line_integrals_(runtime, *job.scan.source, job.scan.preparation, clock_),
         filter_(runtime, job.plan.filter, job.weights, job.scan.geometry.columns, job.window,
@@ -83,22 +86,28 @@ class Pipeline {
       if (place + views.count == batch.count) add(batch);
     };
     line_integrals_.stream({pass.rows, plan.group, plan.upload_depth}, consume);
-    outlet_.send(slab, computed);
+    deliver(slab, computed);
 
     for (const Range& slices : std::span(pass.slabs).subspan(1)) {
       slab = outlet_.open(slices, job_.start);
       for (const ViewBatch& batch : batches) add(batch);
-      outlet_.send(slab, computed);
+      deliver(slab, computed);
     }
     // The next pass may allocate only once this one's views are free.
     pacer_.wait_until(0);
+  }
+
+  void deliver(const DeviceSlab& slab, const cl::Event& computed) {
+    outlet_.send(slab, computed);
+    if (tap_) tap_(slab.voxels, slab.slices);
   }
 
   std::vector<ViewBatch> make_batches(const Backprojector& backprojector) const {
     std::vector<ViewBatch> batches;
     for (std::span rest(job_.geometry.views); !rest.empty();) {
       const int count = std::min<int>(job_.plan.kernel.settings.batch, rest.size());
-      batches.push_back({.matrices = backprojector.upload_matrices(rest.first(count)), .count = count});
+      batches.push_back(
+          {.matrices = backprojector.upload_matrices(rest.first(count)), .count = count});
       rest = rest.subspan(count);
     }
     return batches;
@@ -106,6 +115,7 @@ class Pipeline {
 
   Runtime& runtime_;
   const FdkJob& job_;
+  const SlabTap& tap_;
   DrainOnExit drain_;
   StageClock clock_;
   LineIntegrals line_integrals_;
@@ -117,24 +127,32 @@ class Pipeline {
 void report_repairs(std::uint64_t repaired, const StackShape& shape, const Observer& observer) {
   if (repaired == 0) return;
   const double share = static_cast<double>(repaired) / shape.view_pixels() / shape.views;
-  const std::string text = fmt::format(
-      "repaired {} dead or non-finite pixels ({:.2g} % of all) from their neighbours", repaired, 100 * share);
+  const std::string text =
+      fmt::format("repaired {} dead or non-finite pixels ({:.2g} % of all) from their neighbours",
+                  repaired, 100 * share);
   if (share < 0.01) return observer.note(text);
   observer.warn(text + ". So many suggest a wrong kind, air, flat or dark");
 }
 
 }  // namespace
 
+FdkReport run_fdk_job(const Device& device, FdkJob job, VolumeSink* sink, const SlabTap& tap,
+                      const Observer& observer) {
+  if (sink != nullptr) sink->begin(job.grid);
+  observer.progress(0);
+  const FdkReport report = Pipeline(device.runtime(), job, sink, tap, observer).run();
+  report_repairs(report.repaired_pixels, job.scan.source->shape(), observer);
+  if (sink != nullptr) sink->finish();
+  return report;
+}
+
 FdkReport fdk(const Device& device, const ProjectionSource& projections, const Geometry& geometry,
               const Grid& grid, VolumeSink& sink, const FdkOptions& options,
               const Observer& observer) {
   const Stopwatch watch;
-  const FdkJob job = make_fdk_job(device.info(), projections, geometry, grid, options, observer);
-  sink.begin(grid);
-  observer.progress(0);
-  FdkReport report = Pipeline(device.runtime(), job, sink, observer).run();
-  report_repairs(report.repaired_pixels, projections.shape(), observer);
-  sink.finish();
+  FdkReport report = run_fdk_job(
+      device, make_fdk_job(device.info(), projections, geometry, grid, options, observer), &sink,
+      {}, observer);
   report.seconds = watch.seconds();
   return report;
 }

@@ -9,10 +9,12 @@ namespace conecl {
 namespace {
 
 VoxelGeometry voxel_geometry(const PreparedScan& scan, const Weights& weights, const Grid& grid) {
-  VoxelGeometry result{grid.size, weights.filtered_columns(scan.geometry.columns), scan.geometry.rows};
+  VoxelGeometry result{grid.size, weights.filtered_columns(scan.geometry.columns),
+                       scan.geometry.rows};
   for (const View& view : scan.geometry.views) {
     result.views.push_back(voxel_matrix(projection_matrix(scan.geometry, view), grid,
-                                        1 / frame_of(scan.orbit, view).radius, weights.widening_left));
+                                        1 / frame_of(scan.orbit, view).radius,
+                                        weights.widening_left));
   }
   require_in_front(result);
   if (result.rows_under({0, grid.size[2]}).count == 0) {
@@ -30,8 +32,8 @@ void describe_plan(const Plan& plan, const Observer& observer) {
                             plan.kernel.upright ? "upright" : "general"));
   observer.note(fmt::format(
       "plan: {} slab{} of up to {} slices from {} pass{} over up to {} detector rows, in {}",
-      plan.slab_count(), plan.slab_count() == 1 ? "" : "s", plan.thickest_slab(), plan.passes.size(),
-      plan.passes.size() == 1 ? "" : "es", widest, format_bytes(plan.memory)));
+      plan.slab_count(), plan.slab_count() == 1 ? "" : "s", plan.thickest_slab(),
+      plan.passes.size(), plan.passes.size() == 1 ? "" : "es", widest, format_bytes(plan.memory)));
 }
 
 }  // namespace
@@ -62,12 +64,13 @@ FdkJob make_fdk_job(const DeviceInfo& device, const ProjectionSource& projection
        .budget = memory_budget(device, options.memory),
        .host_threads = host_threads()});
   describe_plan(job.plan, observer);
-  job.report = {.kernel = kernel.settings.kernel,
-                .passes = static_cast<int>(job.plan.passes.size()),
-                .slabs = job.plan.slab_count(),
-                .batch = job.plan.kernel.settings.batch,
-                .memory = job.plan.memory,
-                .air = options.normalisation.air ? std::nullopt : scan.preparation.normalisation.air};
+  job.report = {
+      .kernel = kernel.settings.kernel,
+      .passes = static_cast<int>(job.plan.passes.size()),
+      .slabs = job.plan.slab_count(),
+      .batch = job.plan.kernel.settings.batch,
+      .memory = job.plan.memory,
+      .air = options.normalisation.air ? std::nullopt : scan.preparation.normalisation.air};
   return job;
 }
 

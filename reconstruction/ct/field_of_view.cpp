@@ -44,7 +44,8 @@ Grid make_grid(const Geometry& geometry, const VolumeRequest& request, const Fdk
   const int bin = options.corrections.bin == 0 ? 1 : options.corrections.bin;
   const Geometry used =
       cropped_and_binned(geometry, used_region(geometry, options.corrections.crop_px, bin), bin);
-  const FieldOfView field = field_of_view(is_sideways(used) ? turned(used) : used, options.weighting);
+  const FieldOfView field =
+      field_of_view(is_sideways(used) ? turned(used) : used, options.weighting);
 
   Grid grid{.size = request.size.value_or(std::array{1, 1, 1}),
             .spacing = request.voxel.value_or(field.pixel)};

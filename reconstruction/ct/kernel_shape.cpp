@@ -24,8 +24,8 @@ struct Bounds {
   double bend = 0;  // The share by which w changes there.
 };
 
-// With q on the detector, u(p) - u(q) = (u.slope - u(q) w.slope) . (p - q) / w(p). That is convex in
-// u(q), so the detector's edges bound it.
+// With q on the detector, u(p) - u(q) = (u.slope - u(q) w.slope) . (p - q) / w(p). That is convex
+// in u(q), so the detector's edges bound it.
 double most_change(const MatrixRow& row, const MatrixRow& w, int pixels, const Vec3& extent) {
   double most = 0;
   for (const int edge : {-1, pixels}) {
@@ -64,7 +64,8 @@ bool is_upright(const VoxelGeometry& geometry, const Bounds& bounds) {
 int longest_segment(const Bounds& bounds, int run) {
   for (int segment = run; segment > 1 && bounds.in_front; segment /= 2) {
     const double reach = (segment - 1) / 2.0;
-    // The first terms that segment.cl leaves out of u, of v, and of a weight that four voxels share.
+    // The first terms that segment.cl leaves out of u, of v, and of a weight that four voxels
+    // share.
     const double bent = bounds.bend * reach;
     const double pixel_error = std::max(bounds.u_step, bounds.v_step * bent) * bent * reach;
     const double weight_error = 3 * bent * bent + (segment >= 8 ? 3 * bounds.bend : 0);
@@ -142,8 +143,9 @@ std::optional<KernelShape> fit_kernel(const DeviceInfo& device, const LaunchSett
   int& run = shape.settings.run;
   const bool on_cpu = settings.kernel == Kernel::cpu;
   if (!on_cpu) run = std::min<int>(run, std::bit_ceil(static_cast<unsigned>(geometry.size[2])));
-  const Bounds bounds = find_bounds(geometry, {settings.group_x - 1.0, settings.group_y - 1.0, run - 1.0},
-                                    geometry.size[2] + (on_cpu ? 0 : run - 1));
+  const Bounds bounds =
+      find_bounds(geometry, {settings.group_x - 1.0, settings.group_y - 1.0, run - 1.0},
+                  geometry.size[2] + (on_cpu ? 0 : run - 1));
   shape.upright = is_upright(geometry, bounds);
   const int longest = on_cpu ? vector_lanes(device) : run;
   shape.segment = shape.upright ? longest : longest_segment(bounds, longest);

@@ -28,7 +28,6 @@ constexpr std::array fields{
     Field{"reuse_rows", &LaunchSettings::reuse_rows, 0, 1, false},
     Field{"stage_depth", &LaunchSettings::stage_depth, 1, 16, false},
     Field{"texture_eighths", &LaunchSettings::texture_eighths, 0, 7, false},
-    Field{"registers", &LaunchSettings::registers, 0, 255, false},
 };
 
 // Small enough for any device that has the kernel at all.
@@ -49,13 +48,31 @@ std::vector<LaunchSettings> cpu_settings(const Workload& /*workload*/) {
   return {{.kernel = Kernel::cpu, .group_x = 32, .group_y = 32, .run = 32, .batch = 64}};
 }
 
-std::vector<LaunchSettings> gpu_settings(const DeviceInfo& /*device*/, const Workload& /*workload*/) {
-  return {{.kernel = Kernel::local, .group_x = 16, .group_y = 16, .run = 32, .batch = 64, .pairs = 1, .registers = 64},
-  {.kernel = Kernel::local, .group_x = 16, .group_y = 16, .run = 32, .batch = 64, .registers = 80},
-  {.kernel = Kernel::local, .group_x = 16, .group_y = 16, .run = 16, .batch = 64},
-  {.kernel = Kernel::hybrid, .group_x = 16, .group_y = 16, .run = 32, .batch = 64, .pairs = 1, .texture_eighths = 3, .registers = 64},
-  {.kernel = Kernel::hybrid, .group_x = 16, .group_y = 16, .run = 16, .batch = 64, .texture_eighths = 4},
-  {.kernel = Kernel::texture, .group_x = 16, .group_y = 16, .run = 16, .batch = 64}};
+// Found with `conecl tune` on an H100. Blocks shrink down the list, for coarser voxels.
+std::vector<LaunchSettings> gpu_settings(const DeviceInfo& device, const Workload& workload) {
+  const LaunchSettings fine{.kernel = Kernel::hybrid,
+                            .group_x = 16,
+                            .group_y = 8,
+                            .run = 32,
+                            .batch = 64,
+                            .texture_eighths = 4};
+  const LaunchSettings coarse{.kernel = Kernel::hybrid,
+                              .group_x = 8,
+                              .group_y = 16,
+                              .run = 16,
+                              .batch = 64,
+                              .stage_depth = 8,
+                              .texture_eighths = 5};
+  const LaunchSettings texture{
+      .kernel = Kernel::texture, .group_x = 16, .group_y = 8, .run = 16, .batch = 64};
+  const LaunchSettings local{.kernel = Kernel::local,
+                             .group_x = 16,
+                             .group_y = 8,
+                             .run = workload.coarse ? 16 : 32,
+                             .batch = 64};
+  // Only NVIDIA's cards are known to gain from tiles. Elsewhere `conecl tune` finds out.
+  if (!is_nvidia_driver(device)) return {texture, local, workload.coarse ? coarse : fine};
+  return {workload.coarse ? coarse : fine, texture, local};
 }
 
 }  // namespace

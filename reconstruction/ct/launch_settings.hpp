@@ -19,7 +19,6 @@ struct LaunchSettings {
   int reuse_rows = 0;       ///< Likewise: a voxel takes over a row from the last.
   int stage_depth = 4;      ///< Loads that a work-item has in flight while it fills a tile.
   int texture_eighths = 0;  ///< The hybrid kernel's share of views for the texture units.
-  int registers = 0;        ///< A cap for one work-item; 0 leaves it to the compiler.
 
   bool uses_tiles() const { return kernel == Kernel::local || kernel == Kernel::hybrid; }
   bool uses_texture() const { return kernel == Kernel::texture || kernel == Kernel::hybrid; }
@@ -38,8 +37,8 @@ struct Workload {
   std::string name() const;
 };
 
-/// Settings for a device, best first. Each kernel has at least one; the planner takes the first that
-/// fits the job.
+/// Settings for a device, best first. Each kernel has at least one; the planner takes the first
+/// that fits the job.
 std::vector<LaunchSettings> default_settings(const DeviceInfo& device, const Workload& workload);
 
 Tuned to_tuned(const LaunchSettings& settings);

@@ -48,8 +48,8 @@ LineIntegrals::LineIntegrals(Runtime& runtime, const ProjectionSource& source,
            {"INTENSITY", preparation.normalisation.kind == ProjectionKind::intensity}})),
       view_offsets_(runtime.upload(preparation.view_offsets)),
       pixel_offsets_(runtime.upload(preparation.pixel_offsets)),
-      coefficients_(runtime.upload(
-          std::vector<float>(preparation.beam_hardening.begin(), preparation.beam_hardening.end()))),
+      coefficients_(runtime.upload(std::vector<float>(preparation.beam_hardening.begin(),
+                                                      preparation.beam_hardening.end()))),
       repairs_(runtime.zeroed_buffer(shape_.views * sizeof(cl_uint))) {
   auto [kind, air, beam, dark] = preparation.normalisation;
   if (kind == ProjectionKind::intensity) {
@@ -66,11 +66,10 @@ void LineIntegrals::stream(const Streaming& streaming, const Consume& consume) {
   const std::size_t view_bytes = shape_.row_bytes() * raw_rows.count;
   const std::size_t float_bytes = sizeof(float) * shape_.columns * raw_rows.count * streaming.group;
   const bool has_outliers = preparation_.outlier_threshold > 0;
-  const bool is_corrected = !preparation_.view_offsets.empty() ||
-                            !preparation_.pixel_offsets.empty() ||
-                            !preparation_.beam_hardening.empty() || preparation_.bin > 1 ||
-                            preparation_.region.columns < shape_.columns ||
-                            raw_rows.count != streaming.rows.count;
+  const bool is_corrected =
+      !preparation_.view_offsets.empty() || !preparation_.pixel_offsets.empty() ||
+      !preparation_.beam_hardening.empty() || preparation_.bin > 1 ||
+      preparation_.region.columns < shape_.columns || raw_rows.count != streaming.rows.count;
   cl::Buffer current = runtime_.buffer(float_bytes);
   cl::Buffer other = has_outliers || is_corrected ? runtime_.buffer(float_bytes) : cl::Buffer();
   Uploader uploader(runtime_, view_bytes * streaming.group, streaming.depth);
@@ -85,9 +84,11 @@ void LineIntegrals::stream(const Streaming& streaming, const Consume& consume) {
       });
       clock_.count(&StageSeconds::read, watch.seconds());
     };
-    uploader.send(view_bytes * views.count, fill, [&](const cl::Buffer& raw, const cl::Event& sent) {
-      return normalise(raw, clock_.count(&StageSeconds::upload, sent), raw_rows, views, current);
-    });
+    uploader.send(view_bytes * views.count, fill,
+                  [&](const cl::Buffer& raw, const cl::Event& sent) {
+                    return normalise(raw, clock_.count(&StageSeconds::upload, sent), raw_rows,
+                                     views, current);
+                  });
     if (has_outliers) {
       remove_outliers(current, raw_rows, views, other);
       std::swap(current, other);
@@ -125,12 +126,13 @@ void LineIntegrals::remove_outliers(const cl::Buffer& input, Range raw_rows, Ran
                                     const cl::Buffer& output) {
   const Launch launch = over_pixels(runtime_, shape_.columns, raw_rows.count, views.count);
   const auto threshold = static_cast<float>(preparation_.outlier_threshold);
-  clock_.count(&StageSeconds::prepare, correction_kernel("remove_outliers")(
-                                           launch, input, shape_.columns, raw_rows.count, threshold, output));
+  clock_.count(&StageSeconds::prepare,
+               correction_kernel("remove_outliers")(launch, input, shape_.columns, raw_rows.count,
+                                                    threshold, output));
 }
 
-void LineIntegrals::correct_and_bin(const cl::Buffer& input, Range raw_rows, Range rows, Range views,
-                                    const cl::Buffer& output) {
+void LineIntegrals::correct_and_bin(const cl::Buffer& input, Range raw_rows, Range rows,
+                                    Range views, const cl::Buffer& output) {
   const PixelRegion& region = preparation_.region;
   const Crop crop{.input_columns = shape_.columns,
                   .input_rows = raw_rows.count,

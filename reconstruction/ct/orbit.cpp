@@ -9,7 +9,8 @@
 namespace conecl {
 namespace {
 
-// The slopes (a, b) of the least-squares plane z = a x + b y + c, for points whose mean x and y are 0.
+// The slopes (a, b) of the least-squares plane z = a x + b y + c, for points whose mean x and y are
+// 0.
 std::array<double, 2> fit_slopes(const std::vector<Vec3>& points) {
   double xx = 0;
   double xy = 0;

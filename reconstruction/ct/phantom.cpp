@@ -58,7 +58,8 @@ class PhantomSource final : public ProjectionSource {
         const Vec3 ray = first + column * step;
         const Vec3 moment = cross(source, ray);
         const double inside = dot(ray, ray) - dot(moment, moment);
-        if (inside > 0) sums[column] += ellipsoid.attenuation * 2 * std::sqrt(inside) / dot(ray, ray);
+        if (inside > 0)
+          sums[column] += ellipsoid.attenuation * 2 * std::sqrt(inside) / dot(ray, ray);
       }
     }
     for (int column = 0; column < geometry_.columns; ++column) {

@@ -42,13 +42,15 @@ class Planner {
   [[noreturn]] void refuse(const Plan& smallest) const {
     const auto& size = request_.geometry.size;
     if (smallest.memory == never_fits) {
-      fail("one slice of {} x {} voxels, or one view, is larger than the {} that {} holds in one "
-           "piece. Choose a smaller size", size[0], size[1], format_bytes(request_.device.max_buffer),
-           request_.device.name);
+      fail(
+          "one slice of {} x {} voxels, or one view, is larger than the {} that {} holds in one "
+          "piece. Choose a smaller size",
+          size[0], size[1], format_bytes(request_.device.max_buffer), request_.device.name);
     }
-    fail("{} of memory is too little for slices of {} x {} voxels; the least that would do is "
-         "--memory {}M", format_bytes(request_.budget), size[0], size[1],
-         divide_up(smallest.memory, mebibyte));
+    fail(
+        "{} of memory is too little for slices of {} x {} voxels; the least that would do is "
+        "--memory {}M",
+        format_bytes(request_.budget), size[0], size[1], divide_up(smallest.memory, mebibyte));
   }
 
   std::optional<Plan> in_one_pass(int batch) const {
@@ -60,12 +62,14 @@ class Planner {
     if (overlapping == slices_ && fits(whole)) return whole;
     auto plan = thickest_fitting(std::min(overlapping, divide_up(slices_, 2)), resident);
     // Slabs thinner than a run waste the kernel's work.
-    if (plan && plan->thickest_slab() >= std::min(request_.kernel.settings.run, overlapping)) return plan;
+    if (plan && plan->thickest_slab() >= std::min(request_.kernel.settings.run, overlapping))
+      return plan;
     return fits(whole) ? std::optional(whole) : std::nullopt;
   }
 
   // Across a bus, a slab is best as much work as hides the upload behind it; each later slab then
-  // hides the download of the one before. A fast GPU updates about 40 voxels while one byte arrives.
+  // hides the download of the one before. A fast GPU updates about 40 voxels while one byte
+  // arrives.
   int slabs_for_overlap() const {
     if (!request_.device.discrete || slice_bytes_ * slices_ < 256 * mebibyte) return 1;
     const double voxels = static_cast<double>(slice_bytes_) / sizeof(float) * slices_;
@@ -116,8 +120,8 @@ class Planner {
     Plan plan{.kernel = request_.kernel, .filter = request_.filter, .passes = std::move(passes)};
     const unsigned readers = std::clamp(request_.host_threads, 8, 16);
     plan.group = std::min<int>(batch, std::bit_floor(readers));
-    plan.kernel.settings.batch = batch == request_.raw.views ? round_up(batch, plan.group)
-                                                             : batch - batch % plan.group;
+    plan.kernel.settings.batch =
+        batch == request_.raw.views ? round_up(batch, plan.group) : batch - batch % plan.group;
     // A bus keeps delivering during a whole launch. Shared memory is filled by the same cores.
     if (request_.device.discrete) plan.upload_depth = plan.kernel.settings.batch / plan.group + 1;
     const std::uint64_t piece = std::min(64 * mebibyte, request_.budget / 32);
@@ -128,10 +132,10 @@ class Planner {
 
   std::uint64_t memory_of(const Plan& plan) const {
     const StackShape& raw = request_.raw;
-    const Range band = std::max_element(plan.passes.begin(), plan.passes.end(),
-                                        [](const Pass& a, const Pass& b) {
-                                          return a.rows.count < b.rows.count;
-                                        })->rows;
+    const Range band =
+        std::max_element(plan.passes.begin(), plan.passes.end(), [](const Pass& a, const Pass& b) {
+          return a.rows.count < b.rows.count;
+        })->rows;
     const std::uint64_t raw_rows =
         std::uint64_t{1} * plan.group * request_.preparation.raw_rows(band, raw.rows).count;
     const std::uint64_t raw_group = raw_rows * raw.row_bytes();
@@ -139,12 +143,14 @@ class Planner {
     const ViewLayout layout = plan.kernel.layout(request_.geometry.columns, band.count);
     const int batch = std::min(plan.kernel.settings.batch, raw.views);
     const std::uint64_t slab = slice_bytes_ * plan.thickest_slab();
-    if (std::max<std::uint64_t>({slab, layout.bytes(batch), float_group}) > request_.device.max_buffer) {
+    if (std::max<std::uint64_t>({slab, layout.bytes(batch), float_group}) >
+        request_.device.max_buffer) {
       return never_fits;
     }
     const bool resident = plan.passes.front().slabs.size() > 1;
     const std::uint64_t staging =
-        request_.device.discrete ? pinned_blocks * (raw_group + slice_bytes_ * plan.download_slices) : 0;
+        request_.device.discrete ? pinned_blocks * (raw_group + slice_bytes_ * plan.download_slices)
+                                 : 0;
     const std::uint64_t fields = 3 * sizeof(float) * raw.view_pixels();  // Dark, flat and rings.
     return slab * std::min(plan.slab_count(), 2) + layout.bytes(resident ? raw.views : batch) +
            layout.bytes(plan.kernel.settings.texture_views(batch)) + plan.upload_depth * raw_group +

@@ -16,8 +16,8 @@ void check_shape(const StackShape& shape, const Geometry& geometry) {
          geometry.views.size());
   }
   if (shape.columns != geometry.columns || shape.rows != geometry.rows) {
-    fail("the projections are {} x {} pixels, but the geometry's detector is {} x {}", shape.columns,
-         shape.rows, geometry.columns, geometry.rows);
+    fail("the projections are {} x {} pixels, but the geometry's detector is {} x {}",
+         shape.columns, shape.rows, geometry.columns, geometry.rows);
   }
   // Kernels index within one view, with its border and widening, in 32 bits.
   if (shape.view_pixels() > std::size_t{1} << 28) {
@@ -38,16 +38,19 @@ void check_options(const FdkOptions& options, const Geometry& geometry) {
     fail("outlier_threshold is {}, but must be 0 or more", corrections.outlier_threshold);
   }
   const auto& polynomial = corrections.beam_hardening;
-  if (polynomial.size() > 8 ||
-      !std::all_of(polynomial.begin(), polynomial.end(), [](double c) { return std::isfinite(c); })) {
+  if (polynomial.size() > 8 || !std::all_of(polynomial.begin(), polynomial.end(),
+                                            [](double c) { return std::isfinite(c); })) {
     fail("beam_hardening takes at most 8 finite coefficients, of p, p^2 and so on");
   }
   if (!polynomial.empty() && !(polynomial.front() > 0)) {
-    fail("beam_hardening starts with {}, but its first coefficient is that of p and must be above "
-         "0; there is no constant term", polynomial.front());
+    fail(
+        "beam_hardening starts with {}, but its first coefficient is that of p and must be above "
+        "0; there is no constant term",
+        polynomial.front());
   }
   if (corrections.air_region_px) {
-    require_on_detector("air_region_px", *corrections.air_region_px, geometry.columns, geometry.rows);
+    require_on_detector("air_region_px", *corrections.air_region_px, geometry.columns,
+                        geometry.rows);
   }
   used_region(geometry, corrections.crop_px, corrections.bin == 0 ? 1 : corrections.bin);
 }
@@ -55,7 +58,9 @@ void check_options(const FdkOptions& options, const Geometry& geometry) {
 void turn_image(std::vector<float>& image, int columns, int rows) {
   if (image.size() != static_cast<std::size_t>(columns) * rows) return;
   const std::vector<float> stored = image;
-  turned(std::make_shared<MemorySource>(std::as_bytes(std::span(stored)), StackShape{1, columns, rows}), 1)
+  turned(std::make_shared<MemorySource>(std::as_bytes(std::span(stored)),
+                                        StackShape{1, columns, rows}),
+         1)
       ->read(0, {0, columns}, std::as_writable_bytes(std::span(image)));
 }
 
@@ -73,7 +78,8 @@ void stand_upright(PreparedScan& scan) {
 
 int choose_bin(const PreparedScan& scan, double voxel, const Observer& observer) {
   const ViewFrame frame = mean_frame(scan.orbit, scan.raw_geometry);
-  const double pixel = std::max(norm(frame.column_step), norm(frame.row_step)) / frame.magnification();
+  const double pixel =
+      std::max(norm(frame.column_step), norm(frame.row_step)) / frame.magnification();
   const PixelRegion region = used_region(scan.raw_geometry, scan.corrections.crop_px, 1);
   const int matching = static_cast<int>(
       std::clamp<double>(voxel / pixel + 0.05, 1, std::min(region.columns, region.rows)));
@@ -91,15 +97,17 @@ int choose_bin(const PreparedScan& scan, double voxel, const Observer& observer)
 void warn_of_roll(const ViewFrame& frame, const Observer& observer) {
   const double roll = std::asin(std::min(1.0, std::abs(unit(frame.column_step).z)));
   if (roll < radians(8)) return;
-  observer.warn(fmt::format(
-      "the detector is rolled by {:.1f} degrees, and the filter runs along its rows: parts that are "
-      "long along the axis come out up to {:.1f} % too low",
-      degrees(roll), 100 * (1 - std::cos(roll))));
+  observer.warn(
+      fmt::format("the detector is rolled by {:.1f} degrees, and the filter runs along its rows: "
+                  "parts that are "
+                  "long along the axis come out up to {:.1f} % too low",
+                  degrees(roll), 100 * (1 - std::cos(roll))));
 }
 
 bool choose_extension(const PreparedScan& scan, const Probe& probe, Choice choice,
                       const ViewFrame& frame, const Observer& observer) {
-  auto [left, right] = probe.shadowed_edges(scan.preparation.normalisation, scan.preparation.region);
+  auto [left, right] =
+      probe.shadowed_edges(scan.preparation.normalisation, scan.preparation.region);
   // The near edge of a half-fan detector is meant to cut through the object.
   if (scan.coverage.wide_side != 0) (frame.column_at(0) < 0 ? left : right) = false;
   const bool extend = choice == Choice::automatic ? left || right : choice == Choice::on;
@@ -140,7 +148,8 @@ PreparedScan prepare_scan(const ProjectionSource& source, const Geometry& geomet
 
   const Probe probe(*scan.source);
   preparation.normalisation = probe.complete(std::move(preparation.normalisation), observer);
-  scan.extend_edges = choose_extension(scan, probe, options.weighting.extend_edges, frame, observer);
+  scan.extend_edges =
+      choose_extension(scan, probe, options.weighting.extend_edges, frame, observer);
   return scan;
 }
 

@@ -20,8 +20,8 @@ struct PreparedScan {
   bool extend_edges = false;
 };
 
-/// Reads a few views. `voxel`, the volume's shortest voxel side in millimetres, decides an automatic
-/// bin; 0 stands for the detector's own resolution.
+/// Reads a few views. `voxel`, the volume's shortest voxel side in millimetres, decides an
+/// automatic bin; 0 stands for the detector's own resolution.
 PreparedScan prepare_scan(const ProjectionSource& source, const Geometry& geometry,
                           const FdkOptions& options, double voxel, const Observer& observer);
 

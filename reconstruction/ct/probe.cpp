@@ -73,7 +73,8 @@ Normalisation Probe::complete(Normalisation normalisation, const Observer& obser
   auto& [kind, air, flat, dark] = normalisation;
   require_detector_size("flat", flat, shape_);
   require_detector_size("dark", dark, shape_);
-  if (air && !flat.empty()) fail("air and flat are both given; air stands in for flat, so drop one");
+  if (air && !flat.empty())
+    fail("air and flat are both given; air stands in for flat, so drop one");
   if (air && !(*air > 0 && std::isfinite(*air))) fail("air is {}, but must be above 0", *air);
   const bool has_fields = air || !flat.empty() || !dark.empty();
   if (kind == ProjectionKind::line_integral && has_fields) {
@@ -87,13 +88,15 @@ Normalisation Probe::complete(Normalisation normalisation, const Observer& obser
                                 to_string(shape_.type)));
     }
     // Intensities are mostly near their maximum, where line integrals are mostly far below it.
-    const auto samples = sample(views_, shape_.columns, {0, 0, shape_.columns, shape_.rows}, pixel_at);
+    const auto samples =
+        sample(views_, shape_.columns, {0, 0, shape_.columns, shape_.rows}, pixel_at);
     const auto border = sample(views_, shape_.columns, {0, 0, 1, shape_.rows}, pixel_at);
     const double high = quantile(samples, 0.98);
     if (kind == ProjectionKind::line_integral && quantile(border, 0.5) > 0.9 * high &&
         quantile(samples, 0.02) < 0.8 * high) {
-      observer.warn("these projections are brightest at the edge, as intensities are; if they are, "
-                    "set kind = intensity");
+      observer.warn(
+          "these projections are brightest at the edge, as intensities are; if they are, "
+          "set kind = intensity");
     }
   }
   if (kind == ProjectionKind::line_integral || !flat.empty()) return normalisation;
@@ -104,8 +107,10 @@ Normalisation Probe::complete(Normalisation normalisation, const Observer& obser
     air = estimate;
     observer.note(fmt::format("assumed air = {:.6g}, from the brightest pixels", estimate));
   } else if (estimate > 1.5 * *air) {
-    observer.warn(fmt::format("air is {:.6g}, but the brightest parts of the projections are near "
-                              "{:.6g}, so they will come out negative", *air, estimate));
+    observer.warn(
+        fmt::format("air is {:.6g}, but the brightest parts of the projections are near "
+                    "{:.6g}, so they will come out negative",
+                    *air, estimate));
   }
   return normalisation;
 }

@@ -12,12 +12,13 @@ class Probe {
  public:
   explicit Probe(const ProjectionSource& source);
 
-  /// Checks the user's normalisation and fills in what it leaves open: the kind, and for intensities
-  /// with no flat the air level.
+  /// Checks the user's normalisation and fills in what it leaves open: the kind, and for
+  /// intensities with no flat the air level.
   Normalisation complete(Normalisation normalisation, const Observer& observer) const;
 
   /// Whether the object's shadow reaches the left edge of a region, and the right.
-  std::array<bool, 2> shadowed_edges(const Normalisation& complete, const PixelRegion& region) const;
+  std::array<bool, 2> shadowed_edges(const Normalisation& complete,
+                                     const PixelRegion& region) const;
 
  private:
   double estimate_air() const;

@@ -39,10 +39,12 @@ void RampFilter::fit_edges(const cl::Buffer& images, int row_count) {
   }
   const Launch launch{.items = {2 * static_cast<std::size_t>(row_count), 1, 1},
                       .group = {row_group(runtime_.info()), 1, 1}};
-  clock_.count(&StageSeconds::filter, kernel("fit_edges")(launch, images, rows_, row_count, edges_));
+  clock_.count(&StageSeconds::filter,
+               kernel("fit_edges")(launch, images, rows_, row_count, edges_));
 }
 
-void RampFilter::operator()(const cl::Buffer& images, Range views, Range rows, const Target& target) {
+void RampFilter::operator()(const cl::Buffer& images, Range views, Range rows,
+                            const Target& target) {
   rows_.first_row = rows.first;
   if (rows_.extension > 0) fit_edges(images, views.count * rows.count);
   const int tasks = views.count * divide_up(rows.count, 2 * shape_.lanes);

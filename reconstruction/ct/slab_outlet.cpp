@@ -5,7 +5,8 @@
 
 namespace conecl {
 
-SlabOutlet::SlabOutlet(Runtime& runtime, const Grid& grid, VolumeSink& sink, int thickest, int piece)
+SlabOutlet::SlabOutlet(Runtime& runtime, const Grid& grid, VolumeSink* sink, int thickest,
+                       int piece)
     : runtime_(runtime),
       sink_(sink),
       slice_bytes_(sizeof(float) * grid.slice_voxels()),
@@ -20,18 +21,20 @@ DeviceSlab SlabOutlet::open(Range slices, float start) {
 }
 
 void SlabOutlet::send(const DeviceSlab& slab, const cl::Event& computed) {
+  if (sink_ == nullptr) return;
   const auto write = [this, first = slab.slices.first](std::size_t offset,
                                                        std::span<const std::byte> bytes) {
     const Stopwatch watch;
-    sink_.write(first + static_cast<int>(offset / slice_bytes_),
-                {reinterpret_cast<const float*>(bytes.data()), bytes.size() / sizeof(float)});
+    sink_->write(first + static_cast<int>(offset / slice_bytes_),
+                 {reinterpret_cast<const float*>(bytes.data()), bytes.size() / sizeof(float)});
     write_seconds_ += watch.seconds();
   };
   const auto leave = [this, slab, computed, write, before = leaving_[(sent_ + 1) % 2]]() mutable {
     // Taken out of the closure, or each slab would keep all those before it alive.
     if (const auto earlier = std::exchange(before, {}); earlier.valid()) earlier.get();
-    download_seconds_ += download_in_pieces(runtime_, slab.voxels, computed,
-                                            slice_bytes_ * slab.slices.count, slice_bytes_ * piece_, write);
+    download_seconds_ +=
+        download_in_pieces(runtime_, slab.voxels, computed, slice_bytes_ * slab.slices.count,
+                           slice_bytes_ * piece_, write);
   };
   leaving_[sent_++ % 2] = std::async(std::launch::async, leave);
 }

@@ -10,8 +10,9 @@ namespace conecl {
 /// Sends finished slabs to a sink from another thread, while the next slab is computed.
 class SlabOutlet {
  public:
-  /// Slabs have at most `thickest` slices, and reach the sink `piece` slices at a time.
-  SlabOutlet(Runtime& runtime, const Grid& grid, VolumeSink& sink, int thickest, int piece);
+  /// Slabs have at most `thickest` slices, and reach the sink `piece` slices at a time. With no
+  /// sink they stay on the device.
+  SlabOutlet(Runtime& runtime, const Grid& grid, VolumeSink* sink, int thickest, int piece);
 
   /// A new slab in one of two buffers. It waits until that buffer's last slab has left.
   DeviceSlab open(Range slices, float start);
@@ -22,7 +23,7 @@ class SlabOutlet {
 
  private:
   Runtime& runtime_;
-  VolumeSink& sink_;
+  VolumeSink* sink_;
   std::size_t slice_bytes_;
   int thickest_;
   int piece_;

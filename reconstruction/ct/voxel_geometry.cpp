@@ -34,7 +34,9 @@ Range VoxelGeometry::rows_under(Range slices) const {
 VoxelMatrix voxel_matrix(const ProjectionMatrix& matrix, const Grid& grid, double scale,
                          int widening) {
   const auto row = [&](std::size_t r, double share_of_w) {
-    const auto entry = [&](int i) { return scale * (matrix[4 * r + i] + share_of_w * matrix[8 + i]); };
+    const auto entry = [&](int i) {
+      return scale * (matrix[4 * r + i] + share_of_w * matrix[8 + i]);
+    };
     const Vec3 world{entry(0), entry(1), entry(2)};
     MatrixRow result{.constant = dot(world, grid.centre()) + entry(3)};
     for (int axis = 0; axis < 3; ++axis) {

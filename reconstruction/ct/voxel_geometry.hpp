@@ -34,7 +34,8 @@ struct VoxelGeometry {
   Range rows_under(Range slices) const;
 };
 
-/// `matrix` times `scale`, for the voxels of `grid` and images that start `widening` columns sooner.
+/// `matrix` times `scale`, for the voxels of `grid` and images that start `widening` columns
+/// sooner.
 VoxelMatrix voxel_matrix(const ProjectionMatrix& matrix, const Grid& grid, double scale = 1,
                          int widening = 0);
 

@@ -12,14 +12,15 @@ std::array<float, 3> to_floats(const Vec3& v) {
 }  // namespace
 
 // A view adds step * R * D / depth^2 times the ramp-filtered p * cos, where R is the source's
-// distance from the axis, D its distance from the detector's plane, and cos that of the angle between
-// the ray and the line to the axis. So offsets and slanted detectors need no special case.
+// distance from the axis, D its distance from the detector's plane, and cos that of the angle
+// between the ray and the line to the axis. So offsets and slanted detectors need no special case.
 Weights make_weights(const Geometry& geometry, const Orbit& orbit, const Coverage& coverage,
                      bool extend_edges, double gain) {
   Weights weights;
   for (std::size_t i = 0; i < geometry.views.size(); ++i) {
     const ViewFrame frame = frame_of(orbit, geometry.views[i]);
-    const double distance = std::abs(dot(unit(cross(frame.column_step, frame.row_step)), frame.ray));
+    const double distance =
+        std::abs(dot(unit(cross(frame.column_step, frame.row_step)), frame.ray));
     const double scale = coverage.steps[i] * distance / (frame.radius * norm(frame.column_step));
     weights.views.push_back({.ray = to_floats(frame.ray_to(0, -(geometry.rows - 1) / 2.0)),
                              .column_step = to_floats(frame.column_step),
@@ -34,8 +35,8 @@ Weights make_weights(const Geometry& geometry, const Orbit& orbit, const Coverag
   if (coverage.parker) weights.redundancy.short_arc = coverage.arc;
   if (coverage.wide_side != 0) {
     // Where the shift is small, most of the detector keeps the even weights that give least noise.
-    const double transition = std::clamp(coverage.wide_fan - coverage.overlap, coverage.overlap / 4,
-                                         coverage.overlap);
+    const double transition =
+        std::clamp(coverage.wide_fan - coverage.overlap, coverage.overlap / 4, coverage.overlap);
     weights.redundancy.wide_side = coverage.wide_side;
     weights.redundancy.overlap = coverage.overlap;
     weights.redundancy.transition = transition;

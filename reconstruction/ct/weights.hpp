@@ -27,8 +27,8 @@ struct Weights {
   Redundancy redundancy;
   double axis_column = 0;
   int extension = 0;  ///< Columns made up beyond each edge, for an object wider than the detector.
-  /// Filtered columns kept beyond the detector. Filtering spreads a half-fan view over the side that
-  /// it does not see, and voxels there need that part.
+  /// Filtered columns kept beyond the detector. Filtering spreads a half-fan view over the side
+  /// that it does not see, and voxels there need that part.
   int widening_left = 0;
   int widening_right = 0;
 

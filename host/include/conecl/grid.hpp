@@ -13,7 +13,7 @@ inline constexpr int max_side = 65536;
 struct Grid {
   std::array<int, 3> size{};
   Vec3 spacing{1, 1, 1};
-  Vec3 origin;  ///< The centre of voxel (0, 0, 0).
+  Vec3 origin;                                                  ///< The centre of voxel (0, 0, 0).
   std::array<Vec3, 3> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};  ///< Unit direction of each index.
 
   /// A grid along the world's axes whose middle is at `centre`.

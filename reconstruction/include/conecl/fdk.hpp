@@ -45,7 +45,8 @@ FdkReport fdk(const Device& device, const ProjectionSource& projections, const G
 Volume fdk(const Device& device, const ProjectionSource& projections, const Geometry& geometry,
            const Grid& grid, const FdkOptions& options = {}, const Observer& observer = {});
 
-/// Makes the checks and decisions of fdk and stops there. It reads a few views, and opens no device.
+/// Makes the checks and decisions of fdk and stops there. It reads a few views, and opens no
+/// device.
 FdkReport plan_fdk(const DeviceInfo& device, const ProjectionSource& projections,
                    const Geometry& geometry, const Grid& grid, const FdkOptions& options = {},
                    const Observer& observer = {});

@@ -34,7 +34,8 @@ struct PixelRegion {
 
 /// Corrections to the line integrals, all off by default. They apply in this order.
 struct Corrections {
-  /// A pixel further than this from the median of its 3x3 neighbourhood takes that median; 0 is off.
+  /// A pixel further than this from the median of its 3x3 neighbourhood takes that median; 0 is
+  /// off.
   double outlier_threshold = 0;
   /// Pixels that see only air in every view. Their mean is taken off the view, to undo drift.
   std::optional<PixelRegion> air_region_px;

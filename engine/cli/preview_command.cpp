@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+
+#include <conecl/image_io.hpp>
+#include <sstream>
+
+#include "engine/cli/console.hpp"
+#include "engine/cli/device_flags.hpp"
+#include "engine/cli/scan_flags.hpp"
+#include "engine/jobs/output_guard.hpp"
+#include "engine/jobs/preview_job.hpp"
+
+namespace conecl::cli {
+namespace {
+
+struct PreviewArguments {
+  ScanFlags scan;
+  DeviceFlags device;
+  std::string output;
+  std::string sweep;
+  std::string range;
+  int slices = 4;
+  double z = std::nan("");
+};
+
+std::array<double, 2> parse_range(const std::string& text) {
+  std::istringstream numbers(text);
+  std::array<double, 2> range{};
+  if (!(numbers >> range[0] >> range[1]) || !numbers.eof() || !(range[0] < range[1])) {
+    throw UsageError("--range takes the values of black and of white, such as --range 0 0.03");
+  }
+  return range;
+}
+
+void run_preview(const PreviewArguments& arguments) {
+  PreviewOptions options{.slices = arguments.slices, .output = arguments.output};
+  if (!std::isnan(arguments.z)) options.z = arguments.z;
+  if (!arguments.range.empty()) options.range = parse_range(arguments.range);
+  require_png_name(arguments.output);
+  Console console;
+  const Observer& observer = console.observer();
+  Image sheet;
+  if (arguments.sweep.empty() && arguments.scan.names_volume()) {
+    sheet = preview_volume(arguments.scan.path(), options);
+  } else if (arguments.sweep.empty()) {
+    const ScanSettings settings = arguments.scan.settings(observer);
+    sheet = preview_scan(Device(arguments.device.choose(observer)), settings, options, observer);
+  } else {
+    const Sweep sweep = from_flag([&] { return parse_sweep(arguments.sweep); });
+    const ScanSettings settings = arguments.scan.settings(observer);
+    sheet = preview_sweep(Device(arguments.device.choose(observer)), settings, sweep, options,
+                          observer);
+  }
+  write_image(arguments.output, sheet);
+  fmt::print("wrote {}\n", arguments.output);
+}
+
+}  // namespace
+
+void add_preview(Command& program) {
+  Command command = program.subcommand(
+      "preview", "A picture of a few slices of a scan or volume, or of a sweep over one setting",
+      "conecl preview scan.toml -o slices.png\n"
+      "conecl preview scan.toml --sweep centre_offset_px=-4:4:1 -o sweep.png");
+  const auto arguments = std::make_shared<PreviewArguments>();
+  command.required("-o,--output", arguments->output, "FILE.png", "The picture to write");
+  command.integer("--count", arguments->slices, 1, 100, "Slices, spread over the height (4)");
+  command.number("--z", arguments->z, "MM", "Instead, one slice at this height");
+  command.text("--range", arguments->range, "LOW HIGH", "The values of black and white");
+  command.text("--sweep", arguments->sweep, "KEY=FROM:TO:STEP",
+               "One slice for each value; or KEY=A,B,C");
+  arguments->device.declare(command);
+  arguments->scan.declare(command, "scan",
+                          "A scan file, a scanner's file, a folder of images, or a volume");
+  command.on_run([arguments] { run_preview(*arguments); });
+}
+
+}  // namespace conecl::cli

@@ -1,0 +1,50 @@
+#include "engine/jobs/describe.hpp"
+
+#include <fmt/core.h>
+
+#include "reconstruction/ct/orbit.hpp"
+
+namespace conecl {
+
+std::string describe_geometry(const Scan& scan) {
+  const StackShape shape = scan.projections->shape();
+  const std::string images = fmt::format("{} views of {} x {} {}", shape.views, shape.columns,
+                                         shape.rows, to_string(shape.type));
+  if (const auto& circle = scan.circle) {
+    return fmt::format(
+        "{}; source to axis {:.6g} mm, to detector {:.6g} mm; pixel {:.6g} x {:.6g} mm; angles "
+        "{:.6g} "
+        "to {:.6g} degrees; centre offset {:.4g} px, row offset {:.4g} px, roll {:.4g} degrees",
+        images, circle->source_to_axis, circle->source_to_detector, circle->pixel[0],
+        circle->pixel[1], circle->angles.front(), circle->angles.back(), circle->centre_offset_px,
+        circle->row_offset_px, circle->roll_deg);
+  }
+  const Orbit orbit = fit_orbit(scan.geometry);
+  const ViewFrame frame = mean_frame(orbit, scan.geometry);
+  return fmt::format(
+      "{}, each with its own pose; on average source to axis {:.6g} mm, to detector {:.6g} mm, "
+      "pixel "
+      "{:.6g} x {:.6g} mm; the axis runs along ({:.3f}, {:.3f}, {:.3f})",
+      images, orbit.radius, orbit.radius * frame.magnification(), norm(frame.column_step),
+      norm(frame.row_step), orbit.axis.x, orbit.axis.y, orbit.axis.z);
+}
+
+std::string describe_grid(const Grid& grid) {
+  Vec3 centre = grid.centre();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (std::abs(centre[axis]) < 1e-6 * grid.spacing[axis]) centre[axis] = 0;  // Only rounding.
+  }
+  return fmt::format(
+      "{} x {} x {} voxels of {:.5g} x {:.5g} x {:.5g} mm, centred at ({:.5g}, {:.5g}, {:.5g}) mm",
+      grid.size[0], grid.size[1], grid.size[2], grid.spacing.x, grid.spacing.y, grid.spacing.z,
+      centre.x, centre.y, centre.z);
+}
+
+std::string describe_filter(const FdkOptions& options) {
+  return fmt::format(
+      "{} window, cut-off {:.3g}; values in {}", to_string(options.window), options.cutoff,
+      options.water ? fmt::format("Hounsfield units, with water at {} /mm", *options.water)
+                    : "1/mm");
+}
+
+}  // namespace conecl

@@ -1,0 +1,161 @@
+#include "engine/jobs/preview_job.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <conecl/fdk.hpp>
+
+#include "engine/jobs/aligned_scan.hpp"
+#include "engine/jobs/contact_sheet.hpp"
+#include "engine/jobs/describe.hpp"
+#include "engine/jobs/output_guard.hpp"
+#include "host/fail.hpp"
+#include "host/text.hpp"
+
+namespace conecl {
+namespace {
+
+constexpr std::size_t most_sweep_values = 100;
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t first = 0; first <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, first), text.size());
+    parts.emplace_back(trimmed(text.substr(first, end - first)));
+    first = end + 1;
+  }
+  return parts;
+}
+
+std::vector<std::string> count_through(std::string_view text) {
+  std::vector<double> numbers;
+  for (const std::string& part : split(text, ':')) {
+    const char* const end = part.data() + part.size();
+    const auto read = std::from_chars(part.data(), end, numbers.emplace_back());
+    if (read.ec != std::errc{} || read.ptr != end) fail("'{}' in --sweep is not a number", part);
+  }
+  if (numbers.size() != 3) fail("a range in --sweep is FROM:TO:STEP, such as -3:3:0.5");
+  const double steps = (numbers[1] - numbers[0]) / numbers[2];
+  if (!(steps >= 0 && steps < most_sweep_values)) {
+    fail("in --sweep, steps of {} do not lead from {} to {} within {} values", numbers[2],
+         numbers[0], numbers[1], most_sweep_values);
+  }
+  std::vector<std::string> values;
+  for (int i = 0; i <= steps + 1e-9; ++i) {
+    const double value = numbers[0] + i * numbers[2];
+    values.push_back(
+        fmt::format("{:.10g}", std::abs(value) < 1e-9 * std::abs(numbers[2]) ? 0 : value));
+  }
+  return values;
+}
+
+std::string height_label(double z) {
+  return fmt::format("z = {:.4g} mm", std::abs(z) < 1e-9 ? 0 : z);
+}
+
+Scan open_for_preview(const Device& device, ScanSettings& settings, const PreviewOptions& options,
+                      const Observer& observer) {
+  Scan scan = open_aligned_scan(device, settings, observer);
+  refuse_overwriting({options.output}, scan.input_files);
+  return scan;
+}
+
+// `count` slices of `whole`, `step` millimetres apart about the height z.
+Grid few_slices(const Grid& whole, int count, double step, double z) {
+  const Vec3 centre = whole.centre();
+  return Grid::centred({whole.size[0], whole.size[1], count},
+                       {whole.spacing.x, whole.spacing.y, step}, {centre.x, centre.y, z});
+}
+
+}  // namespace
+
+Sweep parse_sweep(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos) {
+    fail("--sweep takes KEY=FROM:TO:STEP or KEY=A,B,C, such as centre_offset_px=-3:3:0.5");
+  }
+  std::vector<std::string_view> names;
+  for (const ScanKey& key : scan_keys()) names.push_back(key.name);
+  const ScanKey& key =
+      scan_keys()[choose("key in --sweep", trimmed(text.substr(0, equals)), names)];
+  if (key.table == "volume" || key.name.starts_with("output_")) {
+    fail("{} cannot be swept: every slice of a sheet has the same voxels and greys", key.name);
+  }
+  const std::string_view list = text.substr(equals + 1);
+  Sweep sweep{std::string(key.name),
+              list.find(':') != std::string_view::npos ? count_through(list) : split(list, ',')};
+  if (sweep.values.size() > most_sweep_values)
+    fail("--sweep takes {} values at most", most_sweep_values);
+  for (const std::string& value : sweep.values) {
+    ScanSettings trial;
+    set_scan_key(trial, sweep.key, value);
+  }
+  return sweep;
+}
+
+Image preview_volume(const std::filesystem::path& volume, const PreviewOptions& options) {
+  const auto reader = open_volume(volume);
+  refuse_overwriting({options.output}, reader->info().files);
+  const Grid& grid = reader->info().grid;
+  const auto height_of = [&](double slice) {
+    return grid.position({(grid.size[0] - 1) / 2.0, (grid.size[1] - 1) / 2.0, slice}).z;
+  };
+  const int count = options.z ? 1 : std::min(options.slices, grid.size[2]);
+  std::vector<LabelledSlice> slices;
+  for (int i = 0; i < count; ++i) {
+    const double index =
+        std::floor(options.z ? (*options.z - height_of(0)) / (height_of(1) - height_of(0)) + 0.5
+                             : (i + 1.0) * grid.size[2] / (count + 1));
+    if (!(index >= 0 && index < grid.size[2])) {
+      fail("z = {} mm is outside the volume, whose slices run from {:.5g} to {:.5g} mm",
+           options.z.value_or(0), height_of(0), height_of(grid.size[2] - 1));
+    }
+    slices.push_back({height_label(height_of(index)), std::vector<float>(grid.slice_voxels())});
+    reader->read(static_cast<int>(index), slices.back().voxels);
+  }
+  return contact_sheet(slices, grid, options.range);
+}
+
+Image preview_scan(const Device& device, ScanSettings settings, const PreviewOptions& options,
+                   const Observer& observer) {
+  const Scan scan = open_for_preview(device, settings, options, observer);
+  observer.note("scan: " + describe_geometry(scan));
+  const Grid whole = make_grid(scan.geometry, settings.volume, scan.options);
+  const int count = options.z ? 1 : options.slices;
+  const double step = count == 1 ? whole.spacing.z : whole.size[2] * whole.spacing.z / (count + 1);
+  const Grid grid = few_slices(whole, count, step, options.z.value_or(whole.centre().z));
+  const Volume volume = fdk(device, *scan.projections, scan.geometry, grid, scan.options, observer);
+  std::vector<LabelledSlice> slices;
+  for (int i = 0; i < count; ++i) {
+    const auto voxels =
+        volume.voxels.as<float>().subspan(i * grid.slice_voxels(), grid.slice_voxels());
+    slices.push_back({height_label(grid.origin.z + i * step), {voxels.begin(), voxels.end()}});
+  }
+  return contact_sheet(slices, grid, options.range);
+}
+
+Image preview_sweep(const Device& device, ScanSettings settings, const Sweep& sweep,
+                    const PreviewOptions& options, const Observer& observer) {
+  std::optional<Grid> grid;
+  std::vector<LabelledSlice> slices;
+  for (const std::string& value : sweep.values) {
+    const double done = slices.size();
+    Observer part = observer;
+    part.on_progress = [&](double share) {
+      observer.progress((done + share) / sweep.values.size());
+    };
+    set_scan_key(settings, sweep.key, value);
+    const Scan scan = open_for_preview(device, settings, options, part);
+    if (!grid) {
+      const Grid whole = make_grid(scan.geometry, settings.volume, scan.options);
+      // A wrong roll hardly shows in the mid-plane.
+      const double lift = sweep.key == "roll_deg" ? whole.size[2] * whole.spacing.z / 4 : 0;
+      grid = few_slices(whole, 1, whole.spacing.z, options.z.value_or(whole.centre().z + lift));
+      observer.note("the sweep shows the slice at " + height_label(grid->origin.z));
+    }
+    const Volume slice = fdk(device, *scan.projections, scan.geometry, *grid, scan.options, part);
+    slices.push_back({fmt::format("{} = {}", sweep.key, value), slice.voxels.to_float()});
+  }
+  return contact_sheet(slices, grid.value(), options.range);
+}
+
+}  // namespace conecl

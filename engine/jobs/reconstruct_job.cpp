@@ -1,0 +1,40 @@
+#include "engine/jobs/reconstruct_job.hpp"
+
+#include "engine/io/atomic_file.hpp"
+#include "engine/jobs/aligned_scan.hpp"
+#include "engine/jobs/describe.hpp"
+#include "engine/jobs/output_guard.hpp"
+#include "engine/jobs/record.hpp"
+
+namespace conecl {
+
+ReconstructResult reconstruct(const Device& device, ReconstructJob job, const Observer& observer) {
+  ScanSettings& settings = job.settings;
+  // The writer comes first, so that a wrong name is found before any work is done.
+  std::unique_ptr<VolumeSink> writer;
+  if (!job.output.empty()) {
+    writer = open_volume_writer(job.output, settings.output, observer);
+    require_writable(record_path(job.output));
+  }
+  Scan scan = open_aligned_scan(device, settings, observer);
+  scan.input_files.push_back(job.scan_file);
+  if (writer) refuse_overwriting(files_replaced_by(job.output), scan.input_files);
+
+  ReconstructResult result{make_grid(scan.geometry, settings.volume, scan.options)};
+  observer.note("scan: " + describe_geometry(scan));
+  observer.note(
+      "volume: " + describe_grid(result.grid) +
+      (settings.volume.size && settings.volume.voxel ? "" : ", to cover the field of view"));
+  observer.note("filter: " + describe_filter(scan.options));
+  if (job.dry_run) {
+    result.report = plan_fdk(device.info(), *scan.projections, scan.geometry, result.grid,
+                             scan.options, observer);
+    return result;
+  }
+  result.report =
+      fdk(device, *scan.projections, scan.geometry, result.grid, *writer, scan.options, observer);
+  result.record = write_record(job.output, settings, result.grid, result.report, device.info());
+  return result;
+}
+
+}  // namespace conecl

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <conecl/fdk.hpp>
+#include <conecl/scan_settings.hpp>
+
+namespace conecl {
+
+/// part.mha has its record in part.mha.conecl.toml.
+std::filesystem::path record_path(const std::filesystem::path& output);
+
+/// Writes, beside `output`, a scan file with what the run estimated filled in, and a [record] of
+/// what made it. Returns its path.
+std::filesystem::path write_record(const std::filesystem::path& output, ScanSettings settings,
+                                   const Grid& grid, const FdkReport& report,
+                                   const DeviceInfo& device);
+
+}  // namespace conecl

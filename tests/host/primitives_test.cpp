@@ -1,0 +1,41 @@
+#include "host/primitives.hpp"
+
+#include <numeric>
+#include <random>
+
+#include "tests/support/checks.hpp"
+#include "tests/support/device.hpp"
+
+namespace conecl::test {
+namespace {
+
+void check_scan_and_sum(std::size_t count, cl_uint largest) {
+  CAPTURE(count);
+  std::mt19937 random(count);
+  std::vector<cl_uint> values(count);
+  for (cl_uint& value : values) value = random() % largest;
+  Runtime& runtime = device().runtime();
+  const cl::Buffer input = runtime.upload(values);
+  const cl::Buffer output = runtime.upload(std::vector<cl_uint>(count + 1, 0xdeadbeef));
+  exclusive_scan(runtime, input, output, count);
+
+  std::vector<cl_uint> expected(count + 1, 0xdeadbeef);
+  std::exclusive_scan(values.begin(), values.end(), expected.begin(), 0U);
+  CHECK(runtime.download<cl_uint>(output, count + 1) == expected);
+  CHECK(reduce_sum(runtime, input, count) == std::accumulate(values.begin(), values.end(), 0ULL));
+}
+
+TEST_CASE("scan and sum of a few values" * doctest::test_suite("small")) {
+  for (const std::size_t count : {0, 1, 255, 257, 1000}) check_scan_and_sum(count, 100);
+}
+
+TEST_CASE("a long scan wraps, and its sum does not") { check_scan_and_sum(1000003, 1U << 31); }
+
+TEST_CASE("a scan in place is refused") {
+  const cl::Buffer values = device().runtime().zeroed_buffer(16);
+  check_mentions(error_of([&] { exclusive_scan(device().runtime(), values, values, 4); }),
+                 "in place");
+}
+
+}  // namespace
+}  // namespace conecl::test

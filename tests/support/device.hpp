@@ -1,0 +1,21 @@
+#pragma once
+
+#include <conecl/device.hpp>
+
+namespace conecl::test {
+
+/// The configured device, opened once for all tests. CONECL_DEVICE picks another.
+inline const Device& device() {
+  static const Device shared;
+  return shared;
+}
+
+/// The same device, described as `change` leaves it: with lower limits, or as another kind.
+template <typename Change>
+Device device_as_if(const Change& change) {
+  DeviceInfo info = device().info();
+  change(info);
+  return Device(info);
+}
+
+}  // namespace conecl::test
