@@ -22,6 +22,13 @@ DeviceType type_of(const cl::Device& device) {
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::cpu : DeviceType::accelerator;
 }
 
+// PoCL's CUDA back end answers the query too, but has another compiler.
+int nvidia_generation(const cl::Device& device) {
+  const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
+  if (extensions.find("cl_nv_compiler_options") == std::string::npos) return 0;
+  return as_int(device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>());
+}
+
 DeviceInfo describe(const cl::Device& device, int index) {
   const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
   const DeviceType type = type_of(device);
@@ -46,6 +53,7 @@ DeviceInfo describe(const cl::Device& device, int index) {
       .max_image_side = as_int(std::min(device.getInfo<CL_DEVICE_IMAGE2D_MAX_WIDTH>(),
                                         device.getInfo<CL_DEVICE_IMAGE2D_MAX_HEIGHT>())),
       .max_image_layers = as_int(device.getInfo<CL_DEVICE_IMAGE_MAX_ARRAY_SIZE>()),
+.nvidia_generation = nvidia_generation(device),
   };
 }
 

@@ -1,5 +1,7 @@
 #include "host/runtime.hpp"
 
+#include <conecl/pixels.hpp>
+
 #include "host/fail.hpp"
 #include "host/integers.hpp"
 #include "host/quirks.hpp"
@@ -18,6 +20,17 @@ cl::Context open_context(const DeviceInfo& info) {
   cl::Context context(devices[info.index], nullptr, nullptr, nullptr, &status);
   check(status, "opening " + info.name);
   return context;
+}
+
+// With a CPU driver's own small pages, first touches and TLB misses take longer than the kernels.
+cl::Buffer in_huge_pages(const cl::Context& context, std::size_t bytes) {
+  auto memory = std::make_unique<Pixels>(PixelType::uint8, bytes);
+  cl_int status = CL_SUCCESS;
+  cl::Buffer made(context, CL_MEM_USE_HOST_PTR, bytes, memory->bytes().data(), &status);
+  check(status, "allocating " + format_bytes(bytes));
+  const auto release = [](cl_mem /*buffer*/, void* owned) { delete static_cast<Pixels*>(owned); };
+  check(made.setDestructorCallback(release, memory.release()), "allocating memory");
+  return made;
 }
 
 cl::CommandQueue open_queue(const cl::Context& context) {
@@ -43,6 +56,11 @@ Launcher Runtime::kernel(std::string_view file, const std::string& name, const D
   std::string options = "-cl-std=CL1.2 -w";
   options += fmt::format(" -DACCURATE_NATIVE_RECIP={:d}", has_accurate_native_recip(info_));
   for (const auto& [define, value] : defines) options += fmt::format(" -D{}={}", define, value);
+  options += fmt::format(" -DNVIDIA_GENERATION={}", info_.nvidia_generation);
+  const auto cap = defines.find("MAX_REGISTERS");
+  if (cap != defines.end() && cap->second > 0 && info_.nvidia_generation > 0) {
+    options += fmt::format(" -cl-nv-maxrregcount={}", cap->second);
+  }
   const std::string key = fmt::format("{} {}", file, options);
   std::unique_lock lock(programs_mutex_);
   if (!programs_.contains(key)) {
@@ -59,7 +77,8 @@ cl::Buffer Runtime::buffer(std::size_t bytes) const {
     fail("{} cannot hold an array of {}; its limit is {}", info_.name, format_bytes(bytes),
          format_bytes(info_.max_buffer));
   }
-  cl_int status = CL_SUCCESS;
+  if (info_.type == DeviceType::cpu && bytes >= 16 << 20) return in_huge_pages(context_, bytes);
+cl_int status = CL_SUCCESS;
   cl::Buffer made(context_, CL_MEM_READ_WRITE, std::max<std::size_t>(bytes, 4), nullptr, &status);
   check(status, "allocating " + format_bytes(bytes));
   return made;

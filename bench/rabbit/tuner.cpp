@@ -11,7 +11,7 @@
 namespace conecl::bench {
 namespace {
 
-std::vector<LaunchSettings> neighbours(const LaunchSettings& from) {
+std::vector<LaunchSettings> neighbours(const LaunchSettings& from, const DeviceInfo& device) {
   std::vector<LaunchSettings> all;
   const auto with = [&](int LaunchSettings::*field, int value, int least, int most) {
     if (value < least || value > most || value == from.*field) return;
@@ -27,9 +27,14 @@ std::vector<LaunchSettings> neighbours(const LaunchSettings& from) {
   scale(&LaunchSettings::group_y, 1, 64);
   scale(&LaunchSettings::batch, 16, 128);
   if (from.uses_tiles()) {
-    with(&LaunchSettings::pairs, 1 - from.pairs, 0, 1);
-    with(&LaunchSettings::reuse_rows, 1 - from.reuse_rows, 0, 1);
-    scale(&LaunchSettings::stage_depth, 1, 8);
+    for (const auto& [pairs, direct_copy] : {std::pair{0, 0}, {0, 1}, {1, 0}}) {
+      all.push_back(from);
+      all.back().pairs = pairs;
+      all.back().direct_copy = direct_copy;
+    }
+    for (const int cap : {0, 48, 64, 80, 96}) {
+      if (device.nvidia_generation > 0) with(&LaunchSettings::registers, cap, 0, 255);
+    }
   }
   for (const int step : {1, -1}) {
     if (from.kernel == Kernel::hybrid) {
@@ -61,7 +66,7 @@ class Searcher {
     for (Trial best : starts) {
       if (best.gups < 0.5 * starts.front().gups) break;
       // A smaller gain than 1 % is noise.
-      while (const auto next = best_of(neighbours(best.settings))) {
+      while (const auto next = best_of(neighbours(best.settings, device_.info()))) {
         if (next->gups < 1.01 * best.gups) break;
         best = *next;
       }
@@ -76,8 +81,7 @@ class Searcher {
       std::string obstacle;
       const auto shape = fit_kernel(device_.info(), settings, job_.geometry, obstacle);
       const auto same = [&](const Trial& trial) { return trial.settings == shape->settings; };
-      const bool idle = settings.reuse_rows != 0 && !search_.workload.upright;
-      if (shape && !idle && std::none_of(search_.trials.begin(), search_.trials.end(), same)) {
+      if (shape &&  std::none_of(search_.trials.begin(), search_.trials.end(), same)) {
         shapes.push_back(*shape);
       }
     }

@@ -36,7 +36,20 @@ static inline int4 area_of_block(__constant float4* matrix, Slab slab, int3 firs
 #endif
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP_X * GROUP_Y, 1, 1))) void backproject(
+// The first view from `view` on that the block is seen in, or `end`.
+static inline int next_seen(__local const int4* areas, int view, int end) {
+  while (view < end && areas[view].z == 0) ++view;
+  return view;
+}
+
+// NVIDIA's compiler ignores a cap on registers once it knows the group's size.
+#if MAX_REGISTERS && NVIDIA_GENERATION
+#define KNOWN_GROUP
+#else
+#define KNOWN_GROUP __attribute__((reqd_work_group_size(GROUP_X * GROUP_Y, 1, 1)))
+#endif
+
+__kernel KNOWN_GROUP void backproject(
     __global float* restrict volume, Slab slab, __global const float* restrict views, Layout layout,
     __constant float4* matrices, int view_count
 #if USE_TEXTURE
@@ -47,11 +60,13 @@ __kernel __attribute__((reqd_work_group_size(GROUP_X * GROUP_Y, 1, 1))) void bac
   const int3 first = (int3)(get_group_id(0) * GROUP_X, get_group_id(1) * GROUP_Y,
                             slab.first_slice + get_group_id(2) * RUN);
   __local int4 areas[BATCH];
+__local float4 rows[3 * BATCH];
 #if USE_TILES
-  __local float4 tile[TILE_STORES];
+  __local float4 tiles[(1 + DIRECT_COPY) * TILE_STORES];
 #endif
   for (int view = get_local_id(0); view < view_count; view += GROUP_X * GROUP_Y) {
     areas[view] = area_of_block(matrices + 3 * view, slab, first, layout);
+    for (int i = 0; i < 3; ++i) rows[3 * view + i] = matrices[3 * view + i];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -66,22 +81,38 @@ __kernel __attribute__((reqd_work_group_size(GROUP_X * GROUP_Y, 1, 1))) void bac
   const int texture_views = 0;
 #endif
   const int tile_views = view_count - texture_views;
-  for (int turn = 0, layer = 0; turn < max(tile_views, 1); ++turn) {
+  int layer = 0;
 #if USE_TILES
-    const int view = min(texture_views + turn, view_count - 1);
-    const int4 area = turn < tile_views ? areas[view] : 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    stage_tile(tile, area, views + (size_t)view * layout.view_floats, layout);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (area.z != 0) add_view_by_tile(sums, voxel_line_at(matrices + 3 * view, x, y), z, tile, area);
-#endif
+  Fetched fetched = {0};
+  int side = 0;
+  int next = next_seen(areas, texture_views, view_count);
+  if (next < view_count) {
+    fetch_tile(&fetched, tiles, areas[next], views + (size_t)next * layout.view_floats, layout);
+  }
+  while (next < view_count) {
+    const int view = next;
+    __local float4* tile = tiles + side;
+    land_tile(&fetched, tile);
+    if (DIRECT_COPY) side = TILE_STORES - side;
+    next = next_seen(areas, view + 1, view_count);
+    if (next < view_count) {
+      fetch_tile(&fetched, tiles + side, areas[next], views + (size_t)next * layout.view_floats, layout);
+    }
+    add_view_by_tile(sums, voxel_line_at(ROWS_OF(rows + 3 * view), x, y), z, tile, areas[view]);
 #if USE_TEXTURE
-    for (; layer * max(tile_views, 1) < (turn + 1) * texture_views; ++layer) {
+    for (; layer * tile_views < (view + 1 - texture_views) * texture_views; ++layer) {
       if (areas[layer].z == 0) continue;
-      add_view_by_texture(sums, voxel_line_at(matrices + 3 * layer, x, y), z, images, layer, layout);
+      add_view_by_texture(sums, voxel_line_at(ROWS_OF(rows + 3 * layer), x, y), z, images, layer, layout);
     }
 #endif
   }
+#endif
+#if USE_TEXTURE
+  for (; layer < texture_views; ++layer) {
+    if (areas[layer].z == 0) continue;
+    add_view_by_texture(sums, voxel_line_at(ROWS_OF(rows + 3 * layer), x, y), z, images, layer, layout);
+  }
+#endif
 
   if (voxel.x >= slab.size_x || voxel.y >= slab.size_y) return;
   __global float* run = volume + voxel_index(slab, voxel.x, voxel.y, first.z);

@@ -6,9 +6,9 @@
 #include "ct/slab.cl"
 
 #if USE_AVX512 || USE_AVX2
-#define MOST_REGISTERS 2
+#define HAS_PERMUTES 1
 #else
-#define MOST_REGISTERS 0
+#define HAS_PERMUTES 0
 #endif
 
 // Adding this leaves the nearest whole number in a float's low bits, which is all a permute reads.
@@ -19,12 +19,15 @@
 
 // LANES vectors that are neighbours in x. At t voxels from a vector's middle, as perspective sees it,
 // column = u + u_step t and row = 2 (half_v + half_v_step t), both counted from its window.
-typedef struct {
+typedef struct __attribute__((aligned(64))) {
   float u[LANES], u_step[LANES];
   float half_v[LANES], half_v_step[LANES];
   float weight[LANES], bend[LANES];
   int window[LANES];  // Index of the first even row that it reads, in its first column.
   int columns[LANES];
+  uint seen;       // A bit for each vector that meets the detector,
+  uint plain;      // that stays between two columns,
+  uint fits[3];    // and that fits windows of 1, 2 and 4 registers.
 } Strip;
 
 // The t of a voxel that is k from the middle, where w grows by the share `bend` a voxel.
@@ -48,7 +51,7 @@ INLINE floatL weight_at(floatL t, float weight, float bend) {
 #endif
 }
 
-INLINE floatL pick(__global const float* window, intL index, int registers) {
+INLINE floatL pick_from_two(__global const float* window, intL index, int registers) {
 #if USE_AVX512
   if (registers == 1) return __builtin_ia32_permvarsf512(LOAD(window), index);
   return __builtin_ia32_vpermi2varps512(LOAD(window), index, LOAD(window + LANES));
@@ -61,8 +64,14 @@ INLINE floatL pick(__global const float* window, intL index, int registers) {
 #endif
 }
 
+INLINE floatL pick(__global const float* window, intL index, int registers) {
+  const floatL low = pick_from_two(window, index, registers);
+  if (registers <= 2) return low;
+  return (index & 2 * LANES) != 0 ? pick_from_two(window + 2 * LANES, index, 2) : low;
+}
+
 INLINE int lowest_bit(uint bits) {
-#if MOST_REGISTERS
+#if HAS_PERMUTES
   return __builtin_ctz(bits);
 #else
   return 31 - clz(bits & -bits);
@@ -108,7 +117,7 @@ static void add_by_gathers(floatL* sums, uint bits, __constant float4* matrix, f
   const int2 middle = middle_pixel(layout);
   for (; bits != 0; bits &= bits - 1) {
     const int i = lowest_bit(bits);
-    const VoxelLine line = voxel_line_at(matrix, first_x + i, y);
+    const VoxelLine line = voxel_line_at(ROWS_OF(matrix), first_x + i, y);
     const floatL inverse_w = 1.0f / (line.base.z + line.slope.z * z);
     const floatL u = within((line.base.x + line.slope.x * z) * inverse_w, -1 - middle.x,
                             layout.columns - middle.x);
@@ -128,12 +137,11 @@ static void add_by_gathers(floatL* sums, uint bits, __constant float4* matrix, f
   }
 }
 
-// Adds one view to a strip that starts at `first` and has `extent` voxels in x and z.
-INLINE void add_view_to_strip(floatL* sums, __constant float4* matrix, float3 first, int2 extent,
-                              __global const float* image, Layout layout) {
+// Projects a strip that starts at `first` and has `extent` voxels in x and z.
+INLINE void project_strip(Strip* strip, __constant float4* matrix, float3 first, int2 extent, Layout layout) {
   const floatL lane = TO_FLOATS(LANE_NUMBERS);
   const float reach = 0.5f * (extent.y - 1);
-  const floatL k = least(lane, extent.y - 1) - reach;
+  
   const float4 mu = matrix[0], mv = matrix[1], mw = matrix[2];
   const floatL x = first.x + least(lane, extent.x - 1);
   const float z = first.z + reach;
@@ -153,45 +161,78 @@ INLINE void add_view_to_strip(floatL* sums, __constant float4* matrix, float3 fi
   const int2 middle = middle_pixel(layout);
   const float2 before = convert_float2(-1 - middle);
   const float2 beyond = convert_float2((int2)(layout.columns, layout.rows) - middle);
-  uint waiting =
+  strip->seen = ((1u << extent.x) - 1) &
       lane_bits((u_high > before.x) & (u_low < beyond.x) & (v_high > before.y) & (v_low < beyond.y));
-  if (waiting == 0) return;
 
-#if MOST_REGISTERS
+#if HAS_PERMUTES
   const float margin = 0.01f;  // Keeps a rounded row inside its window.
   const floatL first_column = floor(within(u_low, before.x, beyond.x));
   const floatL columns = least(floor(u_high) + 1.0f, beyond.x) - first_column + 1.0f;
   const floatL first_half = floor(within(0.5f * v_low - margin, -1e6f, 1e6f));
   const floatL halves = 0.5f * v_high - first_half + (0.5f + margin);
-  Strip strip;
-  STORE(u - first_column, strip.u);
-  STORE(u_step, strip.u_step);
-  STORE(0.5f * v - first_half, strip.half_v);
-  STORE(0.5f * v_step, strip.half_v_step);
-  STORE(inverse_w * inverse_w, strip.weight);
-  STORE(bend, strip.bend);
+  STORE(u - first_column, strip->u);
+  STORE(u_step, strip->u_step);
+  STORE(0.5f * v - first_half, strip->half_v);
+  STORE(0.5f * v_step, strip->half_v_step);
+  STORE(inverse_w * inverse_w, strip->weight);
+  STORE(bend, strip->bend);
   STORE(index_by_columns(layout, middle.x, middle.y) + 2 * layout.pitch * TO_INTS(first_column) +
             TO_INTS(first_half),
-        strip.window);
-  STORE(TO_INTS(columns), strip.columns);
+        strip->window);
+  STORE(TO_INTS(columns), strip->columns);
 
-  // Sorting the vectors by kind first keeps unpredictable branches out of the loops.
-  const uint plain = UPRIGHT ? ~0u : lane_bits((u_low >= first_column) & (u_high < first_column + 1.0f));
+  strip->plain = UPRIGHT ? ~0u : lane_bits((u_low >= first_column) & (u_high < first_column + 1.0f));
   const uint few_columns = UPRIGHT ? ~0u : lane_bits(columns <= MOST_COLUMNS);
-  const uint narrow = lane_bits(halves < LANES) & few_columns;
-  if ((waiting & ~narrow) == 0) {
-    add_by_permutes(sums, &strip, waiting & plain, k, image, layout.pitch, 1, true);
-    add_by_permutes(sums, &strip, waiting & ~plain, k, image, layout.pitch, 1, false);
-    return;
-  }
-  const uint wide = waiting & lane_bits(halves < 2 * LANES) & few_columns;
-  add_by_permutes(sums, &strip, wide & plain, k, image, layout.pitch, 2, true);
-  add_by_permutes(sums, &strip, wide & ~plain, k, image, layout.pitch, 2, false);
-  waiting &= ~wide;
-  if (waiting == 0) return;
+#pragma unroll
+  for (int i = 0; i < 3; ++i) strip->fits[i] = few_columns & lane_bits(halves < (LANES << i));
 #endif
-  add_by_gathers(sums, waiting & ((1u << extent.x) - 1), matrix, first.x, first.y, z + k, image,
-                 layout);
+}
+
+INLINE void add_view_to_strip(floatL* sums, const Strip* strip, __constant float4* matrix, float3 first,
+                              int slices, __global const float* image, Layout layout) {
+  const floatL lane = least(TO_FLOATS(LANE_NUMBERS), slices - 1);
+  uint waiting = strip->seen;
+  if (waiting == 0) return;
+#if HAS_PERMUTES
+  // Taking the vectors kind by kind keeps unpredictable branches out of the loops.
+  const floatL k = lane - 0.5f * (slices - 1);
+#pragma unroll
+  for (int i = 0; i < 3; ++i) {
+    if (i < 2 && (waiting & ~strip->fits[i]) != 0) continue;
+    const uint fitting = waiting & strip->fits[i];
+    const uint plain = UPRIGHT ? ~0u : strip->plain;
+    add_by_permutes(sums, strip, fitting & plain, k, image, layout.pitch, 1 << i, true);
+    add_by_permutes(sums, strip, fitting & ~plain, k, image, layout.pitch, 1 << i, false);
+    waiting &= ~fitting;
+    if (waiting == 0) return;
+  }
+#endif
+  add_by_gathers(sums, waiting, matrix, first.x, first.y, first.z + lane, image, layout);
+}
+
+// The half columns under a block's shadow, which are asked into the cache a few at a time while the
+// view before is added. No hardware prefetcher follows runs this short.
+typedef struct {
+  __global const float* next;
+  int halves_left;
+  int floats;
+} Prefetch;
+
+INLINE Prefetch prefetch_under(float4 shadow, __global const float* image, Layout layout) {
+  const float4 last = convert_float2((int2)(layout.columns, layout.rows) - 1).xyxy;
+  const int4 pixels = convert_int4(clamp(shadow + convert_float2(middle_pixel(layout)).xyxy, 0.0f, last));
+  const Prefetch ahead = {image + index_by_columns(layout, pixels.x, pixels.y & ~1),
+                          2 * (pixels.z - pixels.x + 2), (pixels.w - pixels.y) / 2 + 2 * LANES};
+  return ahead;
+}
+
+INLINE void prefetch_some(Prefetch* ahead, int halves, int pitch) {
+#if HAS_PERMUTES
+  for (halves = min(halves, ahead->halves_left); halves > 0; --halves, --ahead->halves_left) {
+    for (int i = 0; i < ahead->floats; i += 16) __builtin_prefetch(ahead->next + i, 0, 2);
+    ahead->next += pitch;
+  }
+#endif
 }
 
 INLINE void add_strip_to_volume(__global float* volume, Slab slab, const floatL* sums, int3 first,
@@ -212,11 +253,8 @@ INLINE void add_strip_to_volume(__global float* volume, Slab slab, const floatL*
   }
 }
 
-#define FOR_EACH_STRIP(size)                   \
-  for (int z = 0; z < (size).z; z += LANES)    \
-    for (int y = 0; y < (size).y; ++y)         \
-      for (int x = 0; x < (size).x; x += LANES)
-#define STRIP_SUMS (sums + (z / LANES * GROUP_Y + y) * GROUP_X + x)
+#define STRIPS_AT_ONCE 8
+#define STRIP_SUMS (sums + (z / LANES * GROUP_X + x) * GROUP_Y + y * LANES)
 #define STRIP_EXTENT(size) min((size).xz - (int2)(x, z), LANES)
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void backproject(
@@ -231,18 +269,42 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void backproject(
   floatL sums[GROUP_X * GROUP_Y * RUN / LANES];
   for (int i = 0; i < GROUP_X * GROUP_Y * RUN / LANES; ++i) sums[i] = 0.0f;
   bool changed = slab.is_new;
+  const float3 high = low + convert_float3(size - 1);
+  float4 shadow = shadow_of_box(matrices, low, high);
   for (int view = 0; view < view_count; ++view) {
     __constant float4* matrix = matrices + 3 * view;
-    if (misses_detector(shadow_of_box(matrix, low, low + convert_float3(size - 1)), layout)) continue;
-    changed = true;
     __global const float* image = views + (size_t)view * layout.view_floats;
-    FOR_EACH_STRIP(size) {
-      add_view_to_strip(STRIP_SUMS, matrix, low + (float3)(x, y, z), STRIP_EXTENT(size), image,
-                        layout);
+    const bool seen = !misses_detector(shadow, layout);
+    const int more = view + 1 < view_count;
+    shadow = shadow_of_box(matrix + 3 * more, low, high);
+    if (!seen) continue;
+    changed = true;
+    Prefetch ahead = prefetch_under(shadow, image + more * layout.view_floats, layout);
+    const int halves_a_strip = ahead.halves_left / (GROUP_X * GROUP_Y * RUN / (LANES * LANES)) + 1;
+    for (int z = 0; z < size.z; z += LANES) {
+      for (int x = 0; x < size.x; x += LANES) {
+        // Several strips are projected before any is used, so that their divisions overlap.
+        for (int first_y = 0; first_y < size.y; first_y += STRIPS_AT_ONCE) {
+          const int end_y = min(first_y + STRIPS_AT_ONCE, size.y);
+          Strip strips[STRIPS_AT_ONCE];
+          for (int y = first_y; y < end_y; ++y) {
+            project_strip(strips + (y - first_y), matrix, low + (float3)(x, y, z), STRIP_EXTENT(size), layout);
+          }
+          for (int y = first_y; y < end_y; ++y) {
+            prefetch_some(&ahead, halves_a_strip, layout.pitch);
+            add_view_to_strip(STRIP_SUMS, strips + (y - first_y), matrix, low + (float3)(x, y, z),
+                              STRIP_EXTENT(size).y, image, layout);
+          }
+        }
+      }
     }
   }
   if (!changed) return;
-  FOR_EACH_STRIP(size) {
-    add_strip_to_volume(volume, slab, STRIP_SUMS, first + (int3)(x, y, z), STRIP_EXTENT(size));
+  for (int z = 0; z < size.z; z += LANES) {
+    for (int y = 0; y < size.y; ++y) {
+      for (int x = 0; x < size.x; x += LANES) {
+        add_strip_to_volume(volume, slab, STRIP_SUMS, first + (int3)(x, y, z), STRIP_EXTENT(size));
+      }
+    }
   }
 }

@@ -8,7 +8,7 @@
 
 #define COLUMN_BORDER 4
 #define ROW_BORDER 1
-#define HALF_BORDER 32
+#define HALF_BORDER 64
 
 typedef struct {
   int columns;

@@ -33,7 +33,7 @@ __kernel void add_truncated_border(__global float* volume, Slab slab, __global c
   const float2 middle = convert_float2(middle_pixel(layout));
   const float margin = 0.01f;
   for (int view = 0; view < view_count; ++view, views += layout.view_floats) {
-    VoxelLine line = voxel_line_at(matrices + 3 * view, slab.corner_x + x, slab.corner_y + y);
+    VoxelLine line = voxel_line_at(ROWS_OF(matrices + 3 * view), slab.corner_x + x, slab.corner_y + y);
     line.base += line.slope * slab.corner_z;
     line.base.xy += middle * line.base.z;
     line.slope.xy += middle * line.slope.z;

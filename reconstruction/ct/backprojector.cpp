@@ -19,13 +19,12 @@ Launcher backprojection_kernel(Runtime& runtime, const KernelShape& shape) {
     return runtime.kernel("ct/backproject_cpu.cl", "backproject", defines);
   }
   defines.insert({{"BATCH", round_up(settings.batch, 32)},
-                  {"USE_TEXTURE", settings.uses_texture()},
+                  {"MAX_REGISTERS", settings.registers}, {"USE_TEXTURE", settings.uses_texture()},
                   {"USE_TILES", settings.uses_tiles()}});
   if (settings.uses_tiles()) {
     defines.insert({{"PAIRS", settings.pairs},
-                    {"REUSE_ROWS", settings.reuse_rows},
-                    {"STAGE_DEPTH", settings.stage_depth},
-                    {"TILE_COLUMNS", shape.tile_columns},
+                    {"DIRECT_COPY", settings.direct_copy},
+{"TILE_COLUMNS", shape.tile_columns},
                     {"TILE_ROWS", shape.tile_rows},
                     {"TILE_PITCH", shape.tile_pitch}});
   }

@@ -87,15 +87,14 @@ std::string size_tile(const DeviceInfo& device, const Bounds& bounds, KernelShap
   // Neighbouring rows start half the banks apart, so a patch that straddles two has no conflict.
   const int banks = settings.pairs != 0 ? 16 : 32;
   shape.tile_pitch = round_up(shape.tile_columns - banks / 2, banks) + banks / 2;
-  const std::uint64_t bytes =
-      std::uint64_t{16} * (shape.tile_pitch / cells_a_store * shape.tile_rows + settings.batch + 4);
+  const int stores = shape.tile_pitch / cells_a_store * shape.tile_rows;
+  const std::uint64_t bytes = std::uint64_t{16} * ((1 + settings.direct_copy) * stores + 4 * round_up(settings.batch, 32) + 4);
   if (bytes > device.local_memory) {
     return fmt::format("these voxels need a tile of {}, and the device has {} of local memory",
                        format_bytes(bytes), format_bytes(device.local_memory));
   }
-  if (shape.tile_columns / cells_a_store > settings.group_x * settings.group_y) {
-    return "the voxels are too coarse for a work-group to stage a row of their tile";
-  }
+  const int rows_at_once = settings.group_x * settings.group_y / (shape.tile_columns / cells_a_store);
+  if (shape.tile_rows > 24 * rows_at_once) return "the voxels are too coarse for a work-group to fetch their tile";
   return {};
 }
 
@@ -113,6 +112,9 @@ std::string device_obstacle(const DeviceInfo& device, const LaunchSettings& sett
   }
   if (settings.kernel == Kernel::coalesced) return {};
   if (settings.group_x < 8 || settings.group_y < 4) return "its block is under 8 x 4 voxels";
+  if (settings.direct_copy != 0 && (device.nvidia_generation < 8 || settings.pairs != 0)) {
+    return "direct_copy needs an NVIDIA card since Ampere, and no pairs";
+  }
   if (!settings.uses_texture()) return {};
   if (!device.images) return "the device has no images";
   const ViewLayout layout = ViewLayout::by_rows(geometry.columns, geometry.rows);

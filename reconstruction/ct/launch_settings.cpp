@@ -25,8 +25,8 @@ constexpr std::array fields{
     Field{"run", &LaunchSettings::run, 1, 256, true},
     Field{"batch", &LaunchSettings::batch, 1, 256, false},
     Field{"pairs", &LaunchSettings::pairs, 0, 1, false},
-    Field{"reuse_rows", &LaunchSettings::reuse_rows, 0, 1, false},
-    Field{"stage_depth", &LaunchSettings::stage_depth, 1, 16, false},
+    Field{"direct_copy", &LaunchSettings::direct_copy, 0, 1, false},
+    Field{"registers", &LaunchSettings::registers, 0, 255, false},
     Field{"texture_eighths", &LaunchSettings::texture_eighths, 0, 7, false},
 };
 
@@ -53,23 +53,20 @@ std::vector<LaunchSettings> gpu_settings(const DeviceInfo& device, const Workloa
   const LaunchSettings fine{.kernel = Kernel::hybrid,
                             .group_x = 16,
                             .group_y = 8,
-                            .run = 32,
-                            .batch = 64,
-                            .texture_eighths = 4};
+                            .run = 32, .batch = 64, .direct_copy = device.nvidia_generation >= 8, .texture_eighths = 4};
   const LaunchSettings coarse{.kernel = Kernel::hybrid,
                               .group_x = 8,
                               .group_y = 16,
                               .run = 16,
                               .batch = 64,
-                              .stage_depth = 8,
+                              .direct_copy = device.nvidia_generation >= 8,
                               .texture_eighths = 5};
   const LaunchSettings texture{
       .kernel = Kernel::texture, .group_x = 16, .group_y = 8, .run = 16, .batch = 64};
   const LaunchSettings local{.kernel = Kernel::local,
                              .group_x = 16,
                              .group_y = 8,
-                             .run = workload.coarse ? 16 : 32,
-                             .batch = 64};
+                             .run = workload.coarse ? 16 : 32, .batch = 64, .direct_copy = device.nvidia_generation >= 8};
   // Only NVIDIA's cards are known to gain from tiles. Elsewhere `conecl tune` finds out.
   if (!is_nvidia_driver(device)) return {texture, local, workload.coarse ? coarse : fine};
   return {workload.coarse ? coarse : fine, texture, local};
@@ -122,8 +119,7 @@ std::string describe(const LaunchSettings& settings) {
   std::string text(to_string(settings.kernel));
   for (const Field& field : fields) {
     const int value = settings.*field.member;
-    const bool idle = field.member == &LaunchSettings::stage_depth && !settings.uses_tiles();
-    if (value != 0 && !idle) text += fmt::format(" {}={}", field.name, value);
+    if (value != 0 ) text += fmt::format(" {}={}", field.name, value);
   }
   return text;
 }

@@ -15,9 +15,9 @@ struct LaunchSettings {
   int group_y = 4;
   int run = 8;
   int batch = 32;           ///< Views in one launch.
-  int pairs = 0;            ///< Tiles hold lines through pairs of pixels; see view_by_tile.cl.
-  int reuse_rows = 0;       ///< Likewise: a voxel takes over a row from the last.
-  int stage_depth = 4;      ///< Loads that a work-item has in flight while it fills a tile.
+  int pairs = 0;  ///< Tiles hold lines through pairs of pixels; see tile.cl.
+  int direct_copy = 0;  ///< Tiles are filled by NVIDIA's asynchronous copy; likewise.
+  int registers = 0;  ///< A cap for one work-item on NVIDIA's cards; 0 leaves it to the compiler.
   int texture_eighths = 0;  ///< The hybrid kernel's share of views for the texture units.
 
   bool uses_tiles() const { return kernel == Kernel::local || kernel == Kernel::hybrid; }

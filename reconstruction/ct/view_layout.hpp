@@ -20,8 +20,8 @@ struct ViewLayout {
 
   static ViewLayout by_columns(int columns, int rows) {
     // An odd count of cache lines keeps neighbouring columns out of each other's cache sets.
-    const int pitch = 16 * ((divide_up(rows, 32) + 2) | 1);
-    return {columns, rows, pitch, 2 * pitch * (columns + 2) + 64};
+    const int pitch = 16 * ((divide_up(rows, 32) + 4) | 1);
+    return {columns, rows, pitch, 2 * pitch * (columns + 2) + 128};
   }
 
   std::size_t bytes(int views) const { return sizeof(float) * view_floats * views; }

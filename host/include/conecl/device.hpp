@@ -33,6 +33,7 @@ struct DeviceInfo {
   bool images = false;
   int max_image_side = 0;
   int max_image_layers = 0;
+  int nvidia_generation = 0;  ///< The major compute capability under NVIDIA's driver, otherwise 0.
 };
 
 /// Which device is wanted. Every field that is set must match; names match by substring, in any
