@@ -17,7 +17,7 @@ static inline __local const Cell* cell_at(__local const float4* tile, float2 rou
   // Local addresses have 32 bits there. Hiding the sum from the compiler, which would pull its
   // constant out again, leaves one multiply-add for each voxel.
   offset += (uint)(size_t)tile;
-  asm("mov.b32 %0, %0;" : "+r"(offset));
+  __asm__("mov.b32 %0, %0;" : "+r"(offset));
 #endif
   const uint bytes =
       UPRIGHT ? as_uint(rounded.y) * row_bytes + offset
