@@ -50,26 +50,30 @@ std::vector<LaunchSettings> cpu_settings(const Workload& /*workload*/) {
 
 // Found with `conecl tune` on an H100. Blocks shrink down the list, for coarser voxels.
 std::vector<LaunchSettings> gpu_settings(const DeviceInfo& device, const Workload& workload) {
-  const LaunchSettings fine{.kernel = Kernel::hybrid,
-                            .group_x = 16,
-                            .group_y = 8,
-                            .run = 32, .batch = 64, .direct_copy = device.nvidia_generation >= 8, .texture_eighths = 4};
-  const LaunchSettings coarse{.kernel = Kernel::hybrid,
-                              .group_x = 8,
-                              .group_y = 16,
-                              .run = 16,
-                              .batch = 64,
-                              .direct_copy = device.nvidia_generation >= 8,
-                              .texture_eighths = 5};
-  const LaunchSettings texture{
-      .kernel = Kernel::texture, .group_x = 16, .group_y = 8, .run = 16, .batch = 64};
-  const LaunchSettings local{.kernel = Kernel::local,
-                             .group_x = 16,
-                             .group_y = 8,
-                             .run = workload.coarse ? 16 : 32, .batch = 64, .direct_copy = device.nvidia_generation >= 8};
-  // Only NVIDIA's cards are known to gain from tiles. Elsewhere `conecl tune` finds out.
-  if (!is_nvidia_driver(device)) return {texture, local, workload.coarse ? coarse : fine};
-  return {workload.coarse ? coarse : fine, texture, local};
+  const auto tiled = [&](Kernel kernel, int group_y, int run, int registers) {
+    return LaunchSettings{.kernel = kernel,
+                          .group_x = 16,
+                          .group_y = group_y,
+                          .run = run,
+                          .batch = 64,
+                          .direct_copy = device.nvidia_generation >= 8 ? 1 : 0,
+                          .registers = device.nvidia_generation > 0 ? registers : 0,
+                          .texture_eighths = kernel == Kernel::hybrid ? 4 : 0};
+  };
+  std::vector<LaunchSettings> all;
+  if (!workload.coarse) {
+    all.push_back(tiled(Kernel::hybrid, 8, 32, 96));
+  }
+  all.push_back(tiled(Kernel::hybrid, 16, 16, 64));
+  all.push_back(tiled(Kernel::hybrid, 8, 16, 80));
+  // Tiles are known to pay only on NVIDIA's cards. Elsewhere `conecl tune` finds out.
+  all.insert(device.nvidia_generation > 0 ? all.end() : all.begin(),
+             {.kernel = Kernel::texture, .group_x = 16, .group_y = 8, .run = 16, .batch = 64});
+  if (!workload.coarse) {
+    all.push_back({.kernel = Kernel::local, .group_x = 16, .group_y = 16, .run = 32, .batch = 64, .pairs = 1});
+  }
+  all.push_back(tiled(Kernel::local, 8, 16, 0));
+  return all;
 }
 
 }  // namespace
