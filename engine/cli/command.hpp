@@ -66,6 +66,7 @@ auto from_flag(const Parse& parse) {
 void add_devices(Command& program);
 void add_simulate(Command& program);
 void add_inspect(Command& program);
+void add_align(Command& program);
 void add_preview(Command& program);
 void add_reconstruct(Command& program);
 void add_bench_rabbit(Command& bench);

@@ -6,6 +6,7 @@ int main(int argc, char** argv) {
     add_devices(program);
     add_simulate(program);
     add_inspect(program);
+    add_align(program);
     add_preview(program);
     add_reconstruct(program);
     Command bench = program.subcommand("bench", "Measure speed and accuracy",

@@ -3,12 +3,69 @@
 #include "host/fail.hpp"
 
 namespace conecl {
+namespace {
 
-Scan open_aligned_scan(const Device& /*device*/, ScanSettings& settings, const Observer& observer) {
-  if (settings.find_centre_offset || settings.find_roll) {
-    fail("centre_offset_px and roll_deg must be numbers");
+// Far finer than any scan can tell, and short enough that what is printed is what is used.
+double rounded(double value) { return std::round(value * 1000) / 1000 + 0.0; }
+
+std::string describe(std::string_view key, double value, double uncertainty) {
+  return fmt::format("{} = {}  # {}", key, value,
+                     uncertainty == 0          ? "held"
+                     : std::isinf(uncertainty) ? "not found"
+                                               : fmt::format("+- {:.2g}", uncertainty));
+}
+
+}  // namespace
+
+Alignment align_scan(const Device& device, const Scan& scan, bool find_centre_offset,
+                     bool find_roll, const Observer& observer) {
+  if (!scan.circle) {
+    fail(
+        "only a circle has a centre_offset_px and a roll_deg to find, but this scan's geometry "
+        "comes from vectors, matrices or an RTK file");
   }
-  return open_scan(settings, observer);
+  Alignment found =
+      align(device, *scan.projections, *scan.circle,
+            {scan.options.normalisation, scan.options.corrections, find_centre_offset, find_roll},
+            observer);
+  if (find_centre_offset) found.centre_offset_px = rounded(found.centre_offset_px);
+  if (find_roll) found.roll_deg = rounded(found.roll_deg);
+  return found;
+}
+
+std::string describe_centre_offset(const Alignment& alignment) {
+  return describe("centre_offset_px", alignment.centre_offset_px,
+                  alignment.centre_offset_uncertainty_px);
+}
+
+std::string describe_roll(const Alignment& alignment) {
+  return describe("roll_deg", alignment.roll_deg, alignment.roll_uncertainty_deg);
+}
+
+Scan open_aligned_scan(const Device& device, ScanSettings& settings, const Observer& observer) {
+  Scan scan = open_scan(settings, observer);
+  if (!settings.find_centre_offset && !settings.find_roll) return scan;
+  // The progress that follows is that of the main job; this only gives the chance to cancel.
+  const Observer standing_by{observer.on_note, observer.on_warning,
+                             [&](double) { observer.progress(0); }};
+  const Alignment found =
+      align_scan(device, scan, settings.find_centre_offset, settings.find_roll, standing_by);
+  if (std::isinf(found.centre_offset_uncertainty_px)) {
+    fail(
+        "centre_offset_px is \"auto\", but this scan cannot tell it. Give a number; `conecl "
+        "preview "
+        "--sweep` helps to choose one");
+  }
+  if (settings.find_centre_offset) observer.note("aligned: " + describe_centre_offset(found));
+  if (settings.find_roll) observer.note("aligned: " + describe_roll(found));
+
+  Circle circle = scan.circle.value_or(Circle{});
+  settings.centre_offset_px = circle.centre_offset_px = found.centre_offset_px;
+  settings.roll_deg = circle.roll_deg = found.roll_deg;
+  settings.find_centre_offset = settings.find_roll = false;
+  scan.geometry = make_geometry(circle, scan.geometry.columns, scan.geometry.rows);
+  scan.circle = std::move(circle);
+  return scan;
 }
 
 }  // namespace conecl

@@ -1,9 +1,17 @@
 #pragma once
 
-#include <conecl/device.hpp>
+#include <conecl/align.hpp>
 #include <conecl/scan.hpp>
 
 namespace conecl {
+
+/// Aligns a scan that was opened from a circle; any other is an Error.
+Alignment align_scan(const Device& device, const Scan& scan, bool find_centre_offset,
+                     bool find_roll, const Observer& observer);
+
+/// The line of a scan file for a value, with a comment on how sure it is.
+std::string describe_centre_offset(const Alignment& alignment);
+std::string describe_roll(const Alignment& alignment);
 
 /// open_scan, then alignment for the keys that are "auto". The numbers found replace "auto" in
 /// `settings`, so that a record of them repeats the run exactly.

@@ -7,6 +7,7 @@
 #include "reconstruction/ct/line_integrals.hpp"
 #include "reconstruction/ct/ramp_filter.hpp"
 #include "reconstruction/ct/slab_outlet.hpp"
+#include "reconstruction/ct/survey.hpp"
 
 namespace conecl {
 namespace {
@@ -138,6 +139,7 @@ void report_repairs(std::uint64_t repaired, const StackShape& shape, const Obser
 
 FdkReport run_fdk_job(const Device& device, FdkJob job, VolumeSink* sink, const SlabTap& tap,
                       const Observer& observer) {
+  survey(device.runtime(), job.scan, job.plan.group, observer);
   if (sink != nullptr) sink->begin(job.grid);
   observer.progress(0);
   const FdkReport report = Pipeline(device.runtime(), job, sink, tap, observer).run();

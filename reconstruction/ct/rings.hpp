@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+namespace conecl {
+
+/// Where the rotation axis is seen in an image.
+struct AxisLine {
+  double top_column = 0;  ///< In row 0.
+  double slope = 0;       ///< Columns a row.
+
+  double column_in(int row) const { return top_column + slope * row; }
+};
+
+/// What each pixel reads too much in every view, judged from the mean of all views. Stripes up to
+/// `width` columns wide count, except where they are the shadow of a true concentric feature.
+std::vector<float> find_ring_offsets(std::vector<float> mean, int columns, const AxisLine& axis,
+                                     int width);
+
+}  // namespace conecl
