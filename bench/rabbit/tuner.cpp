@@ -26,7 +26,10 @@ std::vector<LaunchSettings> neighbours(const LaunchSettings& from, const DeviceI
   scale(&LaunchSettings::group_x, 8, 128);
   scale(&LaunchSettings::group_y, 1, 64);
   scale(&LaunchSettings::batch, 16, 128);
-  if (from.uses_tiles()) {
+  if (from.kernel == Kernel::cpu && device.float_lanes >= 16) {
+ with(&LaunchSettings::lanes, 8 - from.lanes, 0, 8);
+ }
+ if (from.uses_tiles()) {
     for (const auto& [pairs, direct_copy] : {std::pair{0, 0}, {0, 1}, {1, 0}}) {
       all.push_back(from);
       all.back().pairs = pairs;

@@ -30,6 +30,10 @@ typedef struct __attribute__((aligned(64))) {
   uint fits[3];    // and that fits windows of 1, 2 and 4 registers.
 } Strip;
 
+// floor, but for a whole x it may be x - 1, which gives the same interpolation. PoCL's takes a dozen
+// instructions.
+INLINE floatL cell_of(floatL x) { return (x - 0.5f + ROUNDER) - ROUNDER; }
+
 // The t of a voxel that is k from the middle, where w grows by the share `bend` a voxel.
 INLINE floatL foreshortened(floatL k, floatL bend) {
 #if UPRIGHT
@@ -123,7 +127,8 @@ static void add_by_gathers(floatL* sums, uint bits, __constant float4* matrix, f
                             layout.columns - middle.x);
     const floatL v = within((line.base.y + line.slope.y * z) * inverse_w, -1 - middle.y,
                             layout.rows - middle.y);
-    const floatL column = least(floor(u), layout.columns - middle.x - 1), row = floor(v);
+    const floatL column = most(least(cell_of(u), layout.columns - middle.x - 1), -1 - middle.x);
+ const floatL row = cell_of(v);
     const intL whole_row = TO_INTS(row);
     const intL start = index_by_columns(layout, middle.x, middle.y) + 2 * layout.pitch * TO_INTS(column);
     const intL even_row = start + ((whole_row + 1) >> 1);
@@ -166,9 +171,9 @@ INLINE void project_strip(Strip* strip, __constant float4* matrix, float3 first,
 
 #if HAS_PERMUTES
   const float margin = 0.01f;  // Keeps a rounded row inside its window.
-  const floatL first_column = floor(within(u_low, before.x, beyond.x));
-  const floatL columns = least(floor(u_high) + 1.0f, beyond.x) - first_column + 1.0f;
-  const floatL first_half = floor(within(0.5f * v_low - margin, -1e6f, 1e6f));
+  const floatL first_column = within(cell_of(u_low), before.x, beyond.x - 1.0f);
+  const floatL columns = least(cell_of(u_high) + 1.0f, beyond.x) - first_column + 1.0f;
+  const floatL first_half = cell_of(0.5f * v_low - margin);
   const floatL halves = 0.5f * v_high - first_half + (0.5f + margin);
   STORE(u - first_column, strip->u);
   STORE(u_step, strip->u_step);

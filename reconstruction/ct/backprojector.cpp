@@ -15,7 +15,7 @@ Launcher backprojection_kernel(Runtime& runtime, const KernelShape& shape) {
   if (settings.kernel == Kernel::cpu) {
     // A CPU that reports narrow vectors is not one of the x86 kinds, or is simulating that.
     defines.insert(
-        {{"LANES", vector_lanes(runtime.info())}, {"PORTABLE", runtime.info().float_lanes < 8}});
+        {{"LANES", lanes_of(settings, runtime.info())}, {"PORTABLE", runtime.info().float_lanes < 8}});
     return runtime.kernel("ct/backproject_cpu.cl", "backproject", defines);
   }
   defines.insert({{"BATCH", round_up(settings.batch, 32)},

@@ -5,7 +5,7 @@
 
 #include "host/fail.hpp"
 #include "host/text.hpp"
-#include "host/vector_width.hpp"
+
 
 namespace conecl {
 namespace {
@@ -102,7 +102,8 @@ std::string device_obstacle(const DeviceInfo& device, const LaunchSettings& sett
                             const VoxelGeometry& geometry) {
   const int group = settings.group_x * settings.group_y;
   if (settings.kernel == Kernel::cpu) {
-    const int lanes = vector_lanes(device);
+    const int lanes = lanes_of(settings, device);
+ if (lanes != 8 && lanes != 16) return "its vectors have 8 or 16 lanes";
     if (settings.group_x < lanes || settings.run < lanes) return "its block is under a vector wide";
     return group * settings.run > 1 << 17 ? "its block is too large for a thread's stack" : "";
   }
@@ -149,7 +150,7 @@ std::optional<KernelShape> fit_kernel(const DeviceInfo& device, const LaunchSett
       find_bounds(geometry, {settings.group_x - 1.0, settings.group_y - 1.0, run - 1.0},
                   geometry.size[2] + (on_cpu ? 0 : run - 1));
   shape.upright = is_upright(geometry, bounds);
-  const int longest = on_cpu ? vector_lanes(device) : run;
+  const int longest = on_cpu ? lanes_of(settings, device) : run;
   shape.segment = shape.upright ? longest : longest_segment(bounds, longest);
   if (on_cpu && shape.segment < longest) shape.segment = 1;  // It takes a whole vector or none.
   if (settings.uses_tiles()) obstacle = size_tile(device, bounds, shape);

@@ -5,8 +5,8 @@
 #include <bit>
 
 #include "host/fail.hpp"
-#include "host/quirks.hpp"
 #include "host/text.hpp"
+#include "host/vector_width.hpp"
 
 namespace conecl {
 namespace {
@@ -27,7 +27,8 @@ constexpr std::array fields{
     Field{"pairs", &LaunchSettings::pairs, 0, 1, false},
     Field{"direct_copy", &LaunchSettings::direct_copy, 0, 1, false},
     Field{"registers", &LaunchSettings::registers, 0, 255, false},
-    Field{"texture_eighths", &LaunchSettings::texture_eighths, 0, 7, false},
+    Field{"lanes", &LaunchSettings::lanes, 0, 16, false},
+Field{"texture_eighths", &LaunchSettings::texture_eighths, 0, 7, false},
 };
 
 // Small enough for any device that has the kernel at all.
@@ -81,6 +82,10 @@ std::vector<LaunchSettings> gpu_settings(const DeviceInfo& device, const Workloa
 int LaunchSettings::texture_views(int views) const {
   if (kernel == Kernel::texture) return views;
   return kernel == Kernel::hybrid ? views * texture_eighths / 8 : 0;
+}
+
+int lanes_of(const LaunchSettings& settings, const DeviceInfo& device) {
+ return settings.lanes != 0 ? settings.lanes : vector_lanes(device);
 }
 
 std::string Workload::name() const {

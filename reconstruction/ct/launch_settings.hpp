@@ -18,6 +18,7 @@ struct LaunchSettings {
   int pairs = 0;  ///< Tiles hold lines through pairs of pixels; see tile.cl.
   int direct_copy = 0;  ///< Tiles are filled by NVIDIA's asynchronous copy; likewise.
   int registers = 0;  ///< A cap for one work-item on NVIDIA's cards; 0 leaves it to the compiler.
+  int lanes = 0;  ///< The CPU kernel's vector width, 8 or 16; 0 is the device's.
   int texture_eighths = 0;  ///< The hybrid kernel's share of views for the texture units.
 
   bool uses_tiles() const { return kernel == Kernel::local || kernel == Kernel::hybrid; }
@@ -27,6 +28,8 @@ struct LaunchSettings {
 
   friend bool operator==(const LaunchSettings&, const LaunchSettings&) = default;
 };
+
+int lanes_of(const LaunchSettings& settings, const DeviceInfo& device);
 
 /// The kinds of job whose best settings differ.
 struct Workload {
