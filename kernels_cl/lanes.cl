@@ -4,7 +4,8 @@
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 
-// Lets arguments that are constants at the call fold away inside.
+// Lets arguments that are constants at the call fold away inside. Such functions take no restrict
+// pointers: inlining those leaves markers that Oclgrind cannot run.
 #define INLINE static inline __attribute__((always_inline))
 
 #if LANES == 1

@@ -11,8 +11,8 @@
 #include "ct/view_by_tile.cl"
 #endif
 
-// Each 32 work-items form an 8 x 4 patch of 2 x 2 squares. A compact patch has a small shadow, which
-// keeps its reads in few cache lines and in different banks.
+// Each 32 work-items form an 8 x 4 patch of 2 x 2 squares. A compact patch has a small shadow,
+// which keeps its reads in few cache lines and in different banks.
 static inline int2 place_in_block(int item) {
   const int patch = item / 32;
   return (int2)(patch % (GROUP_X / 8) * 8 + ((item & 1) | (item >> 1 & 2) | (item >> 2 & 4)),
@@ -49,18 +49,18 @@ static inline int next_seen(__local const int4* areas, int view, int end) {
 #define KNOWN_GROUP __attribute__((reqd_work_group_size(GROUP_X * GROUP_Y, 1, 1)))
 #endif
 
-__kernel KNOWN_GROUP void backproject(
-    __global float* restrict volume, Slab slab, __global const float* restrict views, Layout layout,
-    __constant float4* matrices, int view_count
+__kernel KNOWN_GROUP void backproject(__global float* restrict volume, Slab slab,
+                                      __global const float* restrict views, Layout layout,
+                                      __constant float4* matrices, int view_count
 #if USE_TEXTURE
-    ,
-    __read_only image2d_array_t images, int texture_views
+                                      ,
+                                      __read_only image2d_array_t images, int texture_views
 #endif
 ) {
   const int3 first = (int3)(get_group_id(0) * GROUP_X, get_group_id(1) * GROUP_Y,
                             slab.first_slice + get_group_id(2) * RUN);
   __local int4 areas[BATCH];
-__local float4 rows[3 * BATCH];
+  __local float4 rows[3 * BATCH];
 #if USE_TILES
   __local float4 tiles[(1 + DIRECT_COPY) * TILE_STORES];
 #endif
@@ -96,13 +96,15 @@ __local float4 rows[3 * BATCH];
     if (DIRECT_COPY) side = TILE_STORES - side;
     next = next_seen(areas, view + 1, view_count);
     if (next < view_count) {
-      fetch_tile(&fetched, tiles + side, areas[next], views + (size_t)next * layout.view_floats, layout);
+      fetch_tile(&fetched, tiles + side, areas[next], views + (size_t)next * layout.view_floats,
+                 layout);
     }
     add_view_by_tile(sums, voxel_line_at(ROWS_OF(rows + 3 * view), x, y), z, tile, areas[view]);
 #if USE_TEXTURE
     for (; layer * tile_views < (view + 1 - texture_views) * texture_views; ++layer) {
       if (areas[layer].z == 0) continue;
-      add_view_by_texture(sums, voxel_line_at(ROWS_OF(rows + 3 * layer), x, y), z, images, layer, layout);
+      add_view_by_texture(sums, voxel_line_at(ROWS_OF(rows + 3 * layer), x, y), z, images, layer,
+                          layout);
     }
 #endif
   }
@@ -110,7 +112,8 @@ __local float4 rows[3 * BATCH];
 #if USE_TEXTURE
   for (; layer < texture_views; ++layer) {
     if (areas[layer].z == 0) continue;
-    add_view_by_texture(sums, voxel_line_at(ROWS_OF(rows + 3 * layer), x, y), z, images, layer, layout);
+    add_view_by_texture(sums, voxel_line_at(ROWS_OF(rows + 3 * layer), x, y), z, images, layer,
+                        layout);
   }
 #endif
 

@@ -18,10 +18,12 @@ __kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void backpro
 
   float sums[RUN] = {0};
   for (int view = 0; view < view_count; ++view, image += layout.view_floats) {
-    const VoxelLine line = voxel_line_at(ROWS_OF(matrices + 3 * view), slab.corner_x + x, slab.corner_y + y);
+    const VoxelLine line =
+        voxel_line_at(ROWS_OF(matrices + 3 * view), slab.corner_x + x, slab.corner_y + y);
 #pragma unroll
     for (int k = 0; k < RUN; ++k) {
-      const float3 point = line.base + line.slope * (slab.corner_z + min(z + k, slab.end_slice - 1));
+      const float3 point =
+          line.base + line.slope * (slab.corner_z + min(z + k, slab.end_slice - 1));
       const float inverse_w = reciprocal(point.z);
       const float2 uv = clamp(point.xy * inverse_w, lowest, highest);
       const float2 cell = floor(uv), fraction = uv - cell;
@@ -34,6 +36,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void backpro
   }
 #pragma unroll
   for (int k = 0; k < RUN; ++k) {
-    if (z + k < slab.end_slice) add_to_voxel(volume + voxel_index(slab, x, y, z + k), slab, sums[k]);
+    if (z + k < slab.end_slice)
+      add_to_voxel(volume + voxel_index(slab, x, y, z + k), slab, sums[k]);
   }
 }

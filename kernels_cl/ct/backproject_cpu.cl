@@ -2,8 +2,8 @@
 // voxels along z. Their images lie along a detector column or across a few, so with views stored by
 // columns, the taps of a whole vector come from one or two loads and a permute instead of a gather.
 
-#include "lanes.cl"
 #include "ct/slab.cl"
+#include "lanes.cl"
 
 #if USE_AVX512 || USE_AVX2
 #define HAS_PERMUTES 1
@@ -17,21 +17,21 @@
 // Beyond this many columns a gather is cheaper than a permute for each.
 #define MOST_COLUMNS 6
 
-// LANES vectors that are neighbours in x. At t voxels from a vector's middle, as perspective sees it,
-// column = u + u_step t and row = 2 (half_v + half_v_step t), both counted from its window.
+// LANES vectors that are neighbours in x. At t voxels from a vector's middle, as perspective sees
+// it, column = u + u_step t and row = 2 (half_v + half_v_step t), both counted from its window.
 typedef struct __attribute__((aligned(64))) {
   float u[LANES], u_step[LANES];
   float half_v[LANES], half_v_step[LANES];
   float weight[LANES], bend[LANES];
   int window[LANES];  // Index of the first even row that it reads, in its first column.
   int columns[LANES];
-  uint seen;       // A bit for each vector that meets the detector,
-  uint plain;      // that stays between two columns,
-  uint fits[3];    // and that fits windows of 1, 2 and 4 registers.
+  uint seen;     // A bit for each vector that meets the detector,
+  uint plain;    // that stays between two columns,
+  uint fits[3];  // and that fits windows of 1, 2 and 4 registers.
 } Strip;
 
-// floor, but for a whole x it may be x - 1, which gives the same interpolation. PoCL's takes a dozen
-// instructions.
+// floor, but for a whole x it may be x - 1, which gives the same interpolation. PoCL's takes a
+// dozen instructions.
 INLINE floatL cell_of(floatL x) { return (x - 0.5f + ROUNDER) - ROUNDER; }
 
 // The t of a voxel that is k from the middle, where w grows by the share `bend` a voxel.
@@ -83,7 +83,8 @@ INLINE int lowest_bit(uint bits) {
 }
 
 // Adds the view to those vectors of a strip whose bit is set, where each fits a window of
-// `registers` vectors. `two_columns` promises that none crosses from one pair of columns to the next.
+// `registers` vectors. `two_columns` promises that none crosses from one pair of columns to the
+// next.
 INLINE void add_by_permutes(floatL* sums, const Strip* strip, uint bits, floatL k,
                             __global const float* image, int pitch, int registers,
                             bool two_columns) {
@@ -125,12 +126,13 @@ static void add_by_gathers(floatL* sums, uint bits, __constant float4* matrix, f
     const floatL inverse_w = 1.0f / (line.base.z + line.slope.z * z);
     const floatL u = within((line.base.x + line.slope.x * z) * inverse_w, -1 - middle.x,
                             layout.columns - middle.x);
-    const floatL v = within((line.base.y + line.slope.y * z) * inverse_w, -1 - middle.y,
-                            layout.rows - middle.y);
+    const floatL v =
+        within((line.base.y + line.slope.y * z) * inverse_w, -1 - middle.y, layout.rows - middle.y);
     const floatL column = most(least(cell_of(u), layout.columns - middle.x - 1), -1 - middle.x);
- const floatL row = cell_of(v);
+    const floatL row = cell_of(v);
     const intL whole_row = TO_INTS(row);
-    const intL start = index_by_columns(layout, middle.x, middle.y) + 2 * layout.pitch * TO_INTS(column);
+    const intL start =
+        index_by_columns(layout, middle.x, middle.y) + 2 * layout.pitch * TO_INTS(column);
     const intL even_row = start + ((whole_row + 1) >> 1);
     const intL odd_row = start + layout.pitch + (whole_row >> 1);
     __global const float* right = image + 2 * layout.pitch;
@@ -143,10 +145,11 @@ static void add_by_gathers(floatL* sums, uint bits, __constant float4* matrix, f
 }
 
 // Projects a strip that starts at `first` and has `extent` voxels in x and z.
-INLINE void project_strip(Strip* strip, __constant float4* matrix, float3 first, int2 extent, Layout layout) {
+INLINE void project_strip(Strip* strip, __constant float4* matrix, float3 first, int2 extent,
+                          Layout layout) {
   const floatL lane = TO_FLOATS(LANE_NUMBERS);
   const float reach = 0.5f * (extent.y - 1);
-  
+
   const float4 mu = matrix[0], mv = matrix[1], mw = matrix[2];
   const floatL x = first.x + least(lane, extent.x - 1);
   const float z = first.z + reach;
@@ -166,8 +169,8 @@ INLINE void project_strip(Strip* strip, __constant float4* matrix, float3 first,
   const int2 middle = middle_pixel(layout);
   const float2 before = convert_float2(-1 - middle);
   const float2 beyond = convert_float2((int2)(layout.columns, layout.rows) - middle);
-  strip->seen = ((1u << extent.x) - 1) &
-      lane_bits((u_high > before.x) & (u_low < beyond.x) & (v_high > before.y) & (v_low < beyond.y));
+  strip->seen = ((1u << extent.x) - 1) & lane_bits((u_high > before.x) & (u_low < beyond.x) &
+                                                   (v_high > before.y) & (v_low < beyond.y));
 
 #if HAS_PERMUTES
   const float margin = 0.01f;  // Keeps a rounded row inside its window.
@@ -186,15 +189,17 @@ INLINE void project_strip(Strip* strip, __constant float4* matrix, float3 first,
         strip->window);
   STORE(TO_INTS(columns), strip->columns);
 
-  strip->plain = UPRIGHT ? ~0u : lane_bits((u_low >= first_column) & (u_high < first_column + 1.0f));
+  strip->plain =
+      UPRIGHT ? ~0u : lane_bits((u_low >= first_column) & (u_high < first_column + 1.0f));
   const uint few_columns = UPRIGHT ? ~0u : lane_bits(columns <= MOST_COLUMNS);
 #pragma unroll
   for (int i = 0; i < 3; ++i) strip->fits[i] = few_columns & lane_bits(halves < (LANES << i));
 #endif
 }
 
-INLINE void add_view_to_strip(floatL* sums, const Strip* strip, __constant float4* matrix, float3 first,
-                              int slices, __global const float* image, Layout layout) {
+INLINE void add_view_to_strip(floatL* sums, const Strip* strip, __constant float4* matrix,
+                              float3 first, int slices, __global const float* image,
+                              Layout layout) {
   const floatL lane = least(TO_FLOATS(LANE_NUMBERS), slices - 1);
   uint waiting = strip->seen;
   if (waiting == 0) return;
@@ -225,7 +230,8 @@ typedef struct {
 
 INLINE Prefetch prefetch_under(float4 shadow, __global const float* image, Layout layout) {
   const float4 last = convert_float2((int2)(layout.columns, layout.rows) - 1).xyxy;
-  const int4 pixels = convert_int4(clamp(shadow + convert_float2(middle_pixel(layout)).xyxy, 0.0f, last));
+  const int4 pixels =
+      convert_int4(clamp(shadow + convert_float2(middle_pixel(layout)).xyxy, 0.0f, last));
   const Prefetch ahead = {image + index_by_columns(layout, pixels.x, pixels.y & ~1),
                           2 * (pixels.z - pixels.x + 2), (pixels.w - pixels.y) / 2 + 2 * LANES};
   return ahead;
@@ -260,7 +266,7 @@ INLINE void add_strip_to_volume(__global float* volume, Slab slab, const floatL*
 
 #define STRIPS_AT_ONCE 8
 #define STRIP_SUMS (sums + (z / LANES * GROUP_X + x) * GROUP_Y + y * LANES)
-#define STRIP_EXTENT(size) min((size).xz - (int2)(x, z), LANES)
+#define STRIP_EXTENT(size) min((size).xz - (int2)(x, z), (int2)LANES)
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void backproject(
     __global float* restrict volume, Slab slab, __global const float* restrict views, Layout layout,
@@ -293,7 +299,8 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void backproject(
           const int end_y = min(first_y + STRIPS_AT_ONCE, size.y);
           Strip strips[STRIPS_AT_ONCE];
           for (int y = first_y; y < end_y; ++y) {
-            project_strip(strips + (y - first_y), matrix, low + (float3)(x, y, z), STRIP_EXTENT(size), layout);
+            project_strip(strips + (y - first_y), matrix, low + (float3)(x, y, z),
+                          STRIP_EXTENT(size), layout);
           }
           for (int y = first_y; y < end_y; ++y) {
             prefetch_some(&ahead, halves_a_strip, layout.pitch);

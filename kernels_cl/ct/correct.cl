@@ -1,13 +1,14 @@
 // Corrections to line integrals, in the order that they apply.
 
-#define ORDER(a, b)              \
-  {                              \
-    const float low = min(a, b); \
-    b = max(a, b);               \
-    a = low;                     \
-  }
+static inline void order(float* a, float* b) {
+  const float least = min(*a, *b);
+  *b = max(*a, *b);
+  *a = least;
+}
 
-static inline float median_of_3(float a, float b, float c) { return max(min(a, b), min(max(a, b), c)); }
+static inline float median_of_3(float a, float b, float c) {
+  return max(min(a, b), min(max(a, b), c));
+}
 
 // A pixel further than `threshold` from the median of its 3 x 3 neighbourhood takes that median.
 __kernel void remove_outliers(__global const float* restrict input, int columns, int rows,
@@ -23,13 +24,13 @@ __kernel void remove_outliers(__global const float* restrict input, int columns,
     low[i] = column[max(v - 1, 0) * columns];
     middle[i] = column[v * columns];
     high[i] = column[min(v + 1, rows - 1) * columns];
-    ORDER(low[i], middle[i]);
-    ORDER(middle[i], high[i]);
-    ORDER(low[i], middle[i]);
+    order(low + i, middle + i);
+    order(middle + i, high + i);
+    order(low + i, middle + i);
   }
-  const float median = median_of_3(max(max(low[0], low[1]), low[2]),
-                                   median_of_3(middle[0], middle[1], middle[2]),
-                                   min(min(high[0], high[1]), high[2]));
+  const float median =
+      median_of_3(max(max(low[0], low[1]), low[2]), median_of_3(middle[0], middle[1], middle[2]),
+                  min(min(high[0], high[1]), high[2]));
   const float value = input[view + v * columns + u];
   output[view + v * columns + u] = fabs(value - median) > threshold ? median : value;
 }

@@ -61,7 +61,7 @@ INLINE void dft8(Complex* x) {
 }
 
 // Any small length, from its roots of unity. Outputs k and LEAD - k share their sums.
-INLINE void dft_lead(Complex* x, __global const float2* restrict roots) {
+INLINE void dft_lead(Complex* x, __global const float2* roots) {
   Complex y[LEAD];
 #pragma unroll
   for (int k = 0; 2 * k <= LEAD; ++k) {
@@ -83,8 +83,7 @@ INLINE void dft_lead(Complex* x, __global const float2* restrict roots) {
 
 // One pass of butterflies whose inputs are `span` apart.
 INLINE void fft_pass(FFT_SPACE Complex* data, int radix, int span, bool way_back,
-                     __global const float2* restrict roots,
-                     __global const float2* restrict twiddles) {
+                     __global const float2* roots, __global const float2* twiddles) {
   FOR_SHARE_OF(butterfly, FFT_SIZE / radix) {
     const int j = (uint)butterfly % span, first = (butterfly - j) * radix + j;
     Complex x[8];
@@ -108,7 +107,7 @@ INLINE void fft_pass(FFT_SPACE Complex* data, int radix, int span, bool way_back
 }
 
 // The innermost pass in, the product with the spectrum, and the innermost pass back, in registers.
-INLINE void fft_turn(FFT_SPACE Complex* data, __global const float* restrict spectrum) {
+INLINE void fft_turn(FFT_SPACE Complex* data, __global const float* spectrum) {
   FOR_SHARE_OF(butterfly, FFT_SIZE / 8) {
     Complex x[8];
 #pragma unroll
@@ -127,16 +126,17 @@ INLINE void fft_turn(FFT_SPACE Complex* data, __global const float* restrict spe
 }
 
 // Leaves the result with re and im exchanged, since that makes a forward transform an inverse one.
-// `table` is LEAD roots of unity and then each pass's twiddles. Those of the passes with spans below
-// s take s - 8 entries, which places the next.
-INLINE void convolve(FFT_SPACE Complex* data, __global const float2* restrict table,
-                     __global const float* restrict spectrum) {
+// `table` is LEAD roots of unity and then each pass's twiddles. Those of the passes with spans
+// below s take s - 8 entries, which places the next.
+INLINE void convolve(FFT_SPACE Complex* data, __global const float2* table,
+                     __global const float* spectrum) {
   const int top = FFT_SIZE / LEAD;
   __global const float2* twiddles = table + LEAD - 8;
   SYNC();
   if (LEAD > 1) fft_pass(data, LEAD, top, false, table, twiddles + top);
 #pragma unroll
-  for (int span = top / 8; span > 1; span /= 8) fft_pass(data, 8, span, false, table, twiddles + span);
+  for (int span = top / 8; span > 1; span /= 8)
+    fft_pass(data, 8, span, false, table, twiddles + span);
   fft_turn(data, spectrum);
 #pragma unroll
   for (int span = 8; span < top; span *= 8) fft_pass(data, 8, span, true, table, twiddles + span);

@@ -2,9 +2,9 @@
 // border of zeros, so a tap off the detector needs a clamp and no branch.
 //
 // By rows (GPUs): pixel (u, v) is at (v + ROW_BORDER) * pitch + u + COLUMN_BORDER.
-// By columns (CPUs): a column is its even rows and then its odd rows, each half `pitch` long and led
-// by HALF_BORDER zeros. The two taps of an interpolation then come from one half each, and a vector
-// register covers twice as many rows. One column of zeros stands on either side.
+// By columns (CPUs): a column is its even rows and then its odd rows, each half `pitch` long and
+// led by HALF_BORDER zeros. The two taps of an interpolation then come from one half each, and a
+// vector register covers twice as many rows. One column of zeros stands on either side.
 
 #define COLUMN_BORDER 4
 #define ROW_BORDER 1
@@ -17,7 +17,8 @@ typedef struct {
   int view_floats;
 } Layout;
 
-// The pixel that matrices count from. Small coordinates keep more of a float's bits for the fraction.
+// The pixel that matrices count from. Small coordinates keep more of a float's bits for the
+// fraction.
 static inline int2 middle_pixel(Layout layout) {
   return (int2)(layout.columns / 2, layout.rows / 4 * 2);
 }

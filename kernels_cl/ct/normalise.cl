@@ -26,7 +26,7 @@ typedef float Raw;
 typedef struct {
   int columns;
   int rows;
-  int first_row;  // Where the band starts on the detector.
+  int first_row;      // Where the band starts on the detector.
   int counted_first;  // Detector rows whose repairs an earlier band has counted.
   int counted_end;
 } Band;
@@ -100,7 +100,8 @@ __kernel void normalise(__global const Raw* restrict raw, Band band,
       if (!USABLE(value)) {
         value = repaired(raw, dark, beam, band, i);
         const int row = band.first_row + i / band.columns;
-        if (row < band.counted_first || row >= band.counted_end) atomic_inc(repairs + first_view + view);
+        if (row < band.counted_first || row >= band.counted_end)
+          atomic_inc(repairs + first_view + view);
       }
       line_integrals[i] = value;
     }

@@ -1,5 +1,6 @@
-// Weights rows of line integrals, ramp-filters them and stores them for backprojection, in one pass.
-// A work-group takes 2 LANES rows at a time: the even ones as real parts, the odd ones as imaginary.
+// Weights rows of line integrals, ramp-filters them and stores them for backprojection, in one
+// pass. A work-group takes 2 LANES rows at a time: the even ones as real parts, the odd ones as
+// imaginary.
 
 #include "ct/fft.cl"
 #include "ct/layout.cl"
@@ -42,12 +43,13 @@ __kernel void fit_edges(__global const float* restrict line_integrals, Rows rows
 }
 
 // One column of some rows, on the detector or beyond it.
-INLINE floatL line_integrals_at(__global const float* restrict view, Rows rows,
-                                __global const float* restrict edges, int column, intL row) {
+INLINE floatL line_integrals_at(__global const float* view, Rows rows, __global const float* edges,
+                                int column, intL row) {
   if (column >= 0 && column < rows.columns) return GATHER(view + column, row * rows.columns);
   const int side = column < 0 ? 0 : 1, edge = column < 0 ? 0 : rows.columns - 1;
   const float beyond = abs(column - edge), radius = fmax(fabs(edge - rows.axis), 1.0f);
-  const floatL value = GATHER(edges + 2 * side, 4 * row), fall = GATHER(edges + 2 * side + 1, 4 * row);
+  const floatL value = GATHER(edges + 2 * side, 4 * row),
+               fall = GATHER(edges + 2 * side + 1, 4 * row);
   return value * sqrt(most(1.0f - fall * (beyond * (2.0f * radius + beyond)), 0.0f));
 }
 
@@ -63,7 +65,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void ramp_filter(
   __global Complex* data = scratch + get_group_id(0) * FFT_SIZE;
 #endif
   const int bundles = (layout.rows + 2 * LANES - 1) / (2 * LANES);
-  const int tasks = bundles * view_count, share = (tasks + get_num_groups(0) - 1) / get_num_groups(0);
+  const int tasks = bundles * view_count,
+            share = (tasks + get_num_groups(0) - 1) / get_num_groups(0);
   const int first_task = get_group_id(0) * share, end_task = min(tasks, first_task + share);
   for (int task = first_task; task < end_task; ++task) {
     const int view = task / bundles, top = task % bundles * 2 * LANES;
@@ -79,7 +82,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void ramp_filter(
       if (column >= -rows.extension && column < rows.columns + rows.extension) {
 #pragma unroll
         for (int odd = 0; odd < 2; ++odd) {
-          const intL row = min(even_row + odd, layout.rows - 1);
+          const intL row = min(even_row + odd, (intL)(layout.rows - 1));
           parts[odd] = line_integrals_at(input, rows, view_edges, column, row) *
                        ray_weight(view_weights, redundancy, column - 0.5f * (rows.columns - 1),
                                   TO_FLOATS(row + rows.first_row));

@@ -42,8 +42,8 @@ typedef struct {
 
 static inline VoxelLine voxel_line_at(float4 u, float4 v, float4 w, float x, float y) {
   VoxelLine line;
-  line.base = (float3)(u.x * x + (u.y * y + u.w), v.x * x + (v.y * y + v.w),
-                       w.x * x + (w.y * y + w.w));
+  line.base =
+      (float3)(u.x * x + (u.y * y + u.w), v.x * x + (v.y * y + v.w), w.x * x + (w.y * y + w.w));
   line.slope = (float3)(u.z, v.z, w.z);
   return line;
 }
@@ -52,7 +52,8 @@ static inline VoxelLine voxel_line_at(float4 u, float4 v, float4 w, float x, flo
 static inline float4 shadow_of_box(__constant float4* matrix, float3 low, float3 high) {
   float2 least_uv = INFINITY, most_uv = -INFINITY;
   for (int corner = 0; corner < 8; ++corner) {
-    const VoxelLine line = voxel_line_at(ROWS_OF(matrix), corner & 1 ? high.x : low.x, corner & 2 ? high.y : low.y);
+    const VoxelLine line =
+        voxel_line_at(ROWS_OF(matrix), corner & 1 ? high.x : low.x, corner & 2 ? high.y : low.y);
     const float3 point = line.base + line.slope * (corner & 4 ? high.z : low.z);
     const float2 uv = point.xy * reciprocal(point.z);
     least_uv = min(least_uv, uv);

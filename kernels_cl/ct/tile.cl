@@ -3,7 +3,8 @@
 //
 // With PAIRS, a cell holds the line (a, b) through its pixel and the next, so that a + b u
 // interpolates a row in one operation from one 64-bit load; the tile is then twice as large.
-// With DIRECT_COPY, NVIDIA's cards since Ampere copy into a second tile and need no registers for it.
+// With DIRECT_COPY, NVIDIA's cards since Ampere copy into a second tile and need no registers for
+// it.
 
 #include "ct/layout.cl"
 
@@ -38,10 +39,12 @@ typedef struct {
 
 static inline int own_column(void) { return (uint)get_local_id(0) % STORES_A_ROW * CELLS_A_STORE; }
 static inline int own_row(void) { return (uint)get_local_id(0) / STORES_A_ROW; }
-static inline int own_store(void) { return (own_row() * TILE_PITCH + own_column()) / CELLS_A_STORE; }
+static inline int own_store(void) {
+  return (own_row() * TILE_PITCH + own_column()) / CELLS_A_STORE;
+}
 
 static inline void fetch_tile(Fetched* fetched, __local float4* tile, int4 area,
-                              __global const float* restrict image, Layout layout) {
+                              __global const float* image, Layout layout) {
   const int2 first = area.xy + middle_pixel(layout) + (int2)(COLUMN_BORDER, ROW_BORDER);
   fetched->rows = own_column() < area.z && own_row() < ROWS_AT_ONCE ? area.w - own_row() : 0;
   // Unsigned, a place before the view is past its end, where the border is just as zero.
@@ -49,7 +52,8 @@ static inline void fetch_tile(Fetched* fetched, __local float4* tile, int4 area,
 #pragma unroll
   for (int round = 0; round < ROUNDS; ++round) {
     if (round * ROWS_AT_ONCE >= fetched->rows) continue;
-    const uint row = min((uint)(first.y + own_row() + round * ROWS_AT_ONCE), (uint)layout.rows + ROW_BORDER);
+    const uint row =
+        min((uint)(first.y + own_row() + round * ROWS_AT_ONCE), (uint)layout.rows + ROW_BORDER);
     __global const float* from = image + row * layout.pitch;
 #if DIRECT_COPY
     const uint to = (uint)(size_t)(tile + own_store()) + round * STORES_A_ROUND * 16;

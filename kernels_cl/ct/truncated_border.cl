@@ -1,5 +1,6 @@
-// Version 1 of RabbitCT finds a voxel's cell by truncating toward zero. That differs from floor only
-// where u or v is between -2 and 0, so this adds the difference there after any other kernel has run.
+// Version 1 of RabbitCT finds a voxel's cell by truncating toward zero. That differs from floor
+// only where u or v is between -2 and 0, so this adds the difference there after any other kernel
+// has run.
 
 #include "ct/slab.cl"
 
@@ -33,13 +34,14 @@ __kernel void add_truncated_border(__global float* volume, Slab slab, __global c
   const float2 middle = convert_float2(middle_pixel(layout));
   const float margin = 0.01f;
   for (int view = 0; view < view_count; ++view, views += layout.view_floats) {
-    VoxelLine line = voxel_line_at(ROWS_OF(matrices + 3 * view), slab.corner_x + x, slab.corner_y + y);
+    VoxelLine line =
+        voxel_line_at(ROWS_OF(matrices + 3 * view), slab.corner_x + x, slab.corner_y + y);
     line.base += line.slope * slab.corner_z;
     line.base.xy += middle * line.base.z;
     line.slope.xy += middle * line.slope.z;
     for (int side = 0; side < 2; ++side) {
-      const float2 tap = side == 0 ? (float2)(line.base.x, line.slope.x)
-                                   : (float2)(line.base.y, line.slope.y);
+      const float2 tap =
+          side == 0 ? (float2)(line.base.x, line.slope.x) : (float2)(line.base.y, line.slope.y);
       const float2 w = (float2)(line.base.z, line.slope.z);
       const float2 above = tap + (2.0f + margin) * w, below = margin * w - tap;
       float2 range = (float2)(slab.first_slice, slab.end_slice - 1);

@@ -20,8 +20,8 @@ typedef struct {
   float transition;  // The angle over which a half-fan weight changes.
 } Redundancy;
 
-// sin^2 rising from 0 to 1 as x does. The series is odd about the middle, so the weights of a ray and
-// its opposite add up to exactly 1.
+// sin^2 rising from 0 to 1 as x does. The series is odd about the middle, so the weights of a ray
+// and its opposite add up to exactly 1.
 INLINE floatL rise(floatL x) {
   const floatL y = M_PI_F * (within(x, 0.0f, 1.0f) - 0.5f), y2 = y * y;
   const floatL series =
@@ -47,8 +47,10 @@ INLINE floatL redundancy_weight(Redundancy redundancy, float angle, floatL fan) 
 INLINE floatL ray_weight(ViewWeights view, Redundancy redundancy, float column, floatL row) {
   floatL ray[3];
 #pragma unroll
-  for (int i = 0; i < 3; ++i) ray[i] = view.ray[i] + view.column_step[i] * column + view.row_step[i] * row;
+  for (int i = 0; i < 3; ++i)
+    ray[i] = view.ray[i] + view.column_step[i] * column + view.row_step[i] * row;
   const floatL cosine = ray[0] * rsqrt(ray[0] * ray[0] + ray[1] * ray[1] + ray[2] * ray[2]);
-  if (redundancy.short_arc == 0.0f && redundancy.wide_side == 0.0f) return 0.5f * view.scale * cosine;
+  if (redundancy.short_arc == 0.0f && redundancy.wide_side == 0.0f)
+    return 0.5f * view.scale * cosine;
   return view.scale * cosine * redundancy_weight(redundancy, view.angle, atan(ray[1] / ray[0]));
 }
