@@ -53,7 +53,7 @@ DeviceInfo describe(const cl::Device& device, int index) {
       .max_image_side = as_int(std::min(device.getInfo<CL_DEVICE_IMAGE2D_MAX_WIDTH>(),
                                         device.getInfo<CL_DEVICE_IMAGE2D_MAX_HEIGHT>())),
       .max_image_layers = as_int(device.getInfo<CL_DEVICE_IMAGE_MAX_ARRAY_SIZE>()),
-.nvidia_generation = nvidia_generation(device),
+      .nvidia_generation = nvidia_generation(device),
   };
 }
 

@@ -78,7 +78,7 @@ cl::Buffer Runtime::buffer(std::size_t bytes) const {
          format_bytes(info_.max_buffer));
   }
   if (info_.type == DeviceType::cpu && bytes >= 16 << 20) return in_huge_pages(context_, bytes);
-cl_int status = CL_SUCCESS;
+  cl_int status = CL_SUCCESS;
   cl::Buffer made(context_, CL_MEM_READ_WRITE, std::max<std::size_t>(bytes, 4), nullptr, &status);
   check(status, "allocating " + format_bytes(bytes));
   return made;

@@ -22,7 +22,9 @@ class Runtime {
   const cl::CommandQueue& download_queue() const { return download_queue_; }
   PinnedPool& pinned_pool() { return pinned_pool_; }
 
-  /// A kernel of an embedded file, on the compute queue. Beside `defines` it sees ACCURATE_NATIVE_RECIP and NVIDIA_GENERATION. A MAX_REGISTERS above 0 also caps NVIDIA's compiler.
+  /// A kernel of an embedded file, on the compute queue. Beside `defines` it sees
+  /// ACCURATE_NATIVE_RECIP and NVIDIA_GENERATION. A MAX_REGISTERS above 0 also caps NVIDIA's
+  /// compiler.
   Launcher kernel(std::string_view file, const std::string& name, const Defines& defines = {});
 
   /// Uninitialised device memory. Throws Error above the device's limit for one buffer.

@@ -47,5 +47,8 @@ conecl_add_suite(host)
 conecl_add_suite(reconstruction)
 conecl_add_suite(engine conecl_engine nlohmann_json::nlohmann_json)
 add_dependencies(engine_tests conecl)
+conecl_add_suite(bench conecl_bench nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+add_dependencies(bench_tests conecl conecl_rabbitct)
+
 conecl_add_oclgrind_run(host)
 conecl_add_oclgrind_run(reconstruction)

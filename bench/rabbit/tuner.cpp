@@ -27,9 +27,9 @@ std::vector<LaunchSettings> neighbours(const LaunchSettings& from, const DeviceI
   scale(&LaunchSettings::group_y, 1, 64);
   scale(&LaunchSettings::batch, 16, 128);
   if (from.kernel == Kernel::cpu && device.float_lanes >= 16) {
- with(&LaunchSettings::lanes, 8 - from.lanes, 0, 8);
- }
- if (from.uses_tiles()) {
+    with(&LaunchSettings::lanes, 8 - from.lanes, 0, 8);
+  }
+  if (from.uses_tiles()) {
     for (const auto& [pairs, direct_copy] : {std::pair{0, 0}, {0, 1}, {1, 0}}) {
       all.push_back(from);
       all.back().pairs = pairs;
@@ -84,7 +84,7 @@ class Searcher {
       std::string obstacle;
       const auto shape = fit_kernel(device_.info(), settings, job_.geometry, obstacle);
       const auto same = [&](const Trial& trial) { return trial.settings == shape->settings; };
-      if (shape &&  std::none_of(search_.trials.begin(), search_.trials.end(), same)) {
+      if (shape && std::none_of(search_.trials.begin(), search_.trials.end(), same)) {
         shapes.push_back(*shape);
       }
     }

@@ -46,6 +46,7 @@ double fitting_radius(const SimulateJob& job) {
 std::string scan_text(const SimulateJob& job, const fs::path& folder) {
   const Circle& circle = job.circle;
   ScanSettings settings{.files = folder / "proj_*.tif",
+                        .views = job.views,
                         .source_to_axis = circle.source_to_axis,
                         .source_to_detector = circle.source_to_detector,
                         .pixel = circle.pixel,

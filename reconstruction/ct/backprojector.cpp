@@ -14,17 +14,18 @@ Launcher backprojection_kernel(Runtime& runtime, const KernelShape& shape) {
   defines.insert({{"UPRIGHT", shape.upright}, {"SEGMENT", shape.segment}});
   if (settings.kernel == Kernel::cpu) {
     // A CPU that reports narrow vectors is not one of the x86 kinds, or is simulating that.
-    defines.insert(
-        {{"LANES", lanes_of(settings, runtime.info())}, {"PORTABLE", runtime.info().float_lanes < 8}});
+    defines.insert({{"LANES", lanes_of(settings, runtime.info())},
+                    {"PORTABLE", runtime.info().float_lanes < 8}});
     return runtime.kernel("ct/backproject_cpu.cl", "backproject", defines);
   }
   defines.insert({{"BATCH", round_up(settings.batch, 32)},
-                  {"MAX_REGISTERS", settings.registers}, {"USE_TEXTURE", settings.uses_texture()},
+                  {"MAX_REGISTERS", settings.registers},
+                  {"USE_TEXTURE", settings.uses_texture()},
                   {"USE_TILES", settings.uses_tiles()}});
   if (settings.uses_tiles()) {
     defines.insert({{"PAIRS", settings.pairs},
                     {"DIRECT_COPY", settings.direct_copy},
-{"TILE_COLUMNS", shape.tile_columns},
+                    {"TILE_COLUMNS", shape.tile_columns},
                     {"TILE_ROWS", shape.tile_rows},
                     {"TILE_PITCH", shape.tile_pitch}});
   }

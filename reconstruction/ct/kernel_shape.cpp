@@ -6,7 +6,6 @@
 #include "host/fail.hpp"
 #include "host/text.hpp"
 
-
 namespace conecl {
 namespace {
 
@@ -88,13 +87,16 @@ std::string size_tile(const DeviceInfo& device, const Bounds& bounds, KernelShap
   const int banks = settings.pairs != 0 ? 16 : 32;
   shape.tile_pitch = round_up(shape.tile_columns - banks / 2, banks) + banks / 2;
   const int stores = shape.tile_pitch / cells_a_store * shape.tile_rows;
-  const std::uint64_t bytes = std::uint64_t{16} * ((1 + settings.direct_copy) * stores + 4 * round_up(settings.batch, 32) + 4);
+  const std::uint64_t bytes = std::uint64_t{16} * ((1 + settings.direct_copy) * stores +
+                                                   4 * round_up(settings.batch, 32) + 4);
   if (bytes > device.local_memory) {
     return fmt::format("these voxels need a tile of {}, and the device has {} of local memory",
                        format_bytes(bytes), format_bytes(device.local_memory));
   }
-  const int rows_at_once = settings.group_x * settings.group_y / (shape.tile_columns / cells_a_store);
-  if (shape.tile_rows > 24 * rows_at_once) return "the voxels are too coarse for a work-group to fetch their tile";
+  const int rows_at_once =
+      settings.group_x * settings.group_y / (shape.tile_columns / cells_a_store);
+  if (shape.tile_rows > 24 * rows_at_once)
+    return "the voxels are too coarse for a work-group to fetch their tile";
   return {};
 }
 
@@ -103,7 +105,7 @@ std::string device_obstacle(const DeviceInfo& device, const LaunchSettings& sett
   const int group = settings.group_x * settings.group_y;
   if (settings.kernel == Kernel::cpu) {
     const int lanes = lanes_of(settings, device);
- if (lanes != 8 && lanes != 16) return "its vectors have 8 or 16 lanes";
+    if (lanes != 8 && lanes != 16) return "its vectors have 8 or 16 lanes";
     if (settings.group_x < lanes || settings.run < lanes) return "its block is under a vector wide";
     return group * settings.run > 1 << 17 ? "its block is too large for a thread's stack" : "";
   }

@@ -28,7 +28,7 @@ constexpr std::array fields{
     Field{"direct_copy", &LaunchSettings::direct_copy, 0, 1, false},
     Field{"registers", &LaunchSettings::registers, 0, 255, false},
     Field{"lanes", &LaunchSettings::lanes, 0, 16, false},
-Field{"texture_eighths", &LaunchSettings::texture_eighths, 0, 7, false},
+    Field{"texture_eighths", &LaunchSettings::texture_eighths, 0, 7, false},
 };
 
 // Small enough for any device that has the kernel at all.
@@ -71,7 +71,12 @@ std::vector<LaunchSettings> gpu_settings(const DeviceInfo& device, const Workloa
   all.insert(device.nvidia_generation > 0 ? all.end() : all.begin(),
              {.kernel = Kernel::texture, .group_x = 16, .group_y = 8, .run = 16, .batch = 64});
   if (!workload.coarse) {
-    all.push_back({.kernel = Kernel::local, .group_x = 16, .group_y = 16, .run = 32, .batch = 64, .pairs = 1});
+    all.push_back({.kernel = Kernel::local,
+                   .group_x = 16,
+                   .group_y = 16,
+                   .run = 32,
+                   .batch = 64,
+                   .pairs = 1});
   }
   all.push_back(tiled(Kernel::local, 8, 16, 0));
   return all;
@@ -85,7 +90,7 @@ int LaunchSettings::texture_views(int views) const {
 }
 
 int lanes_of(const LaunchSettings& settings, const DeviceInfo& device) {
- return settings.lanes != 0 ? settings.lanes : vector_lanes(device);
+  return settings.lanes != 0 ? settings.lanes : vector_lanes(device);
 }
 
 std::string Workload::name() const {
@@ -128,7 +133,7 @@ std::string describe(const LaunchSettings& settings) {
   std::string text(to_string(settings.kernel));
   for (const Field& field : fields) {
     const int value = settings.*field.member;
-    if (value != 0 ) text += fmt::format(" {}={}", field.name, value);
+    if (value != 0) text += fmt::format(" {}={}", field.name, value);
   }
   return text;
 }

@@ -14,11 +14,11 @@ struct LaunchSettings {
   int group_x = 32;  ///< A block of voxels is group_x by group_y by run.
   int group_y = 4;
   int run = 8;
-  int batch = 32;           ///< Views in one launch.
-  int pairs = 0;  ///< Tiles hold lines through pairs of pixels; see tile.cl.
+  int batch = 32;       ///< Views in one launch.
+  int pairs = 0;        ///< Tiles hold lines through pairs of pixels; see tile.cl.
   int direct_copy = 0;  ///< Tiles are filled by NVIDIA's asynchronous copy; likewise.
-  int registers = 0;  ///< A cap for one work-item on NVIDIA's cards; 0 leaves it to the compiler.
-  int lanes = 0;  ///< The CPU kernel's vector width, 8 or 16; 0 is the device's.
+  int registers = 0;    ///< A cap for one work-item on NVIDIA's cards; 0 leaves it to the compiler.
+  int lanes = 0;        ///< The CPU kernel's vector width, 8 or 16; 0 is the device's.
   int texture_eighths = 0;  ///< The hybrid kernel's share of views for the texture units.
 
   bool uses_tiles() const { return kernel == Kernel::local || kernel == Kernel::hybrid; }

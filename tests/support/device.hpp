@@ -6,8 +6,9 @@ namespace conecl::test {
 
 /// The configured device, opened once for all tests. CONECL_DEVICE picks another.
 inline const Device& device() {
-  static const Device shared;
-  return shared;
+  // Never closed: Oclgrind has torn itself down by the time that statics are destroyed.
+  static const auto* const shared = new Device;
+  return *shared;
 }
 
 /// The same device, described as `change` leaves it: with lower limits, or as another kind.

@@ -1,0 +1,126 @@
+#include <conecl/device.hpp>
+#include <cstdlib>
+
+#include "host/tuning_file.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/files.hpp"
+
+namespace conecl::test {
+namespace {
+
+const std::vector<DeviceInfo> machine{
+    {.index = 0,
+     .platform = "Portable Computing Language",
+     .name = "pthread",
+     .opencl_version = "OpenCL 3.0 PoCL"},
+    {.index = 1, .platform = "Intel(R) OpenCL", .name = "Iris Xe", .type = DeviceType::gpu},
+    {.index = 2,
+     .platform = "NVIDIA CUDA",
+     .name = "RTX 4090",
+     .type = DeviceType::gpu,
+     .discrete = true},
+    {.index = 3,
+     .platform = "NVIDIA CUDA",
+     .name = "T400",
+     .type = DeviceType::gpu,
+     .discrete = true}};
+
+// An empty working folder and config folder, and no CONECL_DEVICE, for one test.
+class CleanUser {
+ public:
+  CleanUser() {
+    for (auto& [name, value] : saved_) {
+      if (const char* const old = std::getenv(name)) value = old;
+      unsetenv(name);
+    }
+    setenv("XDG_CONFIG_HOME", (folder / "config").c_str(), 1);
+    current_path(folder.path());
+  }
+  CleanUser(const CleanUser&) = delete;
+  CleanUser& operator=(const CleanUser&) = delete;
+  ~CleanUser() {
+    for (const auto& [name, value] : saved_)
+      value ? setenv(name, value->c_str(), 1) : unsetenv(name);
+    std::error_code ignored;
+    current_path(before_, ignored);
+  }
+
+  ScratchFolder folder;
+
+ private:
+  std::filesystem::path before_ = std::filesystem::current_path();
+  std::array<std::pair<const char*, std::optional<std::string>>, 2> saved_{
+      {{"CONECL_DEVICE", {}}, {"XDG_CONFIG_HOME", {}}}};
+};
+
+int chosen(std::string_view choice = {}, const std::filesystem::path& config = {}) {
+  return choose_device(machine, configured_device(choice, config)).index;
+}
+
+TEST_CASE("a discrete GPU comes first, then any GPU, then the CPU") {
+  CHECK(choose_device(machine, {}).index == 2);
+  CHECK(choose_device(std::span(machine).first(2), {}).index == 1);
+  CHECK(choose_device(std::span(machine).first(1), {}).index == 0);
+}
+
+TEST_CASE("a choice is an index, a type or part of a name") {
+  const CleanUser user;
+  CHECK(chosen("3") == 3);
+  CHECK(chosen("CPU") == 0);
+  CHECK(chosen("pocl") == 0);
+  CHECK(chosen("iris") == 1);
+  CHECK(chosen("4090") == 2);
+  check_mentions(error_of([] { chosen("radeon"); }), "--device radeon", "1: Iris Xe", "3: T400");
+  check_mentions(error_of([] { chosen("4"); }), "--device 4");
+  check_mentions(error_of([] { choose_device({}, {}); }), "no OpenCL device");
+}
+
+TEST_CASE("flag, environment, named config, local config, user's config") {
+  const CleanUser user;
+  user.folder.write("config/conecl/conecl.toml", "[device]\ntype = 'cpu'\n");
+  CHECK(chosen() == 0);
+  user.folder.write("conecl.toml", "\xEF\xBB\xBF[device]\r\nplatform = 'nvidia'\r\nindex = 1\r\n");
+  CHECK(chosen() == 3);
+  const auto named = user.folder.write("other.toml", "[device]\nname = 'Xe'\n");
+  CHECK(chosen({}, named) == 1);
+  setenv("CONECL_DEVICE", "rtx", 1);
+  CHECK(chosen({}, named) == 2);
+  CHECK(chosen("cpu", named) == 0);
+}
+
+TEST_CASE("a bad config names its file and fault") {
+  const CleanUser user;
+  const auto error_in = [&](std::string_view text) {
+    return error_of([&] { chosen({}, user.folder.write("bad.toml", text)); });
+  };
+  check_mentions(error_in("[device]\nplatfrom = 'x'"), "bad.toml", "Did you mean 'platform'");
+  check_mentions(error_in("[devise]\n"), "Did you mean 'device'");
+  check_mentions(error_in("type = 'gpu'"), "[device]");
+  check_mentions(error_in("[device]\nindex = '1'"), "whole number");
+  check_mentions(error_in("[device]\ntype = 'fpga'"), "cpu, gpu, accelerator");
+  check_mentions(error_in("[device]\n\nname = "), "line 3");
+  check_mentions(error_in("[device]\nname = 'Radeon'"), "bad.toml", "These exist");
+  check_mentions(error_of([] { chosen("cpu", "absent.toml"); }), "absent.toml");
+}
+
+TEST_CASE("a tuning file of format 1 opens, and keeps other devices when added to") {
+  const ScratchFolder folder;
+  const auto path = folder.write("tuning.json", R"({"format": 1, "devices": {"NVIDIA CUDA / T400": {
+      "fdk-general-fine": {"kernel": "local", "driver": "580", "values": {"run": 16}}}}})");
+  const Tuning stored{{"fdk-general-fine", {"local", {{"run", 16}}}}};
+  const Tuning added{{"fdk-upright-fine", {"cpu", {{"batch", 32}}}}};
+  CHECK(load_tuning(path, machine[0]).empty());
+  store_tuning(path, machine[0], added);
+  CHECK(load_tuning(path, machine[3]) == stored);
+  CHECK(load_tuning(path, machine[0]) == added);
+  CHECK(load_tuning(folder / "absent.json", machine[0]).empty());
+
+  folder.write("tuning.json", R"({"format": 2, "devices": {}})");
+  check_mentions(error_of([&] { store_tuning(path, machine[0], added); }), "format 2",
+                 "tuning.json");
+  folder.write("tuning.json", R"({"format": 1, "dev)");
+  check_mentions(error_of([&] { load_tuning(path, machine[0]); }), "conecl tune");
+}
+
+}  // namespace
+}  // namespace conecl::test

@@ -1,0 +1,181 @@
+#include "reconstruction/ct/line_integrals.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "tests/support/checks.hpp"
+#include "tests/support/device.hpp"
+#include "tests/support/scans.hpp"
+
+namespace conecl::test {
+namespace {
+
+constexpr int columns = 37;
+constexpr int rows = 13;
+constexpr std::size_t pixels = std::size_t{columns} * rows;
+
+TestScan small_noise() {
+  return noise_scan(make_geometry({100, 200, {1, 1}, even_angles(3)}, columns, rows));
+}
+
+struct Prepared {
+  std::vector<float> values;
+  std::uint64_t repaired = 0;
+};
+
+Prepared prepare(const ProjectionSource& source, Preparation preparation) {
+  if (preparation.region.rows == 0) preparation.region = {0, 0, columns, rows};
+  const int width = preparation.region.columns / preparation.bin;
+  const int height = preparation.region.rows / preparation.bin;
+  StageClock clock;
+  LineIntegrals stream(device().runtime(), source, preparation, clock);
+  Prepared result;
+  stream.stream({{0, height}, 2}, [&](const cl::Buffer& images, Range views) {
+    const auto part =
+        device().runtime().download<float>(images, std::size_t{1} * views.count * width * height);
+    result.values.insert(result.values.end(), part.begin(), part.end());
+  });
+  result.repaired = stream.repaired_pixels();
+  return result;
+}
+
+TEST_CASE("flat, dark and logarithm, with repairs" * doctest::test_suite("small")) {
+  TestScan scan = small_noise();
+  Normalisation fields{
+      ProjectionKind::intensity, {}, std::vector<float>(pixels), std::vector<float>(pixels)};
+  std::vector<float> expected;
+  for (std::size_t i = 0; i < scan.pixels.size(); ++i) {
+    fields.dark[i % pixels] = 100 + i % pixels % 7;
+    fields.flat[i % pixels] = 4000 + 3 * (i % pixels);
+    // A plane, so that the mean of a pixel's neighbours is the pixel.
+    const std::size_t row = i / columns;
+    expected.push_back(0.1 + 0.02 * (i % columns) + 0.03 * row);
+    scan.pixels[i] = fields.dark[i % pixels] +
+                     (fields.flat[i % pixels] - fields.dark[i % pixels]) * std::exp(-expected[i]);
+  }
+  scan.at(0, 3, 5) = 0;
+  scan.at(1, 6, 20) = std::nanf("");
+  scan.at(2, 11, 35) = INFINITY;
+  fields.flat[8 * columns + 9] = fields.dark[8 * columns + 9];
+  const Prepared result = prepare(scan.source(), {fields});
+  CHECK(result.repaired == 6);
+  CHECK(relative_rms(result.values, expected) < 1e-6);
+}
+
+TEST_CASE("outliers, offsets, beam hardening, crop and bin" * doctest::test_suite("small")) {
+  TestScan scan = small_noise();
+  const Preparation steps{.normalisation = {ProjectionKind::line_integral},
+                          .outlier_threshold = 0.4,
+                          .view_offsets = {0.1F, -0.2F, 0.3F},
+                          .pixel_offsets = {scan.pixels.begin(), scan.pixels.begin() + pixels},
+                          .beam_hardening = {1.1, 0.3, -0.05},
+                          .region = {1, 0, 36, 9},
+                          .bin = 3};
+  std::vector<double> expected(std::size_t{3} * 12 * 3);
+  for (int view = 0; view < 3; ++view) {
+    for (int row = 0; row < 9; ++row) {
+      for (int column = 1; column < columns; ++column) {
+        std::array<float, 9> around{};
+        for (int i = 0; i < 9; ++i) {
+          around[i] = scan.at(view, std::max(row + i / 3 - 1, 0),
+                              std::min(column + i % 3 - 1, columns - 1));
+        }
+        std::sort(around.begin(), around.end());
+        double p = scan.at(view, row, column);
+        if (std::abs(p - around[4]) > 0.4) p = around[4];
+        p -= steps.view_offsets[view] + scan.at(0, row, column);
+        expected[(view * 3 + row / 3) * 12 + (column - 1) / 3] +=
+            (1.1 * p + 0.3 * p * p - 0.05 * p * p * p) / 9;
+      }
+    }
+  }
+  CHECK(relative_rms(prepare(scan.source(), steps).values, expected) < 1e-6);
+}
+
+TEST_CASE("every pixel type") {
+  for (const char* name : {"uint8", "int8", "uint16", "int16", "uint32", "int32"}) {
+    CAPTURE(name);
+    const PixelType type = parse_pixel_type(name);
+    Pixels raw(type, pixels);
+    visit_pixel_type(type, [&](auto value) {
+      using Limits = std::numeric_limits<decltype(value)>;
+      for (std::size_t i = 0; i < pixels; ++i) {
+        raw.as<decltype(value)>()[i] =
+            Limits::lowest() + (1.0 * Limits::max() - Limits::lowest()) * i / pixels;
+      }
+    });
+    const MemorySource source(raw.bytes(), {1, columns, rows, type});
+    CHECK(prepare(source, {{ProjectionKind::line_integral}}).values == raw.to_float());
+  }
+}
+
+TEST_CASE("a wide black patch is opaque, and a wide hole in line integrals is air") {
+  TestScan scan = small_noise();
+  std::fill(scan.pixels.begin(), scan.pixels.end(), 0.0F);
+  for (const float value : prepare(scan.source(), {{ProjectionKind::intensity, 1000}}).values)
+    CHECK(value > 10);
+  std::fill(scan.pixels.begin(), scan.pixels.end(), std::nanf(""));
+  CHECK(prepare(scan.source(), {{ProjectionKind::line_integral}}).values ==
+        std::vector<float>(3 * pixels));
+}
+
+const Phantom phantom = sample_phantom(28);
+const Geometry circle = make_geometry({300, 600, {1, 1}, even_angles(300), 1.5}, 127, 9);
+const Grid mid_plane = Grid::centred({51, 61, 1}, {1, 1, 1});
+
+TEST_CASE("bad pixels give a finite, right volume, and are counted") {
+  TestScan scan = scan_of(phantom, circle, {.air = 30000});
+  FdkOptions options{.normalisation = {.flat = std::vector<float>(std::size_t{127} * 9, 30000),
+                                       .dark = std::vector<float>(std::size_t{127} * 9)}};
+  scan.at(10, 4, 60) = 0;
+  scan.at(200, 4, 33) = std::nanf("");
+  options.normalisation.flat[4 * 127 + 85] = 0;
+  const Reconstruction result = reconstruct(scan, mid_plane, options);
+  CHECK(result.report.repaired_pixels == 302);
+  check_mentions(result.notes, "repaired 302");
+  CHECK(flat_error(result, phantom, 1.5) < 0.015);
+}
+
+TEST_CASE("the air level is estimated through noise, and said") {
+  const auto source = project(phantom, circle, {.air = 30000, .photons = 5000});
+  const Reconstruction result = reconstruct(device(), *source, circle, mid_plane);
+  CHECK(std::abs(result.report.air.value_or(0) / 30000 - 1) < 0.004);
+  check_mentions(result.notes, "assumed kind = intensity", "assumed air = ");
+  check_mentions(reconstruct(scan_of(phantom, circle, {.air = 30000}), mid_plane).warnings,
+                 "kind = intensity");
+}
+
+TEST_CASE("Hounsfield units") {
+  const auto hu = reconstruct(scan_of(phantom, circle), mid_plane, {.water = 0.02}).voxels;
+  CHECK(std::abs(mean_near(mid_plane, hu, {0, -8, 0}, 2)) < 8);
+  CHECK(std::abs(mean_near(mid_plane, hu, {22, 18, 0}, 2) + 1000) < 8);
+}
+
+TEST_CASE("crop and bin keep the geometry, and a bin that matches coarse voxels saves dose") {
+  const FdkOptions cropped{.corrections = {.crop_px = {{5, 1, 119, 7}}, .bin = 2}};
+  CHECK(flat_error(reconstruct(scan_of(phantom, circle), mid_plane, cropped), phantom, 2.5) <
+        0.015);
+
+  const TestScan noisy = scan_of(phantom, circle, {.photons = 500});
+  const Grid coarse = Grid::centred({35, 41, 1}, {1.5, 1.5, 1.5});
+  const Reconstruction unbinned = reconstruct(noisy, coarse);
+  check_mentions(unbinned.notes, "--bin auto");
+  const Reconstruction binned = reconstruct(noisy, coarse, {.corrections = {.bin = 0}});
+  check_mentions(binned.notes, "bin = 3");
+  CHECK(flat_error(binned, phantom, 3) < flat_error(unbinned, phantom, 3) / 3);
+}
+
+TEST_CASE("a polynomial undoes beam hardening, and outlier removal zingers") {
+  TestScan scan = scan_of(phantom, circle);
+  for (float& p : scan.pixels) p = (std::sqrt(1 + 0.8F * p) - 1) / 0.4F;
+  CHECK(flat_error(reconstruct(scan, mid_plane), phantom, 1.5) > 0.1);
+  FdkOptions options{.corrections = {.beam_hardening = {1, 0.2}}};
+  CHECK(flat_error(reconstruct(scan, mid_plane, options), phantom, 1.5) < 0.015);
+  for (int view = 0; view < 300; view += 7) scan.at(view, 4, 20 + view % 83) -= 1.5F;
+  CHECK(flat_error(reconstruct(scan, mid_plane, options), phantom, 1.5) > 0.03);
+  options.corrections.outlier_threshold = 0.3;
+  CHECK(flat_error(reconstruct(scan, mid_plane, options), phantom, 1.5) < 0.015);
+}
+
+}  // namespace
+}  // namespace conecl::test

@@ -1,0 +1,156 @@
+#include <algorithm>
+#include <random>
+
+#include "tests/support/checks.hpp"
+#include "tests/support/device.hpp"
+#include "tests/support/scans.hpp"
+
+namespace conecl::test {
+namespace {
+
+// The detector sees 31.6 mm to each side of the axis, in a fan of 12.1 degrees.
+Geometry orbit_of(std::vector<double> angles, double offset = 0) {
+  return make_geometry({300, 600, {1, 1}, std::move(angles), offset}, 127, 5);
+}
+
+const Phantom phantom = sample_phantom(28);
+const Grid mid_plane = Grid::centred({71, 83, 1}, {0.7, 0.7, 0.7});
+
+Reconstruction through(const std::vector<double>& angles, const Weighting& weighting = {}) {
+  return reconstruct(scan_of(phantom, orbit_of(angles)), mid_plane, {.weighting = weighting});
+}
+
+double error_in(const Reconstruction& result) { return flat_error(result, phantom, 1.5); }
+
+TEST_CASE("Parker, half-fan and edge weights are safe at any size" * doctest::test_suite("small")) {
+  const Phantom wide{{{}, {15, 15, 1e3}, 0.02}};
+  const Grid grid = Grid::centred({7, 7, 1}, {2, 2, 1});
+  for (const Circle& circle : {Circle{300, 600, {2, 2}, even_angles(16, 200)},
+                               Circle{300, 600, {2, 2}, even_angles(16), -3}}) {
+    const TestScan scan = scan_of(wide, make_geometry(circle, 21, 3));
+    for (const Kernel kernel : {Kernel::coalesced, Kernel::cpu}) {
+      CHECK(flat_error(reconstruct(scan, grid, {.kernel = kernel}), wide, 1) < 0.03);
+    }
+  }
+}
+
+TEST_CASE("short scans, either way round and from any start") {
+  for (const double arc : {193.0, -200.0, 270.0, -330.0}) {
+    for (const double start : {0.0, 251.0}) {
+      CAPTURE(arc);
+      CAPTURE(start);
+      const Reconstruction result =
+          through(even_angles(static_cast<int>(std::abs(arc) * 1.5), arc, start));
+      check_mentions(result.notes, "short scan", "with Parker");
+      CHECK(result.warnings.empty());
+      CHECK(error_in(result) < 0.015);
+    }
+  }
+  const Reconstruction unweighted = through(even_angles(330, 220), {.parker = Choice::off});
+  CHECK(error_in(unweighted) > 0.03);
+  CHECK(error_in(through(even_angles(400), {.parker = Choice::on})) < 0.015);
+}
+
+TEST_CASE("the first and last views of a short scan count") {
+  const TestScan scan = scan_of(phantom, orbit_of(even_angles(50, 200)));
+  const auto before = reconstruct(scan, mid_plane).voxels;
+  for (const std::size_t view : {0, 49}) {
+    TestScan changed = scan;
+    for (int row = 0; row < 5; ++row) changed.at(view, row, 63) += 1;
+    CHECK(relative_rms(reconstruct(changed, mid_plane).voxels, before) > 1e-3);
+  }
+}
+
+TEST_CASE("a sparse, jittered full turn is not a short scan") {
+  std::mt19937 random(23);
+  for (int trial = 0; trial < 20; ++trial) {
+    std::vector<double> angles = even_angles(23);
+    for (double& angle : angles) angle += 7 * (random() / 2147483648.0 - 1);
+    check_mentions(through(angles).notes, "a full turn, without Parker");
+  }
+}
+
+TEST_CASE("too short an arc is finite, with a warning") {
+  const Circle nearly_parallel{1e5, 1.0001e5, {0.5, 0.5}, even_angles(300, 180)};
+  const Reconstruction result =
+      reconstruct(scan_of(phantom, make_geometry(nearly_parallel, 127, 5)), mid_plane);
+  check_mentions(result.warnings, "too short", "180");
+  CHECK(error_in(result) < 0.025);
+  const Reconstruction cone = through(even_angles(300, 180));
+  check_mentions(cone.warnings, "too short", "192.1");
+  CHECK(error_in(cone) < 0.1);
+  check_mentions(through(even_angles(100, 6.283)).warnings, "radians");
+}
+
+TEST_CASE("repeated, unordered, uneven and missing angles") {
+  const auto even = through(even_angles(360)).voxels;
+  CHECK(relative_rms(through(even_angles(361, 361)).voxels, even) < 2e-4);
+  CHECK(relative_rms(through(even_angles(1080, 1080)).voxels, even) < 2e-4);
+  std::vector<double> angles = even_angles(360);
+  std::shuffle(angles.begin(), angles.end(), std::mt19937(1));
+  CHECK(relative_rms(through(angles).voxels, even) < 2e-4);
+
+  angles = even_angles(600);
+  for (double& angle : angles) angle += 15 * std::sin(angle * 0.0349066);
+  CHECK(error_in(through(angles)) < 0.015);
+  CHECK(error_in(through(angles, {.angular_weights = Choice::off})) > 0.03);
+
+  angles = even_angles(600);
+  std::erase_if(angles, [](double angle) {
+    return (angle > 40 && angle < 44) || (angle > 200 && angle < 203);
+  });
+  CHECK(error_in(through(angles)) < 0.025);
+  std::erase_if(angles, [](double angle) { return angle > 100 && angle < 125; });
+  CHECK(error_in(through(angles)) < 0.025);
+  std::erase_if(angles, [](double angle) { return angle > 250 && angle < 270; });
+  check_mentions(through(angles).warnings, "gap of 20");
+}
+
+TEST_CASE("a wide cylinder stays flat with the detector shifted to either side") {
+  for (const double shift : {0.25, -0.25, 0.4, -0.4, 0.07}) {
+    CAPTURE(shift);
+    const double radius = 29 + 58 * std::abs(shift);
+    const Phantom cylinder{{{1, 0, 0}, {radius - 1, radius - 1, 1e3}, 0.02},
+                           {{-20, 9, 0}, {6, 6, 6}, 0.01}};
+    const Geometry geometry = orbit_of(even_angles(500, shift > 0.3 ? -360 : 360), 127 * shift);
+    const Grid whole = make_grid(geometry);
+    CHECK(whole.size[0] * whole.spacing.x > 2 * radius);
+    const Reconstruction result =
+        reconstruct(scan_of(cylinder, geometry), Grid::centred({101, 101, 1}, {1.1, 1.1, 1}));
+    check_mentions(result.notes, "half-fan weights");
+    CHECK(result.warnings.empty());
+    CHECK(flat_error(result, cylinder, 2) < 0.01);
+    CHECK(std::abs(mean_near(result.grid, result.voxels, {}, 1.2) / 0.02 - 1) < 0.01);
+  }
+  const TestScan short_and_shifted = scan_of(phantom, orbit_of(even_angles(100, 220), 30));
+  check_mentions(reconstruct(short_and_shifted, mid_plane).warnings, "need a full turn");
+}
+
+TEST_CASE("an object wider than the detector") {
+  for (const Phantom& wide :
+       {Phantom{{{}, {38, 38, 1e3}, 0.02}}, Phantom{{{}, {50, 50, 1e3}, 0.02}},
+        Phantom{{{4, -2, 0}, {44, 30, 1e3}, 0.02, 20}, {{10, 5, 0}, {8, 8, 8}, 0.01}}}) {
+    const TestScan scan = scan_of(wide, orbit_of(even_angles(400)));
+    const Reconstruction extended = reconstruct(scan, mid_plane);
+    check_mentions(extended.notes, "edge extension is on");
+    CHECK(flat_error(extended, wide, 1.5, 30) < 0.025);
+    CHECK(flat_error(reconstruct(scan, mid_plane, {.weighting = {.extend_edges = Choice::off}}),
+                     wide, 1.5, 30) > 0.05);
+  }
+  const TestScan noisy = scan_of(phantom, orbit_of(even_angles(50)), {.photons = 300});
+  CHECK(reconstruct(noisy, mid_plane).notes.find("edge extension") == std::string::npos);
+}
+
+TEST_CASE("a helix is refused, and a slight one is warned of") {
+  const auto helix = [](double rise) {
+    Geometry geometry = make_geometry({300, 600, {1, 1}, even_angles(90)}, 127, 60);
+    double z = -rise / 2;
+    for (View& view : geometry.views) view.source.z = view.detector_centre.z = z += rise / 90;
+    return scan_of(phantom, geometry);
+  };
+  check_mentions(error_of([&] { reconstruct(helix(40), mid_plane); }), "helical", "flat circle");
+  check_mentions(reconstruct(helix(6), mid_plane).warnings, "helical");
+}
+
+}  // namespace
+}  // namespace conecl::test
