@@ -15,7 +15,11 @@ namespace conecl::bench {
 namespace {
 
 // It fits the narrowest of the standard scans, so no edge is extended.
-constexpr double phantom_radius = 100;
+Phantom bench_phantom() {
+  return {{{}, {80, 96, 88}, 0.02},
+          {{30, 20, 0}, {20, 40, 30}, 0.008, -18},
+          {{-30, 30, 5}, {25, 20, 25}, -0.006}};
+}
 
 template <typename Run>
 WholeJob::Timing median_run(int repeats, const Run& run) {
@@ -45,7 +49,7 @@ WholeJob::WholeJob(const StandardScan& scan, bool general)
       shape_{scan.views, scan.columns, scan.rows},
       projections_(PixelType::float32, shape_.view_pixels() * scan.views),
       volume_(PixelType::float32, grid_.voxels()) {
-  const auto source = project(sample_phantom(phantom_radius), geometry_);
+  const auto source = project(bench_phantom(), geometry_);
   const std::size_t view_bytes = shape_.row_bytes() * shape_.rows;
   parallel_for(scan.views, [&](std::size_t view) {
     source->read(view, {0, scan.rows}, projections_.bytes().subspan(view * view_bytes, view_bytes));
@@ -90,7 +94,7 @@ WholeJob::Timing WholeJob::on_disk(const Device& device, const FdkOptions& optio
 }
 
 double WholeJob::error() const {
-  const Phantom phantom = sample_phantom(phantom_radius);
+  const Phantom phantom = bench_phantom();
   const int size = grid_.size[0];
   const double margin = std::max(2.0, 2 * grid_.spacing.x);
   const std::span middle = volume_.as<float>().subspan(size / 2 * grid_.slice_voxels());

@@ -7,7 +7,7 @@
 
 namespace conecl::bench {
 
-/// The sample phantom scanned into host memory, for timing whole reconstructions of it.
+/// A phantom scanned into host memory, for timing whole reconstructions of it.
 class WholeJob {
  public:
   WholeJob(const StandardScan& scan, bool general);

@@ -126,7 +126,7 @@ void use_half_fan(const Geometry& geometry, const Orbit& orbit, const ViewFrame&
 }
 
 void warn_if_too_short(double arc, double needed, const Observer& observer) {
-  if (arc >= needed - radians(0.05)) return;
+  if (arc >= needed - 0.05 * (needed - pi)) return;
   observer.warn(fmt::format(
       "the orbit is too short: it covers {:.1f} degrees, and FDK needs 180 plus the fan, {:.1f} "
       "here. Some directions were never measured, so expect shading and streaks{}",

@@ -69,6 +69,16 @@ double Probe::estimate_air() const {
   return quantile(samples, 0.5);
 }
 
+bool Probe::has_bright_edges() const {
+  const auto level = [&](int first_column, int columns, double share) {
+    return quantile(
+        sample(views_, shape_.columns, {first_column, 0, columns, shape_.rows}, pixel_at), share);
+  };
+  const double high = level(0, shape_.columns, 0.98);
+  return std::min(level(0, 1, 0.5), level(shape_.columns - 1, 1, 0.5)) > 0.9 * high &&
+         level(0, shape_.columns, 0.02) < 0.8 * high;
+}
+
 Normalisation Probe::complete(Normalisation normalisation, const Observer& observer) const {
   auto& [kind, air, flat, dark] = normalisation;
   require_detector_size("flat", flat, shape_);
@@ -87,16 +97,10 @@ Normalisation Probe::complete(Normalisation normalisation, const Observer& obser
       observer.note(fmt::format("assumed kind = {}, as the pixels are {}", to_string(kind),
                                 to_string(shape_.type)));
     }
-    // Intensities are mostly near their maximum, where line integrals are mostly far below it.
-    const auto samples =
-        sample(views_, shape_.columns, {0, 0, shape_.columns, shape_.rows}, pixel_at);
-    const auto border = sample(views_, shape_.columns, {0, 0, 1, shape_.rows}, pixel_at);
-    const double high = quantile(samples, 0.98);
-    if (kind == ProjectionKind::line_integral && quantile(border, 0.5) > 0.9 * high &&
-        quantile(samples, 0.02) < 0.8 * high) {
+    if (kind == ProjectionKind::line_integral && has_bright_edges()) {
       observer.warn(
-          "these projections are brightest at the edge, as intensities are; if they are, "
-          "set kind = intensity");
+          "these projections are brightest at the edges, as intensities are; if they are, set kind "
+          "= intensity");
     }
   }
   if (kind == ProjectionKind::line_integral || !flat.empty()) return normalisation;

@@ -22,6 +22,7 @@ class Probe {
 
  private:
   double estimate_air() const;
+  bool has_bright_edges() const;
 
   StackShape shape_;
   std::vector<Pixels> views_;

@@ -34,9 +34,13 @@ Weights make_weights(const Geometry& geometry, const Orbit& orbit, const Coverag
   if (extend_edges) weights.extension = std::max(1, geometry.columns / 2);
   if (coverage.parker) weights.redundancy.short_arc = coverage.arc;
   if (coverage.wide_side != 0) {
-    // Where the shift is small, most of the detector keeps the even weights that give least noise.
-    const double transition =
-        std::clamp(coverage.wide_fan - coverage.overlap, coverage.overlap / 4, coverage.overlap);
+    // One slope across the whole overlap is smoothest on the axis, where its errors add up. With a
+    // small shift, two short ones leave most of the detector the even weights that give least
+    // noise.
+    const double seen_once = coverage.wide_fan - coverage.overlap;
+    const double transition = seen_once > coverage.overlap / 2
+                                  ? 2 * coverage.overlap
+                                  : std::max(seen_once, coverage.overlap / 4);
     weights.redundancy.wide_side = coverage.wide_side;
     weights.redundancy.overlap = coverage.overlap;
     weights.redundancy.transition = transition;

@@ -28,6 +28,12 @@ bool is_flat(const Phantom& phantom, const Vec3& point, double margin) {
 
 }  // namespace
 
+Phantom soft_phantom(double radius) {
+  return {{{}, radius * Vec3{0.8, 0.96, 0.88}, 0.02},
+          {radius * Vec3{0.3, 0.2, 0}, radius * Vec3{0.2, 0.4, 0.3}, 0.008, -18},
+          {radius * Vec3{-0.3, 0.3, 0.05}, radius * Vec3{0.25, 0.2, 0.25}, -0.006}};
+}
+
 MemorySource TestScan::source() const {
   return {std::as_bytes(std::span(pixels)),
           {static_cast<int>(geometry.views.size()), geometry.columns, geometry.rows}};

@@ -5,6 +5,10 @@
 
 namespace conecl::test {
 
+/// Ellipsoids that fit a ball of this radius. Unlike the sample phantom they have no thin, dense
+/// shell, whose aliasing would hide an error of a percent.
+Phantom soft_phantom(double radius);
+
 /// Projections in memory, which a test may spoil before it reconstructs them.
 struct TestScan {
   Geometry geometry;

@@ -60,7 +60,9 @@ TEST_CASE("simulate, inspect, reconstruct, and repeat from the record") {
   CHECK(result.at("kernel").is_string());
   const Grid grid = read_volume_info(work / "v.mha").grid;
   CHECK(grid.origin == Vec3{-25, -31, -1});
-  CHECK(flat_error({grid, work.voxels("v.mha")}, sample_phantom(28), 2.5) < 0.015);
+  // So few pixels and views leave streaks from the phantom's shell, but the right mean.
+  CHECK(flat_error({grid, work.voxels("v.mha")}, sample_phantom(28), 2.5) < 0.05);
+  CHECK(std::abs(mean_near(grid, work.voxels("v.mha"), {0, 0, 0}, 2) / 0.02 - 1) < 0.015);
   CHECK(Json::parse(work.succeed("inspect v.mha --json").out).at("size") == Json{51, 61, 3});
 
   check_mentions(read_file(work / "v.mha.conecl.toml"), "[record]", "version",

@@ -63,7 +63,7 @@ TEST_CASE("windows and the cut-off") {
 }
 
 TEST_CASE("flat regions are within 1.5 % of the truth on every kernel") {
-  const Phantom phantom = sample_phantom(28);
+  const Phantom phantom = soft_phantom(28);
   const TestScan scan =
       scan_of(phantom, make_geometry({300, 600, {1, 1}, even_angles(360), 1.3, 0, 0.8}, 127, 15));
   const Grid grid = Grid::centred({71, 83, 2}, {0.7, 0.7, 1});

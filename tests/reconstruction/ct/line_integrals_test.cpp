@@ -119,7 +119,7 @@ TEST_CASE("a wide black patch is opaque, and a wide hole in line integrals is ai
         std::vector<float>(3 * pixels));
 }
 
-const Phantom phantom = sample_phantom(28);
+const Phantom phantom = soft_phantom(28);
 const Geometry circle = make_geometry({300, 600, {1, 1}, even_angles(300), 1.5}, 127, 9);
 const Grid mid_plane = Grid::centred({51, 61, 1}, {1, 1, 1});
 

@@ -13,7 +13,7 @@ Geometry orbit_of(std::vector<double> angles, double offset = 0) {
   return make_geometry({300, 600, {1, 1}, std::move(angles), offset}, 127, 5);
 }
 
-const Phantom phantom = sample_phantom(28);
+const Phantom phantom = soft_phantom(28);
 const Grid mid_plane = Grid::centred({71, 83, 1}, {0.7, 0.7, 0.7});
 
 Reconstruction through(const std::vector<double>& angles, const Weighting& weighting = {}) {

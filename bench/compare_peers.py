@@ -1,0 +1,303 @@
+#!/usr/bin/env python3
+"""Times conecl's FDK beside whichever peers are installed, and compares their volumes.
+
+Peers: itk-rtk and astra-toolbox from PyPI (ASTRA needs CUDA), and the plastimatch program.
+With --check-rtk it instead has RTK simulate full, short and half-fan scans, and fails unless conecl
+reconstructs each, from RTK's own files, to RTK's volume within 1 % RMS.
+"""
+
+import argparse
+import importlib.util
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+SOURCE_TO_AXIS = 750.0
+SOURCE_TO_DETECTOR = 1200.0
+# Centre, radius and attenuation, in conecl's frame. No mirror image of them is the same.
+BALLS = [
+    ((0, 0, 0), 90.0, 0.02),
+    ((35, 10, 8), 25.0, 0.01),
+    ((-20, 45, -20), 18.0, -0.008),
+    ((-30, -35, 25), 12.0, 0.02),
+]
+
+
+@dataclass(frozen=True)
+class Job:
+    """A circular scan on a square detector 409.6 mm wide, into a 256 mm cube."""
+
+    size: int
+    views: int
+    pixels: int
+    folder: Path
+    arc: float = 360.0
+    shift_mm: float = 0.0
+
+    @property
+    def pitch(self) -> float:
+        return 409.6 / self.pixels
+
+    @property
+    def voxel(self) -> float:
+        return 256.0 / self.size
+
+    @property
+    def angles(self) -> list[float]:
+        return [self.arc * i / self.views for i in range(self.views)]
+
+
+@dataclass(frozen=True)
+class Result:
+    seconds: float
+    volume: Floats  # Indexed z, y, x in conecl's frame.
+    timed: str
+
+
+def axes(degrees: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """From the axis toward the source, and along a detector row."""
+    sine, cosine = np.sin(np.radians(degrees)), np.cos(np.radians(degrees))
+    return np.array([sine, -cosine, 0]), np.array([cosine, sine, 0])
+
+
+def project(job: Job) -> Floats:
+    """Exact line integrals of the balls, indexed view, row, column."""
+    along = ((np.arange(job.pixels) - (job.pixels - 1) / 2) * job.pitch).astype(np.float64)
+    u, v = along[None, :], along[:, None]
+    lengths = np.sqrt(u**2 + v**2 + SOURCE_TO_DETECTOR**2)
+    images = np.zeros((job.views, job.pixels, job.pixels), np.float32)
+    for image, angle in zip(images, job.angles, strict=True):
+        outward, level = axes(angle)
+        for centre, radius, attenuation in BALLS:
+            to_ball = np.array(centre) - SOURCE_TO_AXIS * outward
+            ahead = (
+                u * (to_ball @ level) - v * to_ball[2] - SOURCE_TO_DETECTOR * (to_ball @ outward)
+            )
+            inside = radius**2 - to_ball @ to_ball + (ahead / lengths) ** 2
+            image += 2 * attenuation * np.sqrt(np.maximum(inside, 0))
+    return images
+
+
+def run_conecl(program: str, job: Job, scan: list[str]) -> Result:
+    output = job.folder / "conecl.npy"
+    command = [program, "reconstruct", *scan, "--size", str(job.size), "--voxel", str(job.voxel)]
+    command += ["-o", str(output), "--json"]
+    for _ in range(2):  # The first run compiles the kernels.
+        output.unlink(missing_ok=True)
+        start = time.perf_counter()
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        seconds = time.perf_counter() - start
+        if done.returncode != 0:
+            sys.exit(done.stderr)
+    return Result(seconds, np.load(output), "process, files, " + json.loads(done.stdout)["device"])
+
+
+def rtk_geometry(job: Job) -> Any:
+    from itk import RTK
+
+    geometry = RTK.ThreeDCircularProjectionGeometry.New()
+    for angle in job.angles:
+        geometry.AddProjection(SOURCE_TO_AXIS, SOURCE_TO_DETECTOR, angle, job.shift_mm, 0.0)
+    return geometry
+
+
+def rtk_image(array: Floats, spacing: float) -> Any:
+    import itk
+
+    image = itk.image_from_array(np.ascontiguousarray(array))
+    image.SetSpacing([spacing] * 3)
+    image.SetOrigin([-(side - 1) / 2 * spacing for side in reversed(array.shape)])
+    return image
+
+
+def rtk_fdk(job: Job, projections: Any) -> Result:
+    """The chain of the rtkfdk program."""
+    import itk
+    from itk import RTK
+
+    kind = itk.Image[itk.F, 3]
+    geometry = rtk_geometry(job)
+    displaced = RTK.DisplacedDetectorForOffsetFieldOfViewImageFilter[kind].New()
+    parker = RTK.ParkerShortScanImageFilter[kind].New()
+    fdk = RTK.FDKConeBeamReconstructionFilter[kind].New()
+    for stage in (displaced, parker, fdk):
+        stage.SetGeometry(geometry)
+    displaced.SetInput(projections)
+    parker.SetInput(displaced.GetOutput())
+    fdk.SetInput(0, rtk_image(np.zeros((job.size,) * 3, np.float32), job.voxel))
+    fdk.SetInput(1, parker.GetOutput())
+    start = time.perf_counter()
+    fdk.Update()
+    seconds = time.perf_counter() - start
+    # RTK's (x, y, z) is conecl's (x, z, -y).
+    volume = itk.array_from_image(fdk.GetOutput())[::-1].transpose(1, 0, 2)
+    return Result(seconds, volume, "call, in memory, CPU")
+
+
+def run_rtk(job: Job, images: Floats) -> Result:
+    return rtk_fdk(job, rtk_image(images[:, ::-1], job.pitch))
+
+
+def run_astra(job: Job, images: Floats) -> Result:
+    import astra
+
+    if not astra.use_cuda():
+        raise RuntimeError("it found no CUDA device")
+    scan = astra.create_proj_geom(
+        "cone", job.pitch, job.pitch, job.pixels, job.pixels, np.radians(job.angles),
+        SOURCE_TO_AXIS, SOURCE_TO_DETECTOR - SOURCE_TO_AXIS,
+    )  # fmt: skip
+    cube = astra.create_vol_geom(job.size, job.size, job.size, *[-128, 128] * 3)
+    volume = np.zeros((job.size,) * 3, np.float32)
+    sinogram = np.ascontiguousarray(images[:, ::-1].transpose(1, 0, 2))
+    config = astra.astra_dict("FDK_CUDA")
+    config["ProjectionDataId"] = astra.data3d.link("-sino", scan, sinogram)
+    config["ReconstructionDataId"] = astra.data3d.link("-vol", cube, volume)
+    for _ in range(2):  # The first run starts CUDA.
+        start = time.perf_counter()
+        astra.algorithm.run(astra.algorithm.create(config))
+        seconds = time.perf_counter() - start
+    return Result(seconds, volume, "call, in memory, CUDA")
+
+
+def write_plastimatch_view(job: Job, stem: Path, image: Floats, angle: float) -> None:
+    """A float map and its text file: image centre, 3x4 matrix, two distances, and the normal."""
+    header = f"Pf\n{job.pixels} {job.pixels}\n-1\n".encode()
+    stem.with_suffix(".pfm").write_bytes(header + image.astype("<f4").tobytes())
+    outward, level = axes(angle)
+    matrix = [
+        [*(level / job.pitch), 0],
+        [0, 0, -1 / job.pitch, 0],
+        [*(-outward / SOURCE_TO_DETECTOR), SOURCE_TO_AXIS / SOURCE_TO_DETECTOR],
+    ]
+    centre = [(job.pixels - 1) / 2] * 2
+    lines = [centre, *matrix, [SOURCE_TO_AXIS], [SOURCE_TO_DETECTOR], list(outward)]
+    stem.with_suffix(".txt").write_text("".join(" ".join(map(str, x)) + "\n" for x in lines))
+
+
+def run_plastimatch(job: Job, images: Floats) -> Result:
+    views = job.folder / "plastimatch"
+    views.mkdir()
+    for i, angle in enumerate(job.angles):
+        write_plastimatch_view(job, views / f"view_{i:04}", images[i], angle)
+    output = job.folder / "plastimatch.mha"
+    command = ["plastimatch", "fdk", "-I", str(views), "-O", str(output), "-f", "ramp"]
+    command += ["-r", " ".join([str(job.size)] * 3), "-z", "256 256 256"]
+    start = time.perf_counter()
+    subprocess.run(command, capture_output=True, check=True)
+    seconds = time.perf_counter() - start
+    volume = np.fromfile(output, "<f4", offset=output.stat().st_size - 4 * job.size**3)
+    return Result(seconds, volume.reshape((job.size,) * 3), "process, files, CPU")
+
+
+def field_of_view(job: Job, volume: Floats) -> NDArray[np.float64]:
+    """The voxels that every view of a centred detector sees, less a rim."""
+    along = (np.arange(job.size) - (job.size - 1) / 2) * job.voxel
+    inside = np.hypot(along[:, None], along[None, :]) < 122
+    return np.asarray(volume[np.abs(along) < 100][:, inside], np.float64).ravel()
+
+
+def difference(job: Job, ours: Floats, theirs: Floats, fit_scale: bool = False) -> float:
+    """Relative RMS, in percent; with `fit_scale`, after the best linear change of their values."""
+    a, b = field_of_view(job, ours), field_of_view(job, theirs)
+    if fit_scale:
+        b = (b - b.mean()) * np.cov(a, b)[0, 1] / b.var() + a.mean()
+    return float(100 * np.sqrt(np.mean((a - b) ** 2) / np.mean(b**2)))
+
+
+def compare(program: str, job: Job, only: list[str] | None) -> None:
+    images = project(job)
+    np.save(job.folder / "views.npy", images)
+    scan = [str(job.folder / "views.npy"), "--pixel", str(job.pitch)]
+    scan += [f"--source-to-axis={SOURCE_TO_AXIS}", f"--source-to-detector={SOURCE_TO_DETECTOR}"]
+    ours = run_conecl(program, job, scan)
+    print(f"{job.views} views of {job.pixels}^2 into {job.size}^3")
+    print(f"{'':12}{'seconds':>9}{'x conecl':>10}{'RMS apart':>11}{'scale fitted':>14}  timed as")
+    print(f"{'conecl':12}{ours.seconds:9.2f}{'':37}{ours.timed}")
+    peers: list[tuple[str, object, Callable[[Job, Floats], Result]]] = [
+        ("rtk", importlib.util.find_spec("itk"), run_rtk),
+        ("astra", importlib.util.find_spec("astra"), run_astra),
+        ("plastimatch", shutil.which("plastimatch"), run_plastimatch),
+    ]
+    for name, installed, run in peers:
+        if only and name not in only:
+            continue
+        try:
+            if not installed:
+                raise RuntimeError("it is not installed")
+            theirs = run(job, images)
+        except (RuntimeError, ImportError, subprocess.CalledProcessError) as error:
+            print(f"{name:12}left out: {error}")
+            continue
+        apart = [difference(job, ours.volume, theirs.volume, fit) for fit in (False, True)]
+        print(
+            f"{name:12}{theirs.seconds:9.2f}{theirs.seconds / ours.seconds:10.1f}"
+            f"{apart[0]:10.3f}%{apart[1]:13.3f}%  {theirs.timed}",
+            flush=True,
+        )
+
+
+def check_rtk(program: str, full: Job) -> bool:
+    import itk
+    from itk import RTK
+
+    kind = itk.Image[itk.F, 3]
+    passed = True
+    for name, job in [
+        ("full", full),
+        ("short", replace(full, arc=210)),
+        ("half-fan", replace(full, shift_mm=140)),
+    ]:
+        geometry = rtk_geometry(job)
+        projections = rtk_image(
+            np.zeros((job.views, job.pixels, job.pixels), np.float32), job.pitch
+        )
+        for (x, y, z), radius, attenuation in BALLS:
+            ball = RTK.RayEllipsoidIntersectionImageFilter[kind, kind].New()
+            ball.SetInput(projections)
+            ball.SetGeometry(geometry)
+            ball.SetCenter([x, z, -y])
+            ball.SetAxis([radius] * 3)
+            ball.SetDensity(attenuation)
+            ball.Update()
+            projections = ball.GetOutput()
+            projections.DisconnectPipeline()
+        itk.imwrite(projections, job.folder / "views.mha")
+        RTK.write_geometry(geometry, str(job.folder / "geometry.xml"))
+        scan = [str(job.folder / "geometry.xml"), "--files", str(job.folder / "views.mha")]
+        ours = run_conecl(program, job, scan)
+        apart = difference(job, ours.volume, rtk_fdk(job, projections).volume)
+        print(f"{name:10}{apart:.3f} % RMS from RTK's volume", flush=True)
+        passed = passed and apart < 1
+    return passed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--conecl", default=str(Path(__file__).parents[1] / "build/bin/conecl"))
+    parser.add_argument("--size", type=int, default=256, help="voxels a side")
+    parser.add_argument("--views", type=int, default=360)
+    parser.add_argument("--pixels", type=int, help="detector pixels a side (as --size)")
+    parser.add_argument("--only", nargs="+", choices=["rtk", "astra", "plastimatch"])
+    parser.add_argument("--check-rtk", action="store_true")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        job = Job(arguments.size, arguments.views, arguments.pixels or arguments.size, Path(folder))
+        if arguments.check_rtk:
+            sys.exit(0 if check_rtk(arguments.conecl, job) else 1)
+        compare(arguments.conecl, job, arguments.only)
+
+
+if __name__ == "__main__":
+    main()
