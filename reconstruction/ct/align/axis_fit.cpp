@@ -105,7 +105,7 @@ void estimate_errors(const Sinogram& sinogram, const std::vector<PairSums>& line
   const double height = sinogram.bands.length();
   if (unknowns.x) fit.x_error = error(0, least_shift, shared.xx / sum.curvature.xx);
   // A ball looks the same at any roll, but for traces of the pixel grid.
-  const double least_lever = 0.006 * height;
+  const double least_lever = 0.012 * height;
   if (unknowns.roll && compliance->rr * shared.xx * least_lever * least_lever < 1) {
     fit.roll_error = error(1, least_shift / (height / 4), shared.rr / sum.curvature.rr);
   }
