@@ -138,6 +138,16 @@ std::optional<AxisFit> find_axis(Sinogram sinogram, const Circle& start, Unknown
   return fit;
 }
 
+// Extrapolated views are wrong in the same way everywhere, so the fit cannot see it. On phantoms
+// the error reaches a twelfth of how far the rim of the field moves over the extrapolated angle.
+void allow_for_extrapolation(double angle, const PixelRegion& region, const Circle& circle,
+                             AxisFit& fit) {
+  const double shift = angle * region.columns * circle.pixel[0] / 2 / 12;
+  if (fit.x_error > 0) fit.x_error = std::hypot(fit.x_error, shift);
+  if (fit.roll_error > 0)
+    fit.roll_error = std::hypot(fit.roll_error, shift / (region.rows * circle.pixel[1] / 4));
+}
+
 void warn_of_doubts(const Alignment& found, const Observer& observer) {
   if (found.opposite_direction_fits_better) {
     observer.warn(
@@ -181,7 +191,7 @@ Alignment align(const Device& device, const ProjectionSource& projections, const
     // A reconstruction reports the drift, over all views.
     preparation.view_offsets = measure_drift(device.runtime(), chosen, preparation, *air, 8, {});
   }
-  const std::optional<AxisFit> fit =
+  std::optional<AxisFit> fit =
       find_axis(read_sinogram(device.runtime(), chosen, choice, preparation, start, observer),
                 start, unknowns, observer);
   observer.progress(1);
@@ -189,6 +199,11 @@ Alignment align(const Device& device, const ProjectionSource& projections, const
     return cannot_tell(
         "opposite rays do not match about any axis that was tried. The views may be blank, too few "
         "or too noisy, or the arc, quarter_turns or a held value wrong");
+  }
+  if (choice.reach > 0) {
+    observer.note(
+        "the scan has next to no opposite rays, so its first and last views are extrapolated");
+    allow_for_extrapolation(choice.reach, preparation.region, start, *fit);
   }
   const bool has_roll = unknowns.roll && std::isfinite(fit->roll_error);
   const Alignment found{

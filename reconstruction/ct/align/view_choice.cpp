@@ -36,8 +36,16 @@ std::optional<ViewChoice::Blend> ViewChoice::blend_at(double angle) const {
   const int count = static_cast<int>(angles.size());
   const int after = std::upper_bound(angles.begin() + 1, angles.end(), angle) - angles.begin();
   const double gap = (after < count ? angles[after] : 2 * pi) - angles[after - 1];
-  if (gap > widest_bridge(step)) return std::nullopt;
-  return Blend{after - 1, after % count, static_cast<float>((angle - angles[after - 1]) / gap)};
+  if (gap <= widest_bridge(step)) {
+    return Blend{after - 1, after % count, static_cast<float>((angle - angles[after - 1]) / gap)};
+  }
+  const auto extrapolated = [&](int first, double to) {
+    const double share = (to - angles[first]) / (angles[first + 1] - angles[first]);
+    return Blend{first, first + 1, static_cast<float>(share)};
+  };
+  if (after == count && angle - angles.back() < reach) return extrapolated(count - 2, angle);
+  if (after == count && 2 * pi - angle < reach) return extrapolated(0, angle - 2 * pi);
+  return std::nullopt;
 }
 
 ViewChoice choose_views(const std::vector<double>& angles_deg, double half_fan) {
@@ -48,12 +56,15 @@ ViewChoice choose_views(const std::vector<double>& angles_deg, double half_fan) 
   double useful_arc = 2 * pi;
   if (2 * pi - arc > widest_bridge(arc / count)) {
     // A short scan sees opposite rays only between its start and its end.
-    const double overlap = arc - pi + 2 * half_fan;
+    // Half a turn in a nearly parallel beam has next to none, unless it is stretched by a step.
+    const double step = arc / std::max(count - 1, 1);
+    if (arc - pi + 2 * half_fan < 5 * step && step < radians(2.5)) choice.reach = step;
+    const double overlap = arc - pi + 2 * half_fan + 2 * choice.reach;
     if (overlap <= 0) return {};
-    std::erase_if(views, [&](const auto& view) {
-      return view.first > overlap && view.first < arc - overlap;
-    });
-    choice.first_direction = -half_fan;
+    const double needed = overlap + choice.reach;
+    std::erase_if(
+        views, [&](const auto& view) { return view.first > needed && view.first < arc - needed; });
+    choice.first_direction = -half_fan - choice.reach;
     choice.direction_span = std::min(overlap, pi);
     useful_arc = std::min(arc, 2 * overlap);
   }
@@ -66,7 +77,7 @@ ViewChoice choose_views(const std::vector<double>& angles_deg, double half_fan) 
     choice.views.push_back(view);
   }
   if (choice.views.size() < 4) return {};
-  choice.step = useful_arc / choice.views.size();
+  choice.step = choice.reach > 0 ? choice.reach / 4 : useful_arc / choice.views.size();
   return choice;
 }
 

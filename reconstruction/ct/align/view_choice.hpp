@@ -10,7 +10,8 @@ namespace conecl {
 struct ViewChoice {
   std::vector<int> views;      ///< Empty if no ray was measured from both ends.
   std::vector<double> angles;  ///< Of those views, rising from 0.
-  double step = 0;             ///< The usual gap between them.
+  double step = 0;             ///< The angle worth resolving: the usual gap between them.
+  double reach = 0;            ///< How far past the ends of the scan its views may be extrapolated.
   double first_direction = 0;  ///< The directions of the rays that may have an opposite.
   double direction_span = 0;   ///< At most half a turn.
 

@@ -85,6 +85,17 @@ TEST_CASE("offset and roll are found with no hint on full, short and half-fan sc
   }
 }
 
+TEST_CASE("half a turn in a nearly parallel beam is aligned, less surely") {
+  for (const double first_angle : {0.0, 50.0, 100.0}) {
+    const Circle truth{9000, 9100, {0.5, 0.5}, even_angles(180, 180, first_angle), 3.3, 0, 1.2};
+    const Found found = run(*scan_of(sample_phantom(34), truth), without_hint(truth));
+    CHECK(std::abs(found.centre_offset_px - 3.3) < 2 * found.centre_offset_uncertainty_px);
+    CHECK(std::abs(found.roll_deg - 1.2) < 2 * found.roll_uncertainty_deg);
+    CHECK(found.centre_offset_uncertainty_px < 0.2);
+    CHECK_FALSE(found.opposite_direction_fits_better);
+  }
+}
+
 TEST_CASE("align, apply, align again: no change") {
   const Circle truth = circle_of(even_angles(120), -2.37, 1.4);
   const auto source = scan_of(sample_phantom(34), truth);
