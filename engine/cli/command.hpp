@@ -69,8 +69,12 @@ void add_inspect(Command& program);
 void add_align(Command& program);
 void add_preview(Command& program);
 void add_reconstruct(Command& program);
+void add_mesh(Command& program);
+void add_lines(Command& program);
 void add_bench_rabbit(Command& bench);
 void add_bench_fdk(Command& bench);
+void add_bench_mesh(Command& bench);
+void add_bench_lines(Command& bench);
 void add_tune(Command& program);
 
 }  // namespace conecl::cli

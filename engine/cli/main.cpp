@@ -9,11 +9,15 @@ int main(int argc, char** argv) {
     add_align(program);
     add_preview(program);
     add_reconstruct(program);
+    add_mesh(program);
+    add_lines(program);
     Command bench = program.subcommand("bench", "Measure speed and accuracy",
                                        "conecl bench rabbit --size 512 --views 32\n"
                                        "conecl bench fdk --workload R512");
     add_bench_rabbit(bench);
     add_bench_fdk(bench);
+    add_bench_mesh(bench);
+    add_bench_lines(bench);
     add_tune(program);
   });
 }

@@ -5,6 +5,7 @@
 #include "engine/jobs/describe.hpp"
 #include "engine/jobs/output_guard.hpp"
 #include "engine/jobs/record.hpp"
+#include "reconstruction/surface/fdk_surface.hpp"
 
 namespace conecl {
 
@@ -12,13 +13,14 @@ ReconstructResult reconstruct(const Device& device, ReconstructJob job, const Ob
   ScanSettings& settings = job.settings;
   // The writer comes first, so that a wrong name is found before any work is done.
   std::unique_ptr<VolumeSink> writer;
-  if (!job.output.empty()) {
-    writer = open_volume_writer(job.output, settings.output, observer);
-    require_writable(record_path(job.output));
-  }
+  if (!job.output.empty()) writer = open_volume_writer(job.output, settings.output, observer);
+  if (job.mesh) check_output(*job.mesh, {});
+  const std::filesystem::path recorded = writer || !job.mesh ? job.output : job.mesh->output;
+  if (!recorded.empty()) require_writable(record_path(recorded));
   Scan scan = open_aligned_scan(device, settings, observer);
   scan.input_files.push_back(job.scan_file);
   if (writer) refuse_overwriting(files_replaced_by(job.output), scan.input_files);
+  if (job.mesh) check_output(*job.mesh, scan.input_files);
 
   ReconstructResult result{make_grid(scan.geometry, settings.volume, scan.options)};
   observer.note("scan: " + describe_geometry(scan));
@@ -27,13 +29,23 @@ ReconstructResult reconstruct(const Device& device, ReconstructJob job, const Ob
       (settings.volume.size && settings.volume.voxel ? "" : ", to cover the field of view"));
   observer.note("filter: " + describe_filter(scan.options));
   if (job.dry_run) {
+    if (job.mesh)
+      scan.options.memory = memory_beside_meshing(device.info(), result.grid, scan.options.memory);
     result.report = plan_fdk(device.info(), *scan.projections, scan.geometry, result.grid,
                              scan.options, observer);
     return result;
   }
-  result.report =
-      fdk(device, *scan.projections, scan.geometry, result.grid, *writer, scan.options, observer);
-  result.record = write_record(job.output, settings, result.grid, result.report, device.info());
+  if (job.mesh) {
+    auto [report, surface] = fdk_surface(device, *scan.projections, scan.geometry, result.grid,
+                                         writer.get(), scan.options, job.mesh->surface, observer);
+    result.report = report;
+    result.mesh = finish_mesh(device, std::move(surface), *job.mesh, observer);
+  } else {
+    result.report =
+        fdk(device, *scan.projections, scan.geometry, result.grid, *writer, scan.options, observer);
+  }
+  if (!recorded.empty())
+    result.record = write_record(recorded, settings, result.grid, result.report, device.info());
   return result;
 }
 

@@ -60,4 +60,21 @@ VolumeInfo read_volume_info(const std::filesystem::path& path);
 /// The voxels keep their stored type, unless a window or scaling is undone, which makes them float.
 Volume read_volume(const std::filesystem::path& path);
 
+/// What a file that holds nothing but voxels, x fastest, cannot say itself.
+struct BareRaw {
+  Grid grid;
+  PixelType type = PixelType::uint8;
+  std::uint64_t header_bytes = 0;  ///< Skipped at the start.
+  bool big_endian = false;
+};
+
+struct StreamedFile {
+  VolumeInfo info;
+  StreamedVolume volume;  ///< Of the type that read_volume gives.
+};
+
+/// Opens what open_volume opens or, given its layout, a bare raw file.
+StreamedFile stream_volume(const std::filesystem::path& path,
+                           const std::optional<BareRaw>& raw = {});
+
 }  // namespace conecl

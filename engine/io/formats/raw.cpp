@@ -92,7 +92,8 @@ StackPointer open_headed_raw(const std::filesystem::path& path) {
   if (2.0 * sides[0] * sides[1] * sides[2] + header + sizeof(Spacings) != file.size()) {
     fail(
         "a bare raw file does not say its size. For projections, set columns, rows and "
-        "pixel_type; for a volume, describe it in a .mhd file and open that");
+        "pixel_type; for a volume, give mesh its --shape and --pixel-type, or describe it in a "
+        ".mhd file and open that");
   }
   const auto [x, y, z] = file.read_value<Spacings>(file.size() - sizeof(Spacings));
   StackInfo info;

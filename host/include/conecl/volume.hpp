@@ -2,6 +2,7 @@
 
 #include <conecl/grid.hpp>
 #include <conecl/pixels.hpp>
+#include <functional>
 #include <span>
 
 namespace conecl {
@@ -10,6 +11,14 @@ namespace conecl {
 struct Volume {
   Grid grid;
   Pixels voxels;
+};
+
+/// A volume that is read as it is needed, so it may be larger than memory.
+struct StreamedVolume {
+  Grid grid;
+  PixelType type = PixelType::float32;
+  /// Fills `voxels` with whole slices. A slice may be asked for more than once.
+  std::function<void(int first_slice, std::span<std::byte> voxels)> read;
 };
 
 /// Where a volume goes as it is made. It gets begin, every slice once in rising order, then finish.

@@ -1,0 +1,76 @@
+#include "bench/lines/lines_bench.hpp"
+
+#include <cstring>
+#include <random>
+
+#include "bench/lines/plain_chain.hpp"
+#include "bench/rabbit/timing.hpp"
+#include "host/fail.hpp"
+#include "host/parallel.hpp"
+
+namespace conecl::bench {
+namespace {
+
+std::vector<Segment> random_segments(int count, int size) {
+  std::mt19937 random(1);
+  std::vector<Segment> segments(count);
+  for (Segment& segment : segments) {
+    for (VoxelIndex* end : {&segment.from, &segment.to}) {
+      for (std::int32_t& index : *end) index = static_cast<std::int32_t>(random() % size);
+    }
+  }
+  return segments;
+}
+
+Pixels draw_serially(std::span<const Segment> segments, const Grid& grid) {
+  Pixels pixels(PixelType::uint8, grid.voxels());
+  const std::span voxels = pixels.as<std::uint8_t>();
+  std::fill(voxels.begin(), voxels.end(), 0);
+  const std::size_t side = grid.size[0];
+  for (const Segment& segment : segments) {
+    walk_plainly(segment,
+                 [&](const VoxelIndex& v) { voxels[(v[2] * side + v[1]) * side + v[0]] = 1; });
+  }
+  return pixels;
+}
+
+/// Of the chains that the device makes.
+void measure_chains(const Device& device, std::span<const Segment> segments, const Grid& grid,
+                    LinesTiming& timing) {
+  while (!segments.empty()) {
+    const auto part = segments.first(std::min<std::size_t>(segments.size(), 1 << 15));
+    segments = segments.subspan(part.size());
+    const Chains chains = trace_chains(device, part, grid);
+    std::vector<double> distances(part.size());
+    parallel_for(part.size(), [&](std::size_t i) {
+      std::int64_t most = 0;
+      for (std::size_t v = chains.starts[i]; v < chains.starts[i + 1]; ++v) {
+        most = std::max(most, scaled_squared_distance(part[i], chains.voxels[v]));
+      }
+      const auto& [from, to] = part[i];
+      const double length = std::hypot(to[0] - from[0], to[1] - from[1], to[2] - from[2]);
+      distances[i] = most == 0 ? 0 : std::sqrt(most) / length;
+    });
+    timing.steps += chains.voxels.size();
+    timing.largest_distance = std::max(timing.largest_distance, std::ranges::max(distances));
+  }
+}
+
+}  // namespace
+
+LinesTiming time_lines(const Device& device, int segments, int size, int repeats) {
+  const std::vector<Segment> all = random_segments(segments, size);
+  const Grid grid{.size = {size, size, size}};
+  Volume drawn;
+  Pixels expected;
+  LinesTiming timing;
+  timing.seconds = median_seconds(repeats, [&] { drawn = voxelise(device, all, grid); });
+  timing.serial = seconds_of([&] { expected = draw_serially(all, grid); });
+  if (std::memcmp(drawn.voxels.bytes().data(), expected.bytes().data(), grid.voxels()) != 0) {
+    fail("the volume from {} differs from the serial reference's", device.info().name);
+  }
+  measure_chains(device, all, grid, timing);
+  return timing;
+}
+
+}  // namespace conecl::bench

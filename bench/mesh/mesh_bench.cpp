@@ -1,0 +1,110 @@
+#include "bench/mesh/mesh_bench.hpp"
+
+#include <conecl/fdk.hpp>
+#include <conecl/phantom.hpp>
+#include <numbers>
+
+#include "bench/mesh/plain_marching_cubes.hpp"
+#include "bench/rabbit/timing.hpp"
+#include "bench/rabbit/workloads.hpp"
+#include "host/fail.hpp"
+#include "host/host_array.hpp"
+#include "host/parallel.hpp"
+#include "host/primitives.hpp"
+#include "reconstruction/surface/marcher.hpp"
+
+namespace conecl::bench {
+namespace {
+
+cl::Buffer on_device(Runtime& runtime, std::span<const std::byte> voxels) {
+  if (!runtime.info().discrete) return borrow_array(runtime, voxels);
+  cl::Buffer buffer = runtime.buffer(voxels.size());
+  check(
+      runtime.compute_queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, voxels.size(), voxels.data()),
+      "copying to the device");
+  return buffer;
+}
+
+void time_kernels(Runtime& runtime, const Volume& volume, int repeats, MeshTiming& timing) {
+  const DeviceSlices window{on_device(runtime, volume.voxels.bytes()), {0, volume.grid.size[2]}};
+  const Range planes{0, volume.grid.size[2] + 1};
+  const DeviceMesh out{runtime.buffer(timing.vertices * sizeof(Mesh::Point)),
+                       runtime.buffer(timing.vertices * sizeof(Mesh::Point)),
+                       runtime.buffer(timing.triangles * sizeof(Mesh::Triangle))};
+  Marcher marcher(runtime, volume.grid, volume.voxels.type(), timing.level, {});
+  timing.on_device = median_seconds(repeats, [&] {
+    marcher.count(window, planes);
+    wait_for(marcher.generate(window, planes, 0, out));
+  });
+  for (const auto& [name, event] : marcher.launches())
+    timing.kernels.emplace_back(name, device_seconds(event));
+  timing.bytes_per_voxel = 1.0 *
+                           Marcher::working_memory(runtime.info(), volume.grid, planes.count) /
+                           volume.grid.voxels();
+
+  // It would take one scan for the vertices and one for the triangles.
+  const std::size_t words = marcher.words_in(planes);
+  const cl::Buffer counts = runtime.zeroed_buffer(words * sizeof(cl_uint));
+  const cl::Buffer sums = runtime.buffer(words * sizeof(cl_uint));
+  timing.boost_scan = median_seconds(repeats, [&] {
+    for (int scan = 0; scan < 2; ++scan) exclusive_scan(runtime, counts, sums, words);
+    runtime.finish();
+  });
+}
+
+void require_same(const Mesh& mesh, const Mesh& plain, const Grid& grid) {
+  bool same = mesh.triangles == plain.triangles && mesh.vertices.size() == plain.vertices.size();
+  for (std::size_t i = 0; same && i < mesh.vertices.size(); ++i) {
+    same = norm(to_vec3(mesh.vertices[i]) - to_vec3(plain.vertices[i])) < 0.01 * norm(grid.spacing);
+  }
+  if (!same) fail("the mesh differs from the plain serial version's");
+}
+
+}  // namespace
+
+Volume reconstructed_phantom(const Device& device, int size) {
+  const StandardScan scan{
+      .size = size, .views = 360, .columns = size, .rows = size, .pixel = 420.0 / size, .arc = 360};
+  const Geometry geometry = make_geometry(scan, false);
+  return fdk(device, *project(sample_phantom(120), geometry, {.photons = 1e6}), geometry,
+             cube(size));
+}
+
+Volume gyroid(int size) {
+  Volume volume{cube(size), Pixels(PixelType::float32, cube(size).voxels())};
+  std::vector<double> sines(size);
+  std::vector<double> cosines(size);
+  for (int i = 0; i < size; ++i) {
+    sines[i] = std::sin((i + 0.3) * std::numbers::pi / 16);
+    cosines[i] = std::cos((i + 0.3) * std::numbers::pi / 16);
+  }
+  parallel_for(size, [&](std::size_t z) {
+    float* voxel = &volume.voxels.as<float>()[z * volume.grid.slice_voxels()];
+    for (int y = 0; y < size; ++y) {
+      for (int x = 0; x < size; ++x)
+        *voxel++ = sines[x] * cosines[y] + sines[y] * cosines[z] + sines[z] * cosines[x];
+    }
+  });
+  return volume;
+}
+
+MeshTiming time_meshing(const Device& device, const Volume& volume, const Level& level,
+                        int repeats) {
+  if (volume.grid.axes != Grid{}.axes)
+    fail("the serial version takes only volumes along the world's axes");
+  const Surface surface = extract_surface(device, volume, {.level = level});
+  MeshTiming timing{surface.level, surface.mesh.vertices.size(), surface.mesh.triangles.size()};
+  timing.with_transfers = median_seconds(repeats, [&] {
+    extract_surface(device, volume, {.level = {Level::Kind::absolute, surface.level}});
+  });
+  time_kernels(device.runtime(), volume, repeats, timing);
+
+  const std::vector<float> values = volume.voxels.to_float();
+  Mesh plain;
+  timing.serial =
+      seconds_of([&] { plain = PlainMarchingCubes(values, volume.grid, surface.level).run(); });
+  require_same(surface.mesh, plain, volume.grid);
+  return timing;
+}
+
+}  // namespace conecl::bench

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <conecl/grid.hpp>
+#include <optional>
+#include <string>
+
+namespace conecl::cli {
+
+/// These throw UsageError, naming the flag.
+long long count_of(const std::string& flag, const std::string& text, long long least,
+                   long long most);
+double number_of(const std::string& flag, const std::string& text);
+/// From --memory; 0 if that is empty or "auto".
+std::uint64_t memory_of(const std::string& text);
+/// From one or three numbers each. The first voxel is at the origin.
+Grid grid_of(const std::string& size_flag, const std::string& size,
+             const std::optional<std::string>& voxel);
+
+}  // namespace conecl::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <conecl/mesh.hpp>
+#include <filesystem>
+#include <functional>
+
+#include "engine/io/atomic_file.hpp"
+
+namespace conecl {
+
+void write_obj(AtomicFile& file, const Mesh& mesh);
+void write_ply(AtomicFile& file, const Mesh& mesh);
+void write_stl(AtomicFile& file, const Mesh& mesh);
+
+Mesh parse_obj(std::string_view bytes);
+Mesh parse_ply(std::string_view bytes);
+Mesh parse_stl(std::string_view bytes);
+
+/// Throws Error unless a mesh can be written under this name, so that no work is done in vain.
+void require_mesh_writable(const std::filesystem::path& path);
+
+/// Appends `count` records in order. They are encoded on all cores, a few pieces at a time.
+void append_records(AtomicFile& file, std::size_t count,
+                    const std::function<void(std::size_t index, std::string& out)>& encode);
+
+template <typename T>
+void append_binary(std::string& out, const T& value) {
+  out.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+}  // namespace conecl

@@ -1,0 +1,82 @@
+#include <conecl/mesh_io.hpp>
+
+#include "engine/io/input_file.hpp"
+#include "engine/io/mesh/mesh_formats.hpp"
+#include "host/fail.hpp"
+#include "host/parallel.hpp"
+
+namespace conecl {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct MeshFormat {
+  std::string_view extension;
+  void (*write)(AtomicFile&, const Mesh&);
+  Mesh (*parse)(std::string_view);
+};
+
+constexpr std::array mesh_formats{MeshFormat{".obj", write_obj, parse_obj},
+                                  MeshFormat{".ply", write_ply, parse_ply},
+                                  MeshFormat{".stl", write_stl, parse_stl}};
+
+const MeshFormat* find_mesh_format(const fs::path& path) {
+  for (const MeshFormat& format : mesh_formats) {
+    if (format.extension == extension_of(path)) return &format;
+  }
+  return nullptr;
+}
+
+const MeshFormat& mesh_format(const fs::path& path) {
+  const MeshFormat* format = find_mesh_format(path);
+  if (format == nullptr)
+    fail("{} is a mesh, so its name must end in .stl, .ply or .obj", path.string());
+  return *format;
+}
+
+}  // namespace
+
+bool is_mesh_path(const fs::path& path) { return find_mesh_format(path) != nullptr; }
+
+void require_mesh_writable(const fs::path& path) {
+  mesh_format(path);
+  require_writable(path);
+}
+
+void write_mesh(const fs::path& path, const Mesh& mesh) {
+  const MeshFormat& format = mesh_format(path);
+  validate(mesh);
+  AtomicFile file(path);
+  format.write(file, mesh);
+  file.commit();
+}
+
+Mesh read_mesh(const fs::path& path) {
+  const MeshFormat& format = mesh_format(path);
+  return about(path, [&] {
+    const InputFile file(path);
+    Mesh mesh = format.parse(file.read_up_to(0, file.size()));
+    validate(mesh);
+    if (mesh.triangles.empty()) fail("the file holds no triangles");
+    return mesh;
+  });
+}
+
+void append_records(AtomicFile& file, std::size_t count,
+                    const std::function<void(std::size_t, std::string&)>& encode) {
+  constexpr std::size_t piece_records = 1 << 15;
+  std::vector<std::string> pieces(host_threads());
+  for (std::size_t first = 0; first < count; first += pieces.size() * piece_records) {
+    parallel_for(pieces.size(), [&](std::size_t piece) {
+      // Moved out, since neighbouring strings share a cache line.
+      std::string out = std::move(pieces[piece]);
+      out.clear();
+      const std::size_t begin = first + piece * piece_records;
+      for (std::size_t i = begin; i < std::min(count, begin + piece_records); ++i) encode(i, out);
+      pieces[piece] = std::move(out);
+    });
+    for (const std::string& piece : pieces) file.append(piece);
+  }
+}
+
+}  // namespace conecl

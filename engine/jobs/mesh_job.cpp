@@ -1,0 +1,73 @@
+#include "engine/jobs/mesh_job.hpp"
+
+#include <conecl/mesh_io.hpp>
+
+#include "engine/io/mesh/mesh_formats.hpp"
+#include "engine/jobs/describe.hpp"
+#include "engine/jobs/output_guard.hpp"
+#include "host/fail.hpp"
+
+namespace conecl {
+namespace {
+
+void simplify_and_report(MeshResult& result, const SimplifyOptions& options,
+                         const Observer& observer) {
+  Mesh& mesh = result.surface.mesh;
+  const std::size_t before = mesh.triangles.size();
+  const double error = simplify(mesh, options);
+  result.simplify_error = error;
+  if (mesh.triangles.empty())
+    fail("simplifying left no triangle; ask for more of them, or a smaller error");
+  observer.note(fmt::format("simplified from {} to {} triangles, with an error of {:.3g} mm",
+                            before, mesh.triangles.size(), error));
+  if (options.triangles && mesh.triangles.size() > *options.triangles && !options.error) {
+    observer.warn(fmt::format("the mesh cannot be brought down to {} triangles without folding it",
+                              *options.triangles));
+  }
+}
+
+}  // namespace
+
+void check_output(const MeshJob& job, const std::vector<std::filesystem::path>& inputs) {
+  if (job.output.empty()) return;
+  refuse_overwriting({job.output}, inputs);
+  require_mesh_writable(job.output);
+}
+
+MeshResult finish_mesh(const Device& device, Surface surface, const MeshJob& job,
+                       const Observer& observer) {
+  MeshResult result{std::move(surface)};
+  Mesh& mesh = result.surface.mesh;
+  if (job.components) {
+    const std::size_t removed = remove_small_components(mesh, *job.components);
+    result.removed_components = removed;
+    if (mesh.triangles.empty()) {
+      fail("all {} components have fewer than {} triangles, so nothing is left; ask for fewer",
+           removed, job.components->min_triangles);
+    }
+    observer.note(fmt::format("small components removed: {}", removed));
+  }
+  if (job.smoothing) smooth(device, mesh, *job.smoothing);
+  if (job.simplifying) simplify_and_report(result, *job.simplifying, observer);
+  result.measures = measure(mesh);
+  if (result.measures.zero_area_triangles > 0) {
+    observer.warn(fmt::format("{} triangles have collapsed to zero area; smooth or simplify less",
+                              result.measures.zero_area_triangles));
+  }
+  observer.progress(1);  // The last chance to cancel.
+  if (!job.output.empty()) write_mesh(job.output, mesh);
+  return result;
+}
+
+MeshResult mesh_volume(const Device& device, const std::filesystem::path& volume,
+                       const std::optional<BareRaw>& raw, const MeshJob& job,
+                       const Observer& observer) {
+  const auto [info, voxels] = stream_volume(volume, raw);
+  check_output(job, info.files);
+  observer.note(fmt::format("volume: {}, {}", describe_grid(info.grid), to_string(info.type)));
+  if (!info.has_spacing)
+    observer.warn(volume.string() + " states no voxel size, so 1 mm is assumed");
+  return finish_mesh(device, extract_surface(device, voxels, job.surface, observer), job, observer);
+}
+
+}  // namespace conecl

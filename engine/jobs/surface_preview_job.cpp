@@ -1,0 +1,36 @@
+#include "engine/jobs/surface_preview_job.hpp"
+
+#include "engine/jobs/aligned_scan.hpp"
+#include "engine/jobs/output_guard.hpp"
+#include "reconstruction/surface/fdk_surface.hpp"
+
+namespace conecl {
+namespace {
+
+Image draw(const Device& device, Surface surface, const SurfacePreview& preview,
+           const Observer& observer) {
+  return render(finish_mesh(device, std::move(surface), preview.mesh, observer).surface.mesh,
+                preview.view);
+}
+
+}  // namespace
+
+Image preview_volume_surface(const Device& device, const std::filesystem::path& volume,
+                             const SurfacePreview& preview, const Observer& observer) {
+  const auto [info, voxels] = stream_volume(volume);
+  refuse_overwriting({preview.output}, info.files);
+  return draw(device, extract_surface(device, voxels, preview.mesh.surface, observer), preview,
+              observer);
+}
+
+Image preview_scan_surface(const Device& device, ScanSettings settings,
+                           const SurfacePreview& preview, const Observer& observer) {
+  const Scan scan = open_aligned_scan(device, settings, observer);
+  refuse_overwriting({preview.output}, scan.input_files);
+  const Grid grid = make_grid(scan.geometry, settings.volume, scan.options);
+  FdkSurface made = fdk_surface(device, *scan.projections, scan.geometry, grid, nullptr,
+                                scan.options, preview.mesh.surface, observer);
+  return draw(device, std::move(made.surface), preview, observer);
+}
+
+}  // namespace conecl

@@ -1,0 +1,67 @@
+#include "host/host_array.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "host/integers.hpp"
+#include "host/parallel.hpp"
+#include "host/staging.hpp"
+
+namespace conecl {
+namespace {
+
+constexpr std::size_t piece_bytes = std::size_t{16} << 20;
+
+cl::Buffer wrap(const Runtime& runtime, cl_mem_flags access, std::span<const std::byte> bytes) {
+  // Runtime::buffer words the refusal of a size over the limit.
+  if (bytes.empty() || bytes.size() > runtime.info().max_buffer)
+    return runtime.buffer(bytes.size());
+  cl_int status = CL_SUCCESS;
+  cl::Buffer made(runtime.context(), access | CL_MEM_USE_HOST_PTR, bytes.size(),
+                  const_cast<std::byte*>(bytes.data()), &status);
+  check(status, "sharing an array with the device");
+  return made;
+}
+
+}  // namespace
+
+OutputArray::OutputArray(Runtime& runtime, std::span<std::byte> target)
+    : runtime_(runtime),
+      target_(target),
+      buffer_(runtime.info().discrete ? runtime.buffer(target.size())
+                                      : wrap(runtime, CL_MEM_READ_WRITE, target)) {}
+
+OutputArray::~OutputArray() { runtime_.compute_queue().finish(); }
+
+void OutputArray::collect(const cl::Event& written) {
+  if (target_.empty()) return wait_for(written);
+  // A wrapped array is mapped onto itself, which makes the device's writes visible.
+  download_in_pieces(runtime_, buffer_, written, target_.size(), piece_bytes,
+                     [&](std::size_t offset, std::span<const std::byte> piece) {
+                       if (piece.data() != &target_[offset]) parallel_copy(piece, &target_[offset]);
+                     });
+}
+
+cl::Buffer borrow_array(const Runtime& runtime, std::span<const std::byte> bytes) {
+  return wrap(runtime, CL_MEM_READ_ONLY, bytes);
+}
+
+void prepare_pages([[maybe_unused]] std::span<std::byte> bytes) {
+#if defined(MADV_HUGEPAGE) && defined(MADV_POPULATE_WRITE)
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  void* first = bytes.data();
+  std::size_t length = bytes.size();
+  if (std::align(huge_page, huge_page, first, length) == nullptr) return;
+  // Both are only advice: where they fail, the pages come with the first writes.
+  madvise(first, length / huge_page * huge_page, MADV_HUGEPAGE);
+  parallel_for(length / huge_page, [&](std::size_t page) {
+    madvise(static_cast<std::byte*>(first) + page * huge_page, huge_page, MADV_POPULATE_WRITE);
+  });
+#endif
+}
+
+std::uint64_t host_memory() {
+  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+}
+
+}  // namespace conecl

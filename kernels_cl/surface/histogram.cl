@@ -1,0 +1,51 @@
+// The range and the histogram of the finite voxels. A group takes SHARE of the `count` voxels that
+// follow the first `skip`.
+#include "surface/tally.cl"
+#include "surface/voxel.cl"
+
+#define BINS 2048
+
+kernel void find_range(global const VOXEL* voxels, ulong skip, int count, global Tally* tally) {
+  local Tally group_tally;
+  voxels += skip;
+  const int first = get_group_id(0) * SHARE, end = min(first + SHARE, count);
+  floatL lowest = INFINITY, highest = -INFINITY;
+  for (int i = first + get_local_id(0) * LANES; i < end; i += GROUP * LANES) {
+    floatL values;
+    if (i + LANES <= end) {
+      values = TO_FLOATS(LOAD(voxels + i));
+    } else {
+      const intL lanes = LANE_NUMBERS & (LANE_NUMBERS < end - i);
+      values = GATHER(voxels + i, lanes);
+    }
+    values = fabs(values) < INFINITY ? values : (floatL)NAN;
+    lowest = least(values, lowest);
+    highest = most(values, highest);
+  }
+  add_to_tally(lowest, highest, 0, &group_tally, tally);
+}
+
+// Bin b holds the values for which floor(value * scale) is first_bin + b.
+kernel void fill_bins(global const VOXEL* voxels, ulong skip, int count, float scale, int first_bin,
+                      global uint* bins) {
+  local uint group_bins[BINS];
+  voxels += skip;
+  for (int b = get_local_id(0); b < BINS; b += GROUP) group_bins[b] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const int first = get_group_id(0) * SHARE, end = min(first + SHARE, count);
+  for (int i = first + get_local_id(0); i < end; i += GROUP) {
+    const float scaled = voxels[i] * scale;
+    if (!(fabs(scaled) < INFINITY)) continue;
+    const int toward_zero = (int)scaled;
+    const int bin = clamp(toward_zero - (toward_zero > scaled) - first_bin, 0, BINS - 1);
+#if GROUP == 1
+    ++group_bins[bin];
+#else
+    atomic_inc(group_bins + bin);
+#endif
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int b = get_local_id(0); b < BINS; b += GROUP) {
+    if (group_bins[b] != 0) atomic_add(bins + b, group_bins[b]);
+  }
+}

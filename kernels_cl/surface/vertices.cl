@@ -1,0 +1,142 @@
+// Turns each listed edge into a position and a normal in the world.
+#include "surface/voxel.cl"
+
+#define INLINE static inline __attribute__((always_inline))
+
+// As NormalMethod counts.
+enum { NO_NORMALS, CENTRAL, INTERMEDIATE, REGRESSION };
+
+typedef struct {
+  float4 origin;
+  float4 steps[3];    // From a voxel to the next along each axis.
+  float4 normals[3];  // The normal for a unit of gradient along each axis.
+  int4 size;
+  float level;
+  float margin;  // How near a vertex may come to a voxel's centre, as a share of its edge.
+  int method;
+  int unused;
+} Placement;
+
+// How far the neighbours of a voxel are in memory: 0 at the border, where it stands in for them.
+typedef struct {
+  long back[3], ahead[3];
+  float4 per_span;  // One over the steps from the neighbour behind to the one ahead.
+} Reach;
+
+INLINE Reach reach_of(int4 voxel, int4 size) {
+  const long row = size.x, slice = row * size.y;
+  const Reach reach = {
+      {voxel.x > 0 ? -1 : 0, voxel.y > 0 ? -row : 0, voxel.z > 0 ? -slice : 0},
+      {voxel.x < size.x - 1, voxel.y < size.y - 1 ? row : 0, voxel.z < size.z - 1 ? slice : 0},
+      (voxel > 0) & (voxel < size - 1) ? (float4)0.5f : (float4)1.0f};
+  return reach;
+}
+
+INLINE float across(global const VOXEL* at, const Reach* reach, int axis) {
+  return (float)at[reach->ahead[axis]] - (float)at[reach->back[axis]];
+}
+
+INLINE float4 central(global const VOXEL* at, const Reach* reach) {
+  return reach->per_span *
+         (float4)(across(at, reach, 0), across(at, reach, 1), across(at, reach, 2), 0);
+}
+
+INLINE float forward(global const VOXEL* at, const Reach* reach, int axis) {
+  if (reach->ahead[axis] == 0) return across(at, reach, axis);
+  return (float)at[reach->ahead[axis]] - (float)at[0];
+}
+
+// The slope of a plane fitted to the 26 neighbours, each weighted by one over its squared distance
+// (Neumann, Csebfalvi, Koenig and Groeller, 2000).
+INLINE float fitted(global const VOXEL* at, const Reach* reach, int axis) {
+  const int u = (axis + 1) % 3, v = (axis + 2) % 3;
+  const long along_u[3] = {reach->back[u], 0, reach->ahead[u]};
+  const long along_v[3] = {reach->back[v], 0, reach->ahead[v]};
+  float sum = 0;
+#pragma unroll
+  for (int i = 0; i < 9; ++i) {
+    const float weight = 1.0f / (1 + (i % 3 != 1) + (i / 3 != 1));
+    sum += weight * across(at + along_u[i % 3] + along_v[i / 3], reach, axis);
+  }
+  return sum;
+}
+
+// Up to a factor that is the same for all voxels.
+INLINE float4 gradient_at(global const VOXEL* at, int4 voxel, int4 size, int method) {
+  const Reach reach = reach_of(voxel, size);
+  if (method == CENTRAL) return central(at, &reach);
+  if (method == INTERMEDIATE) {
+    return (float4)(forward(at, &reach, 0), forward(at, &reach, 1), forward(at, &reach, 2), 0);
+  }
+  return reach.per_span *
+         (float4)(fitted(at, &reach, 0), fitted(at, &reach, 1), fitted(at, &reach, 2), 0);
+}
+
+INLINE float4 combine(const float4* columns, float4 v) {
+  return columns[0] * v.x + columns[1] * v.y + columns[2] * v.z;
+}
+
+INLINE void store_vector(float4 v, global float* out) {
+  out[0] = v.x;
+  out[1] = v.y;
+  out[2] = v.z;
+}
+
+INLINE void place(global const VOXEL* voxels, int window_slice, const Placement* p, int method,
+                  global float* position, global float* normal) {
+  const int edge[3] = {as_int(position[0]), as_int(position[1]), as_int(position[2])};
+  const int4 high = (int4)(edge[0], edge[1], edge[2] >> 2, 0);
+  const int axis = edge[2] & 3;
+  const int4 along = (int4)(0, 1, 2, 3) == axis;
+  const int4 low = high + along;
+  const long row = p->size.x, slice = row * p->size.y;
+  const long at_high = (high.z - window_slice) * slice + high.y * row + high.x;
+  const long at_low = at_high - (axis == 0 ? 1 : axis == 1 ? row : slice);
+  const bool low_is_real = (low.x | low.y | low.z) >= 0;
+  const bool high_is_real = high.x < p->size.x & high.y < p->size.y & high.z < p->size.z;
+  const float from = low_is_real ? (float)voxels[at_low] : NAN;
+  const float to = high_is_real ? (float)voxels[at_high] : NAN;
+
+  // Beside the border, a NaN or an infinity, the surface runs between the two voxels.
+  const bool smooth = fabs(to - from) < INFINITY;
+  float t = (p->level - from) / (to - from);
+  t = t > p->margin ? t : p->margin;
+  t = t < 1 - p->margin ? t : 1 - p->margin;
+  t = smooth ? t : 0.5f;
+  const float4 index = convert_float4(low) + (along ? (float4)t : (float4)0);
+  store_vector(p->origin + combine(p->steps, index), position);
+  if (method == NO_NORMALS) return;
+
+  float4 gradient = 0;
+  if (smooth) {
+    gradient = (1 - t) * gradient_at(voxels + at_low, low, p->size, method) +
+               t * gradient_at(voxels + at_high, high, p->size, method);
+    if (method == INTERMEDIATE) gradient = along ? (float4)(to - from) : gradient;
+  }
+  // Brought near 1, so that its square is a float whatever the volume's unit.
+  const float size = fabs(gradient.x) + fabs(gradient.y) + fabs(gradient.z);
+  if (size > FLT_MIN && size < 1 / FLT_MIN) {
+    gradient *= 1 / size;
+  } else {
+    gradient = along ? (float4)(to > p->level ? 1 : -1) : (float4)0;
+  }
+  const float4 n = combine(p->normals, gradient);
+  store_vector(n * rsqrt(n.x * n.x + n.y * n.y + n.z * n.z), normal);
+}
+
+// A work-item takes RUN vertices.
+#define PLACE_RUN(method)                                                                \
+  for (size_t i = first; i < end; ++i) {                                                 \
+    place(voxels, window_slice, &placement, method, positions + 3 * i, normals + 3 * i); \
+  }
+
+kernel void place_vertices(global const VOXEL* restrict voxels, int window_slice,
+                           Placement placement, uint count, global float* positions,
+                           global float* normals) {
+  const size_t first = get_global_id(0) * RUN, end = min(first + RUN, (size_t)count);
+  if (placement.method == CENTRAL) {
+    PLACE_RUN(CENTRAL)
+  } else {
+    PLACE_RUN(placement.method)
+  }
+}

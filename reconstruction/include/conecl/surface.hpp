@@ -1,0 +1,56 @@
+#pragma once
+
+#include <conecl/mesh.hpp>
+#include <conecl/observer.hpp>
+#include <conecl/volume.hpp>
+#include <string_view>
+
+namespace conecl {
+
+/// The value that the surface follows. Inside is above it.
+struct Level {
+  enum class Kind {
+    automatic,  ///< Otsu's threshold.
+    absolute,
+    fraction,  ///< From 0 at the lowest finite value to 1 at the highest.
+  };
+
+  Kind kind = Kind::automatic;
+  double value = 0;
+};
+
+/// Reads "auto", a value such as "0.02", or a fraction such as "40%".
+Level parse_level(std::string_view text);
+
+/// How the gradient behind the normals is estimated.
+enum class NormalMethod {
+  none,
+  central,       ///< From the voxels on either side.
+  intermediate,  ///< From adjacent voxels: sharpest, and noisiest.
+  regression,    ///< A plane fitted to the 26 neighbours: smoothest.
+};
+
+struct SurfaceOptions {
+  Level level;
+  NormalMethod normals = NormalMethod::central;
+  bool invert = false;       ///< Normals and triangles face inward.
+  bool open = false;         ///< Leaves the surface uncapped at the volume's border.
+  std::uint64_t memory = 0;  ///< Bytes of device memory to stay within; 0 is automatic.
+};
+
+struct Surface {
+  Mesh mesh;
+  double level = 0;  ///< The absolute value that was used.
+  std::uint64_t nan_voxels = 0;
+  int slabs = 0;
+};
+
+/// Marching Cubes. The mesh is an oriented manifold with no two vertices in one place and no
+/// triangle of zero area, and does not depend on `memory`. NaN counts as outside. Throws Error for
+/// a level outside the data, and for a mesh too large for 32-bit indices or for the host's memory.
+Surface extract_surface(const Device& device, const Volume& volume,
+                        const SurfaceOptions& options = {}, const Observer& observer = {});
+Surface extract_surface(const Device& device, const StreamedVolume& volume,
+                        const SurfaceOptions& options = {}, const Observer& observer = {});
+
+}  // namespace conecl

@@ -1,0 +1,199 @@
+#include <algorithm>
+#include <conecl/lines.hpp>
+
+#include "host/fail.hpp"
+#include "host/host_array.hpp"
+#include "host/memory_budget.hpp"
+#include "host/text.hpp"
+#include "host/vector_width.hpp"
+
+namespace conecl {
+namespace {
+
+// Up to this squared length, the costs in walk.cl fit 32 bits.
+constexpr std::int64_t longest_narrow = 1 << 22;
+// Of one launch, so that it trips no display's watchdog.
+constexpr std::uint64_t most_steps = std::uint64_t{1} << 30;
+
+/// Segments on the device, in batches of one launch each.
+class Walker {
+ public:
+  struct Batch {
+    cl::Buffer segments;
+    cl_uint count = 0;
+    bool wide = false;
+  };
+
+  /// The chains of a batch have `batch_steps` voxels at the most, unless it is a single segment.
+  Walker(Runtime& runtime, std::span<const Segment> segments, std::uint64_t batch_steps)
+      : runtime_(runtime) {
+    std::size_t first = 0;
+    std::uint64_t steps = 0;
+    bool wide = false;
+    const auto close_batch = [&](std::size_t end) {
+      const std::vector<Segment> part(segments.begin() + first, segments.begin() + end);
+      batches_.push_back({runtime.upload(part), static_cast<cl_uint>(part.size()), wide});
+      first = end;
+      steps = 0;
+      wide = false;
+    };
+    for (std::size_t i = 0; i < segments.size(); ++i) {
+      const auto [length, squared_length] = lengths_of(segments[i], i);
+      const bool full = steps + length > batch_steps ||
+                        (i - first + 1) * sizeof(Segment) > runtime.info().max_buffer;
+      if (full && i > first) close_batch(i);
+      steps += length;
+      wide = wide || squared_length > longest_narrow;
+    }
+    if (first < segments.size()) close_batch(segments.size());
+  }
+
+  const std::vector<Batch>& batches() const { return batches_; }
+
+  template <typename... Outputs>
+  cl::Event run(const std::string& kernel, const Batch& batch, const cl_int4& box,
+                const Outputs&... outputs) const {
+    const Launch launch{.items = {batch.count, 1, 1}, .group = {row_group(runtime_.info()), 1, 1}};
+    return runtime_.kernel("lines/walk.cl", kernel, {{"WIDE", batch.wide}})(
+        launch, batch.segments, batch.count, box, outputs...);
+  }
+
+ private:
+  /// The most voxels that its chain can have, and its squared length.
+  static std::array<std::int64_t, 2> lengths_of(const Segment& segment, std::size_t number) {
+    std::array<std::int64_t, 2> lengths{1, 0};
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::int64_t from = segment.from[axis];
+      const std::int64_t to = segment.to[axis];
+      if (std::max(std::abs(from), std::abs(to)) > max_segment_index) {
+        fail("segment {} runs from {} to {} along {}, but its ends must lie within {} voxels of 0",
+             number, from, to, "xyz"[axis], max_segment_index);
+      }
+      lengths[0] += std::abs(to - from);
+      lengths[1] += (to - from) * (to - from);
+    }
+    return lengths;
+  }
+
+  Runtime& runtime_;
+  std::vector<Batch> batches_;
+};
+
+/// The bytes that one output buffer may have beside the segments.
+std::uint64_t output_room(const DeviceInfo& device, std::span<const Segment> segments,
+                          const LineOptions& options, std::uint64_t least) {
+  const std::uint64_t budget = memory_budget(device, options.memory);
+  if (segments.size_bytes() + least > budget) {
+    fail("{} segments in this grid need {} of memory, but may use {}", segments.size(),
+         format_bytes(segments.size_bytes() + least), format_bytes(budget));
+  }
+  return std::max(least, std::min(budget - segments.size_bytes(), device.max_buffer));
+}
+
+/// Calls `room_for(first_slice, bytes)` for each slab, fills that, then calls `filled` with the
+/// same.
+template <typename RoomFor, typename Filled>
+void draw_slabs(const Device& device, std::span<const Segment> segments, const Grid& grid,
+                const LineOptions& options, const RoomFor& room_for, const Filled& filled) {
+  Runtime& runtime = device.runtime();
+  const auto [columns, rows, slices] = grid.size;
+  const std::uint64_t room = output_room(device.info(), segments, options, grid.slice_voxels());
+  const auto thickness =
+      static_cast<int>(std::min<std::uint64_t>(room / grid.slice_voxels(), slices));
+  const Walker walker(runtime, segments, most_steps);
+  for (int first = 0; first < slices; first += thickness) {
+    const int end = std::min(slices, first + thickness);
+    const std::span<std::byte> slab = room_for(first, grid.slice_voxels() * (end - first));
+    prepare_pages(slab);
+    OutputArray voxels(runtime, slab);
+    cl::Event drawn;
+    check(runtime.compute_queue().enqueueFillBuffer(voxels.buffer(), cl_uchar{0}, 0, slab.size(),
+                                                    nullptr, &drawn),
+          "clearing a volume");
+    for (const Walker::Batch& batch : walker.batches()) {
+      drawn = walker.run("draw_segments", batch, {{columns, rows, first, end}}, voxels.buffer());
+    }
+    voxels.collect(drawn);
+    filled(first, slab);
+  }
+}
+
+}  // namespace
+
+Volume voxelise(const Device& device, std::span<const Segment> segments, const Grid& grid,
+                const LineOptions& options) {
+  validate(grid);
+  Volume volume{grid, Pixels(PixelType::uint8, grid.voxels())};
+  const auto room_for = [&](int first_slice, std::size_t bytes) {
+    return volume.voxels.bytes().subspan(grid.slice_voxels() * first_slice, bytes);
+  };
+  draw_slabs(device, segments, grid, options, room_for, [](int, std::span<std::byte>) {});
+  return volume;
+}
+
+std::uint64_t voxelise(const Device& device, std::span<const Segment> segments, const Grid& grid,
+                       VolumeSink& sink, const LineOptions& options) {
+  validate(grid);
+  Pixels room;
+  const auto room_for = [&](int, std::size_t bytes) {
+    if (room.size() < bytes) room = Pixels(PixelType::uint8, bytes);
+    return room.bytes().first(bytes);
+  };
+  const std::size_t slice = grid.slice_voxels();
+  std::vector<float> values(slice);
+  std::uint64_t set = 0;
+  const auto write = [&](int first_slice, std::span<const std::byte> slab) {
+    for (; !slab.empty(); slab = slab.subspan(slice)) {
+      set += std::ranges::count(slab.first(slice), std::byte{1});
+      convert_to_float(slab, PixelType::uint8, values);
+      sink.write(first_slice++, values);
+    }
+  };
+  // A slab also lies in the host's memory, which may be less than a GPU's.
+  LineOptions limited = options;
+  limited.memory = std::min(memory_budget(device.info(), options.memory), host_memory() / 4);
+  sink.begin(grid);
+  draw_slabs(device, segments, grid, limited, room_for, write);
+  sink.finish();
+  return set;
+}
+
+Chains trace_chains(const Device& device, std::span<const Segment> segments, const Grid& grid,
+                    const LineOptions& options) {
+  validate(grid);
+  Runtime& runtime = device.runtime();
+  const auto [columns, rows, slices] = grid.size;
+  const cl_int4 box{{columns, rows, 0, slices}};
+  constexpr std::size_t step_bytes = sizeof(VoxelIndex) + sizeof(cl_uint);
+  const std::uint64_t room =
+      output_room(device.info(), segments, options, step_bytes * (columns + rows + slices));
+  const Walker walker(runtime, segments, std::min(most_steps, room / step_bytes));
+
+  Chains chains{.starts = {0}};
+  for (const Walker::Batch& batch : walker.batches()) {
+    const cl::Buffer lengths = runtime.buffer(batch.count * sizeof(cl_uint));
+    walker.run("measure_chains", batch, box, lengths);
+    for (const cl_uint length : runtime.download<cl_uint>(lengths, batch.count)) {
+      chains.starts.push_back(chains.starts.back() + length);
+    }
+  }
+  if (chains.starts.back() * sizeof(VoxelIndex) > host_memory() / 4 * 3) {
+    fail(
+        "the chains have {} voxels, more than this machine's memory holds; trace fewer segments at "
+        "a time",
+        chains.starts.back());
+  }
+  chains.voxels.reserve(chains.starts.back());
+
+  std::span<const std::size_t> starts = chains.starts;
+  for (const Walker::Batch& batch : walker.batches()) {
+    std::vector<cl_uint> within(batch.count);
+    for (std::size_t i = 0; i < within.size(); ++i) within[i] = starts[i] - starts[0];
+    OutputArray voxels(runtime, extend(chains.voxels, starts[batch.count] - starts[0]));
+    voxels.collect(walker.run("list_chains", batch, box, runtime.upload(within), voxels.buffer()));
+    starts = starts.subspan(batch.count);
+  }
+  return chains;
+}
+
+}  // namespace conecl

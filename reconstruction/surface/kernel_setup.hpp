@@ -1,0 +1,45 @@
+#pragma once
+
+#include <bit>
+#include <conecl/pixels.hpp>
+#include <limits>
+
+#include "host/runtime.hpp"
+#include "host/vector_width.hpp"
+
+namespace conecl {
+
+/// The work-items in a group of the surface kernels. On a CPU one of them does a group's work in
+/// plain loops, which beats any that the driver makes.
+inline std::size_t surface_group(const DeviceInfo& device) {
+  if (device.type == DeviceType::cpu) return 1;
+  return std::bit_floor(static_cast<unsigned>(std::min(256, device.max_group_size)));
+}
+
+/// What every kernel that reads voxels is compiled with.
+inline Defines voxel_defines(const DeviceInfo& device, PixelType type) {
+  return {{"GROUP", surface_group(device)},
+          {"LANES", vector_lanes(device)},
+          {"VOXEL_TYPE", static_cast<int>(type)}};
+}
+
+/// The host's side of kernels_cl/surface/tally.cl.
+class Tally {
+ public:
+  float lowest() const { return from_ordered(lowest_); }
+  float highest() const { return from_ordered(highest_); }
+  bool has_values() const { return lowest() <= highest(); }
+  std::uint64_t nans() const { return std::uint64_t{nan_wraps_} << 32 | nans_; }
+
+ private:
+  static float from_ordered(std::int32_t bits) {
+    return std::bit_cast<float>(bits < 0 ? bits ^ std::numeric_limits<std::int32_t>::max() : bits);
+  }
+
+  std::int32_t lowest_ = std::bit_cast<std::int32_t>(std::numeric_limits<float>::infinity());
+  std::int32_t highest_ = ~lowest_;
+  std::uint32_t nans_ = 0;
+  std::uint32_t nan_wraps_ = 0;
+};
+
+}  // namespace conecl

@@ -1,0 +1,159 @@
+#include "reconstruction/surface/level.hpp"
+
+#include <charconv>
+
+#include "host/fail.hpp"
+#include "host/integers.hpp"
+#include "host/text.hpp"
+
+namespace conecl {
+namespace {
+
+constexpr std::size_t bin_count = 2048;
+constexpr std::size_t group_share = 1 << 16;
+constexpr std::size_t launch_voxels = 1 << 30;  // The kernels count in 32 bits.
+
+Launcher histogram_kernel(Runtime& runtime, PixelType type, const std::string& name) {
+  Defines defines = voxel_defines(runtime.info(), type);
+  defines["SHARE"] = group_share;
+  return runtime.kernel("surface/histogram.cl", name, defines);
+}
+
+void require_contrast(const Tally& tally) {
+  if (!tally.has_values()) fail("the volume has no finite voxel, so it has no surface");
+  if (tally.lowest() == tally.highest()) {
+    fail("the volume's values range from {0} to {0}: all are the same, so it has no surface",
+         tally.lowest());
+  }
+}
+
+}  // namespace
+
+Level parse_level(std::string_view text) {
+  std::string_view number = trimmed(text);
+  if (lower_case(number) == "auto" || lower_case(number) == "otsu") return {};
+  const bool is_share = number.ends_with('%');
+  if (is_share) number = trimmed(number.substr(0, number.size() - 1));
+  if (number.starts_with('+')) number.remove_prefix(1);
+  double value = 0;
+  const auto [rest, error] = std::from_chars(number.data(), number.data() + number.size(), value);
+  if (error != std::errc{} || rest != number.data() + number.size()) {
+    fail("the level '{}' is not a value such as 0.02, a share of the range such as 40%, or auto",
+         text);
+  }
+  const Level level =
+      is_share ? Level{Level::Kind::fraction, value / 100} : Level{Level::Kind::absolute, value};
+  validate(level);
+  return level;
+}
+
+void validate(const Level& level) {
+  if (!std::isfinite(level.value))
+    fail("the level is {}, but must be a finite number", level.value);
+  if (level.kind == Level::Kind::fraction && (level.value < 0 || level.value >= 1)) {
+    fail("a level of {:g} % of the range is outside it: give from 0 % to below 100 %",
+         100 * level.value);
+  }
+}
+
+void require_within(double level, const Tally& tally) {
+  require_contrast(tally);
+  if (level >= tally.lowest() && level < tally.highest()) return;
+  fail(
+      "the level {} is outside the data, whose values range from {} to {}: {} voxel is above it. "
+      "Give a level in that range, a share of it such as 50%, or auto",
+      level, tally.lowest(), tally.highest(), level < tally.lowest() ? "every" : "no");
+}
+
+LevelFinder::LevelFinder(Runtime& runtime, PixelType type, const Level& wanted)
+    : runtime_(runtime),
+      wanted_(wanted),
+      find_range_(histogram_kernel(runtime, type, "find_range")),
+      fill_bins_(histogram_kernel(runtime, type, "fill_bins")),
+      device_tally_(runtime.upload(std::vector<Tally>(1))),
+      bins_(bin_count) {}
+
+void LevelFinder::add(const cl::Buffer& voxels, std::size_t count) {
+  const std::size_t group = surface_group(runtime_.info());
+  for (cl_ulong skip = 0; skip < count; skip += launch_voxels) {
+    const std::size_t part = std::min<std::size_t>(launch_voxels, count - skip);
+    const Launch launch{.items = {divide_up(part, group_share) * group, 1, 1},
+                        .group = {group, 1, 1}};
+    find_range_(launch, voxels, skip, static_cast<cl_int>(part), device_tally_);
+    tally_ = runtime_.download<Tally>(device_tally_, 1)[0];
+    if (wanted_.kind != Level::Kind::automatic || !tally_.has_values()) continue;
+
+    widen_bins();
+    const cl::Buffer bins = runtime_.zeroed_buffer(bin_count * sizeof(cl_uint));
+    fill_bins_(launch, voxels, skip, static_cast<cl_int>(part), std::ldexp(1.0F, -exponent_),
+               static_cast<cl_int>(first_bin_), bins);
+    const std::vector<cl_uint> counts = runtime_.download<cl_uint>(bins, bin_count);
+    for (std::size_t bin = 0; bin < bin_count; ++bin) bins_[bin] += counts[bin];
+  }
+}
+
+void LevelFinder::widen_bins() {
+  const int old_exponent = exponent_;
+  const auto bin_of = [&](double value) { return std::floor(std::ldexp(value, -exponent_)); };
+  // Bins finer than floats are of no use, and their numbers would overflow.
+  while (bin_of(tally_.highest()) - bin_of(tally_.lowest()) >= bin_count ||
+         bin_of(std::max(tally_.highest(), -tally_.lowest())) >= 1 << 24) {
+    ++exponent_;
+  }
+  const double first = bin_of(tally_.lowest());
+  std::vector<std::uint64_t> merged(bin_count);
+  for (std::size_t bin = 0; bin < bin_count; ++bin) {
+    if (bins_[bin] == 0) continue;
+    const double low_edge = std::ldexp(first_bin_ + bin, old_exponent);
+    merged.at(static_cast<std::size_t>(bin_of(low_edge) - first)) += bins_[bin];
+  }
+  bins_ = std::move(merged);
+  first_bin_ = first;
+}
+
+// Otsu (1979): the cut with the greatest variance between its two classes.
+double LevelFinder::otsu_threshold() const {
+  double count = 0;
+  double sum = 0;
+  for (std::size_t bin = 0; bin < bin_count; ++bin) {
+    count += bins_[bin];
+    sum += static_cast<double>(bins_[bin]) * bin;
+  }
+  double count_below = 0;
+  double sum_below = 0;
+  double best = 0;
+  double cut = 0;
+  std::size_t previous = 0;
+  for (std::size_t bin = 0; bin < bin_count; ++bin) {
+    if (bins_[bin] == 0) continue;
+    if (count_below > 0) {
+      const double gap = (sum - sum_below) / (count - count_below) - sum_below / count_below;
+      const double variance = count_below * (count - count_below) * gap * gap;
+      if (variance > best) {
+        best = variance;
+        cut = (previous + 1 + bin) / 2.0;  // The middle of any empty bins between the classes.
+      }
+    }
+    count_below += bins_[bin];
+    sum_below += static_cast<double>(bins_[bin]) * bin;
+    previous = bin;
+  }
+  const double threshold = std::ldexp(first_bin_ + cut, exponent_);
+  return std::clamp<double>(threshold, tally_.lowest(),
+                            std::nextafter(tally_.highest(), -INFINITY));
+}
+
+double LevelFinder::level(const Observer& observer) const {
+  require_contrast(tally_);
+  const double lowest = tally_.lowest();
+  const bool automatic = wanted_.kind == Level::Kind::automatic;
+  const double level =
+      automatic ? otsu_threshold() : lowest + wanted_.value * (tally_.highest() - lowest);
+  observer.note(fmt::format(
+      "level: {:g}, {} of values from {:g} to {:g}", level,
+      automatic ? "Otsu's threshold" : fmt::format("{:g} % of the range", 100 * wanted_.value),
+      lowest, tally_.highest()));
+  return level;
+}
+
+}  // namespace conecl

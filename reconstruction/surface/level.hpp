@@ -1,0 +1,41 @@
+#pragma once
+
+#include <conecl/surface.hpp>
+
+#include "reconstruction/surface/kernel_setup.hpp"
+
+namespace conecl {
+
+void validate(const Level& level);
+
+/// Throws Error, stating the range, unless some voxels are above the level and some are not.
+void require_within(double level, const Tally& tally);
+
+/// Turns a fraction or an automatic level into a value, in one pass over the slabs of a volume.
+/// Bins are a power of two wide and merge as the range grows, so the slabs do not affect the
+/// result.
+class LevelFinder {
+ public:
+  LevelFinder(Runtime& runtime, PixelType type, const Level& wanted);
+
+  /// It waits for the device.
+  void add(const cl::Buffer& voxels, std::size_t count);
+  /// Tells the observer what it found.
+  double level(const Observer& observer) const;
+
+ private:
+  void widen_bins();
+  double otsu_threshold() const;
+
+  Runtime& runtime_;
+  Level wanted_;
+  Launcher find_range_;
+  Launcher fill_bins_;
+  cl::Buffer device_tally_;
+  Tally tally_;
+  int exponent_ = -126;  ///< A bin is 2 to this power wide.
+  double first_bin_ = 0;
+  std::vector<std::uint64_t> bins_;
+};
+
+}  // namespace conecl

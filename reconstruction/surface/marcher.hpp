@@ -1,0 +1,93 @@
+#pragma once
+
+#include <conecl/projections.hpp>
+
+#include "reconstruction/surface/kernel_setup.hpp"
+#include "reconstruction/surface/placement.hpp"
+
+namespace conecl {
+
+/// Consecutive slices of a volume, from the start of a buffer.
+struct DeviceSlices {
+  cl::Buffer voxels;
+  Range slices;
+};
+
+struct DeviceMesh {
+  cl::Buffer vertices;
+  cl::Buffer normals;  ///< Any buffer if none are wanted.
+  cl::Buffer triangles;
+};
+
+struct MeshCounts {
+  std::uint64_t vertices = 0;
+  std::uint64_t triangles = 0;
+
+  MeshCounts operator+(const MeshCounts& other) const {
+    return {vertices + other.vertices, triangles + other.triangles};
+  }
+  MeshCounts operator-(const MeshCounts& other) const {
+    return {vertices - other.vertices, triangles - other.triangles};
+  }
+};
+
+/// Marching Cubes on data that is on the device. Plane z holds the vertices and triangles between
+/// slices z - 1 and z, so a volume has one more plane than slices. It reads slices z - 2 to z + 1.
+class Marcher {
+ public:
+  Marcher(Runtime& runtime, const Grid& grid, PixelType type, double level,
+          const SurfaceOptions& options);
+
+  /// Bytes of working memory for this many planes at once.
+  static std::uint64_t working_memory(const DeviceInfo& device, const Grid& grid, int planes);
+
+  /// Classifies, counts and sums. It waits for the device.
+  void count(const DeviceSlices& window, Range planes);
+  /// The size of some of the planes last counted.
+  MeshCounts size_of(Range planes) const;
+  /// Queues the making of some of the planes last counted, from the start of `out`. Their first
+  /// vertex has the number `first_vertex`. Returns the last command.
+  cl::Event generate(const DeviceSlices& window, Range planes, std::uint32_t first_vertex,
+                     const DeviceMesh& out);
+
+  /// Of every plane counted so far. It waits for the device.
+  Tally tally() const { return runtime_.download<Tally>(tally_, 1)[0]; }
+
+  /// For benchmarks: the kernels launched since the last count began, and how many words it scans.
+  const std::vector<std::pair<const char*, cl::Event>>& launches() const { return launches_; }
+  std::size_t words_in(Range planes) const {
+    return std::size_t{1} * lattice_.plane_words * planes.count;
+  }
+
+ private:
+  /// As kernels_cl/surface/lattice.cl declares it.
+  struct Lattice {
+    std::int32_t columns, rows, slices, row_words, plane_words, first_slice, open;
+  };
+
+  static Lattice make_lattice(const DeviceInfo& device, const Grid& grid, bool open);
+  void reserve(std::size_t planes);
+  Launch over_blocks(std::size_t planes) const;
+
+  Runtime& runtime_;
+  Placement placement_;
+  Lattice lattice_;
+  std::size_t group_;
+  std::size_t plane_blocks_;
+  Launcher classify_;
+  Launcher count_words_;
+  Launcher scan_runs_;
+  Launcher generate_;
+  Launcher place_vertices_;
+  cl::Buffer cases_;
+  cl::Buffer tally_;
+  std::size_t reserved_planes_ = 0;
+  cl::Buffer bits_;
+  cl::Buffer word_starts_;
+  cl::Buffer block_starts_;
+  cl::Buffer plane_starts_;
+  std::vector<MeshCounts> starts_;
+  std::vector<std::pair<const char*, cl::Event>> launches_;
+};
+
+}  // namespace conecl

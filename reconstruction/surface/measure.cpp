@@ -1,0 +1,76 @@
+#include <algorithm>
+#include <atomic>
+#include <limits>
+
+#include "host/fail.hpp"
+#include "host/integers.hpp"
+#include "host/parallel.hpp"
+#include "reconstruction/surface/rings.hpp"
+
+namespace conecl {
+namespace {
+
+constexpr std::size_t piece = 1 << 16;
+
+// Closed means that, at every vertex, each edge that leaves also comes back, and only once.
+bool is_closed(const Mesh& mesh) {
+  const Rings rings(mesh);
+  std::atomic<bool> closed = !mesh.triangles.empty();
+  parallel_for(divide_up(mesh.vertices.size(), piece), [&](std::size_t part) {
+    std::vector<std::uint32_t> leaving;
+    std::vector<std::uint32_t> arriving;
+    const std::size_t end = std::min(mesh.vertices.size(), (part + 1) * piece);
+    for (std::size_t vertex = part * piece; vertex < end && closed; ++vertex) {
+      leaving.clear();
+      arriving.clear();
+      for (const std::uint32_t corner : rings.corners_at(vertex)) {
+        leaving.push_back(vertex_after(mesh, corner, 1));
+        arriving.push_back(vertex_after(mesh, corner, 2));
+      }
+      std::ranges::sort(leaving);
+      std::ranges::sort(arriving);
+      if (leaving != arriving || std::ranges::adjacent_find(leaving) != leaving.end())
+        closed = false;
+    }
+  });
+  return closed;
+}
+
+}  // namespace
+
+void validate(const Mesh& mesh) {
+  if (std::max(mesh.vertices.size(), 3 * mesh.triangles.size()) >
+      std::numeric_limits<std::uint32_t>::max()) {
+    fail("a mesh of {} vertices and {} triangles is too large for 32-bit indices",
+         mesh.vertices.size(), mesh.triangles.size());
+  }
+  if (!mesh.normals.empty() && mesh.normals.size() != mesh.vertices.size()) {
+    fail("the mesh has {} normals for {} vertices", mesh.normals.size(), mesh.vertices.size());
+  }
+  for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {
+    if (!is_finite(to_vec3(mesh.vertices[i]))) fail("vertex {} of the mesh is not finite", i);
+  }
+  for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+    if (const std::uint32_t highest = std::ranges::max(mesh.triangles[i]);
+        highest >= mesh.vertices.size()) {
+      fail("triangle {} has vertex {}, but the mesh has only {} vertices", i, highest,
+           mesh.vertices.size());
+    }
+  }
+}
+
+MeshMeasures measure(const Mesh& mesh) {
+  validate(mesh);
+  MeshMeasures measures{.closed = is_closed(mesh)};
+  for (const Mesh::Triangle& triangle : mesh.triangles) {
+    const Vec3 area = area_vector(mesh, triangle);
+    // Cones from a point of the mesh, so that a far origin costs no digits.
+    const Vec3 from_apex = to_vec3(mesh.vertices[triangle[0]]) - to_vec3(mesh.vertices[0]);
+    measures.area += norm(area) / 2;
+    measures.volume += dot(area, from_apex) / 6;
+    measures.zero_area_triangles += area == Vec3{} ? 1 : 0;
+  }
+  return measures;
+}
+
+}  // namespace conecl

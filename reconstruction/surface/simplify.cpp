@@ -1,0 +1,43 @@
+#include <meshoptimizer.h>
+
+#include "host/fail.hpp"
+#include "reconstruction/surface/pinches.hpp"
+#include "reconstruction/surface/rings.hpp"
+
+namespace conecl {
+
+void validate(const SimplifyOptions& options) {
+  if (!options.triangles && !options.error)
+    fail("simplifying needs a count of triangles or an error");
+  if (options.triangles && *options.triangles < 4) {
+    fail("a mesh cannot be simplified to {} triangles; the least is 4", *options.triangles);
+  }
+  if (options.error && !(*options.error >= 0 && std::isfinite(*options.error))) {
+    fail("the error to simplify to is {} mm, but must be 0 or more", *options.error);
+  }
+}
+
+double simplify(Mesh& mesh, const SimplifyOptions& options) {
+  validate(mesh);
+  validate(options);
+  const std::size_t target = options.triangles.value_or(0);
+  if (mesh.triangles.size() <= target) return 0;
+
+  const float* positions = mesh.vertices.front().data();
+  // meshoptimizer counts errors as shares of the mesh's extent.
+  const double extent = meshopt_simplifyScale(positions, mesh.vertices.size(), sizeof(Mesh::Point));
+  const double allowed = options.error && extent > 0 ? std::min(*options.error / extent, 2.0) : 2.0;
+  std::vector<Mesh::Triangle> fewer(mesh.triangles.size());
+  float reached = 0;
+  const std::size_t corners =
+      meshopt_simplify(fewer.front().data(), mesh.triangles.front().data(),
+                       3 * mesh.triangles.size(), positions, mesh.vertices.size(),
+                       sizeof(Mesh::Point), 3 * target, static_cast<float>(allowed), 0, &reached);
+  mesh.triangles.assign(fewer.begin(), fewer.begin() + corners / 3);
+  drop_unused_vertices(mesh);
+  undo_pinches(mesh);
+  drop_unused_vertices(mesh);
+  return reached * extent;
+}
+
+}  // namespace conecl

@@ -1,0 +1,76 @@
+// Taubin, "A signal processing approach to fair surface design", 1995: each Laplacian step is
+// followed by a slightly longer one outward, which undoes the shrinking.
+#include "host/fail.hpp"
+#include "host/primitives.hpp"
+#include "host/vector_width.hpp"
+#include "reconstruction/surface/rings.hpp"
+
+namespace conecl {
+namespace {
+
+constexpr double pass_band = 0.1;
+// Above this, a pair of Taubin's steps amplifies the finest ripples instead of damping them.
+constexpr double strongest_taubin = 0.65;
+
+Launch over(const Runtime& runtime, std::size_t items) {
+  return {.items = {items, 1, 1}, .group = {row_group(runtime.info()), 1, 1}};
+}
+
+struct DeviceRings {
+  cl::Buffer starts;
+  cl::Buffer rings;
+};
+
+DeviceRings make_rings(Runtime& runtime, const Mesh& mesh) {
+  const auto vertices = static_cast<cl_uint>(mesh.vertices.size());
+  const auto count = static_cast<cl_uint>(3 * mesh.triangles.size());
+  const std::size_t start_count = mesh.vertices.size() + 1;
+  const cl::Buffer corners = runtime.upload(mesh.triangles);
+  const cl::Buffer sizes = runtime.zeroed_buffer(start_count * sizeof(cl_uint));
+  DeviceRings made{runtime.buffer(start_count * sizeof(cl_uint)),
+                   runtime.buffer(count * sizeof(cl_uint2))};
+  runtime.kernel("surface/smooth.cl", "count_rings")(over(runtime, count), corners, count, sizes);
+  exclusive_scan(runtime, sizes, made.starts, start_count);
+  runtime.kernel("surface/smooth.cl", "fill_rings")(over(runtime, count), corners, count,
+                                                    made.starts, sizes, made.rings);
+  runtime.kernel("surface/smooth.cl", "sort_rings")(over(runtime, vertices), made.starts, vertices,
+                                                    made.rings);
+  return made;
+}
+
+}  // namespace
+
+void validate(const SmoothOptions& options) {
+  if (options.iterations < 0) fail("smoothing cannot take {} iterations", options.iterations);
+  const double strongest = options.method == Smoothing::taubin ? strongest_taubin : 1;
+  if (!(options.strength > 0 && options.strength <= strongest)) {
+    fail("the smoothing strength is {}, but this method needs one above 0 and up to {}",
+         options.strength, strongest);
+  }
+}
+
+void smooth(const Device& device, Mesh& mesh, const SmoothOptions& options) {
+  validate(mesh);
+  validate(options);
+  if (options.iterations == 0 || mesh.triangles.empty()) return;
+  Runtime& runtime = device.runtime();
+  const DrainOnExit drain(runtime);
+  const auto [starts, rings] = make_rings(runtime, mesh);
+  const auto vertices = static_cast<cl_uint>(mesh.vertices.size());
+  cl::Buffer from = runtime.upload(mesh.vertices);
+  cl::Buffer to = runtime.buffer(vertices * sizeof(Mesh::Point));
+  std::vector<float> shares{static_cast<float>(options.strength)};
+  if (options.method == Smoothing::taubin) shares.push_back(1 / (pass_band - 1 / options.strength));
+
+  Launcher relax = runtime.kernel("surface/smooth.cl", "relax");
+  for (int iteration = 0; iteration < options.iterations; ++iteration) {
+    for (const float share : shares) {
+      relax(over(runtime, vertices), starts, rings, vertices, share, from, to);
+      std::swap(from, to);
+    }
+  }
+  mesh.vertices = runtime.download<Mesh::Point>(from, vertices);
+  if (!mesh.normals.empty()) mesh.normals = normals_from_triangles(mesh);
+}
+
+}  // namespace conecl
