@@ -71,7 +71,8 @@ WholeJob::Timing WholeJob::in_memory(const Device& device, const FdkOptions& opt
 }
 
 WholeJob::Timing WholeJob::on_disk(const Device& device, const FdkOptions& options, int repeats,
-                                   const std::filesystem::path& folder) const {
+                                   const std::filesystem::path& folder,
+                                   const Observer& observer) const {
   const ScratchFolder scratch(folder);
   parallel_for(shape_.views, [&](std::size_t view) {
     Image image{shape_.columns, shape_.rows, Pixels(PixelType::float32, shape_.view_pixels())};
@@ -87,7 +88,8 @@ WholeJob::Timing WholeJob::on_disk(const Device& device, const FdkOptions& optio
     const Stopwatch watch;
     const Scan scan = open_scan(settings);
     FdkReport report = fdk(device, *scan.projections, scan.geometry, grid_,
-                           *open_volume_writer(scratch / "volume.mha"), scan.options);
+                           *open_volume_writer(scratch / "volume.mha"), scan.options,
+                           {.on_progress = observer.on_progress});
     report.seconds = watch.seconds();
     return report;
   });

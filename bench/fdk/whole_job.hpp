@@ -22,7 +22,7 @@ class WholeJob {
   Timing in_memory(const Device& device, const FdkOptions& options, int repeats, bool fresh_output);
   /// A folder of float TIFFs to a MetaImage, in a scratch folder made under `folder`.
   Timing on_disk(const Device& device, const FdkOptions& options, int repeats,
-                 const std::filesystem::path& folder) const;
+                 const std::filesystem::path& folder, const Observer& observer) const;
 
   /// Of the last run in memory: the RMS error against the phantom, in flat regions of the
   /// mid-plane, as a share of the true value.

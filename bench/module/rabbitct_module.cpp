@@ -10,7 +10,8 @@
 namespace conecl::bench {
 namespace {
 
-// A module cannot see which runner loaded it, and must not read past a version 1 struct.
+// A module cannot see which runner loaded it, which decides the border rule and the struct's
+// length.
 int runner_version() {
   const char* const text = std::getenv("CONECL_RABBITCT_VERSION");
   const std::string_view version = text == nullptr ? "2" : text;
@@ -35,6 +36,10 @@ class Module {
   }
 
   void take_view(const RabbitCtGlobalData& shared) {
+    if (version_ == 2 &&
+        (shared.view_number != seen_.views.size() || shared.view_number >= shared.views)) {
+      fail("this runner does not count its views as version 2 does; set CONECL_RABBITCT_VERSION=1");
+    }
     const std::span<const double, 12> stored(shared.matrix, 12);
     seen_.views.push_back(
         voxel_matrix(from_column_major(stored), grid_, std::copysign(1.0, stored[11])));

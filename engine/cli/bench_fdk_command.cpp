@@ -57,7 +57,9 @@ void run_fdk_bench(const FdkBenchArguments& arguments) {
   Json runs{{"memory_to_memory", timing_json(in_memory)},
             {"memory_to_new_memory", timing_json(job.in_memory(device, options, repeats, true))}};
   if (!arguments.no_disk) {
-    runs["disk_to_disk"] = timing_json(job.on_disk(device, options, repeats, arguments.folder));
+    Console::stop_on_interrupt();
+    runs["disk_to_disk"] =
+        timing_json(job.on_disk(device, options, repeats, arguments.folder, console.observer()));
   }
   const std::string_view kernel = to_string(in_memory.report.kernel);
   if (arguments.json) {

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <conecl/version.hpp>
+#include <filesystem>
 
 #include "host/text.hpp"
 
@@ -55,7 +56,8 @@ std::vector<std::string> with_numbers_joined(int argc, char** argv) {
   bool in_list = false;
   for (int i = 1; i < argc; ++i) {
     const bool number = is_number(argv[i]);
-    if (in_list && number) {
+    std::error_code absent;
+    if (in_list && number && !std::filesystem::is_directory(argv[i], absent)) {
       words.back().append(" ").append(argv[i]);
     } else {
       in_list = number && !words.empty() && words.back().starts_with("--");
@@ -66,7 +68,7 @@ std::vector<std::string> with_numbers_joined(int argc, char** argv) {
 }
 
 int report(std::string_view message, int status) {
-  fmt::print(stderr, "conecl: error: {}\n", message);
+  std::fputs(fmt::format("conecl: error: {}\n", message).c_str(), stderr);
   return status;
 }
 

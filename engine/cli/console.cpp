@@ -21,7 +21,10 @@ void note_interrupt(int signal) {
 }  // namespace
 
 void Console::stop_on_interrupt() {
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, note_interrupt);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // Under nohup, a signal that was ignored stays so.
+    if (std::signal(signal, note_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
 }
 
 Console::Console()
@@ -42,7 +45,7 @@ void Console::clear_bar() {
 bool Console::print_once(const std::string& line) {
   if (!printed_.insert(line).second) return false;
   clear_bar();
-  fmt::print(stderr, "{}\n", line);
+  std::fputs((line + "\n").c_str(), stderr);
   return true;
 }
 

@@ -25,6 +25,9 @@ namespace fs = std::filesystem;
 
 AtomicFile::AtomicFile(fs::path target) : target_(std::move(target)) {
   std::error_code ignored;
+  // Renaming would replace a link, and leave the file that it names as it was.
+  if (fs::is_symlink(target_, ignored) && fs::exists(target_, ignored))
+    target_ = fs::canonical(target_);
   const fs::path folder = target_.parent_path();
   if (!folder.empty() && !fs::is_directory(folder, ignored)) {
     fail("cannot write {}: there is no folder {}; create it first", target_.string(),

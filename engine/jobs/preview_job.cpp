@@ -135,6 +135,12 @@ Image preview_scan(const Device& device, ScanSettings settings, const PreviewOpt
 
 Image preview_sweep(const Device& device, ScanSettings settings, const Sweep& sweep,
                     const PreviewOptions& options, const Observer& observer) {
+  // Offset and roll are found together: at a wrong value of the one, the other cannot be told.
+  if ((sweep.key == "centre_offset_px" && settings.find_roll) ||
+      (sweep.key == "roll_deg" && settings.find_centre_offset)) {
+    settings.find_centre_offset = settings.find_roll = true;
+    open_aligned_scan(device, settings, observer);
+  }
   std::optional<Grid> grid;
   std::vector<LabelledSlice> slices;
   for (const std::string& value : sweep.values) {
@@ -143,8 +149,9 @@ Image preview_sweep(const Device& device, ScanSettings settings, const Sweep& sw
     part.on_progress = [&](double share) {
       observer.progress((done + share) / sweep.values.size());
     };
-    set_scan_key(settings, sweep.key, value);
-    const Scan scan = open_for_preview(device, settings, options, part);
+    ScanSettings trial = settings;
+    set_scan_key(trial, sweep.key, value);
+    const Scan scan = open_for_preview(device, trial, options, part);
     if (!grid) {
       const Grid whole = make_grid(scan.geometry, settings.volume, scan.options);
       // A wrong roll hardly shows in the mid-plane.

@@ -20,16 +20,19 @@ constexpr std::string_view mark = "# A scan of the sample phantom, made by conec
 // The files of an earlier simulation. Anybody else's files of those names are an Error.
 std::vector<fs::path> earlier_simulation(const fs::path& folder) {
   std::vector<fs::path> files;
+  bool all_numbered = true;
   for (const auto& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename().string();
     if (name == "scan.toml" || (name.starts_with("proj_") && name.ends_with(".tif"))) {
       files.push_back(entry.path());
+      all_numbered = all_numbered && (name == "scan.toml" ||
+                                      name.find_first_not_of("0123456789", 5) == name.size() - 4);
     }
   }
   std::string first_line;
   std::getline(std::ifstream(folder / "scan.toml"), first_line);
-  if (!files.empty() && first_line != mark) {
-    fail("{} already holds a scan that simulate did not make; choose another folder",
+  if (!files.empty() && (first_line != mark || !all_numbered)) {
+    fail("{} already holds files that simulate did not make; choose another folder",
          folder.string());
   }
   return files;

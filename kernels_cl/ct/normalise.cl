@@ -46,17 +46,21 @@ static float line_integral(float raw, float dark, float beam) {
 #define FIELD(field, i) 0.0f
 #endif
 
-// The mean of the usable pixels in the smallest square around pixel i that has any.
-static float repaired(__global const Raw* raw, __global const float* dark,
-                      __global const float* beam, Band band, int i) {
+static float line_integral_at(__global const Raw* raw, __global const float* dark,
+                              __global const float* beam, int i) {
+  return line_integral(raw[i], FIELD(dark, i), FIELD(beam, i));
+}
+
+// The mean of the usable pixels in the smallest square around pixel i that has any, or NaN.
+static float from_neighbours(__global const Raw* raw, __global const float* dark,
+                             __global const float* beam, Band band, int i) {
   const int column = i % band.columns, row = i / band.columns;
   for (int radius = 1; radius <= REPAIR_RADIUS; ++radius) {
     float sum = 0.0f;
     int count = 0;
     for (int v = max(row - radius, 0); v <= min(row + radius, band.rows - 1); ++v) {
       for (int u = max(column - radius, 0); u <= min(column + radius, band.columns - 1); ++u) {
-        const int j = v * band.columns + u;
-        const float value = line_integral(raw[j], FIELD(dark, j), FIELD(beam, j));
+        const float value = line_integral_at(raw, dark, beam, v * band.columns + u);
         if (!USABLE(value)) continue;
         sum += value;
         ++count;
@@ -64,13 +68,29 @@ static float repaired(__global const Raw* raw, __global const float* dark,
     }
     if (count > 0) return sum / count;
   }
-#if INTENSITY
-  // A wide black patch under a good beam is a part that let nothing through, not air.
-  if (raw[i] <= dark[i] && beam[i] > 0.0f && USABLE(beam[i])) return log(65536.0f);
-#endif
-  return 0.0f;
+  return NAN;
 }
 
+// Bridges a wide patch along its row, so that a dead border stays air and a part that let nothing
+// through stays dense. The steps grow, or a blank view would cost its width for every pixel.
+static float along_row(__global const Raw* raw, __global const float* dark,
+                       __global const float* beam, Band band, int i) {
+  const int column = i % band.columns;
+  float sum = 0.0f, weights = 0.0f;
+  for (int side = -1; side <= 1; side += 2) {
+    const int room = side < 0 ? column : band.columns - 1 - column;
+    for (int distance = REPAIR_RADIUS + 1; distance <= room; distance += 1 + distance / 16) {
+      const float value = line_integral_at(raw, dark, beam, i + side * distance);
+      if (!USABLE(value)) continue;
+      sum += value / distance;
+      weights += 1.0f / distance;
+      break;
+    }
+  }
+  return weights > 0.0f ? sum / weights : 0.0f;
+}
+
+// `repairs` counts, for each view, the pixels mended from neighbours and those bridged.
 __kernel void normalise(__global const Raw* restrict raw, Band band,
                         __global const float* restrict dark, __global const float* restrict beam,
                         __global float* restrict line_integrals, __global uint* repairs,
@@ -96,12 +116,15 @@ __kernel void normalise(__global const Raw* restrict raw, Band band,
     }
 #endif
     for (int i = first; i < min(first + LANES, pixels); ++i) {
-      float value = line_integral(raw[i], FIELD(dark, i), FIELD(beam, i));
+      float value = line_integral_at(raw, dark, beam, i);
       if (!USABLE(value)) {
-        value = repaired(raw, dark, beam, band, i);
+        value = from_neighbours(raw, dark, beam, band, i);
+        const int bridged = !USABLE(value);
+        if (bridged) value = along_row(raw, dark, beam, band, i);
         const int row = band.first_row + i / band.columns;
-        if (row < band.counted_first || row >= band.counted_end)
-          atomic_inc(repairs + first_view + view);
+        if (row < band.counted_first || row >= band.counted_end) {
+          atomic_inc(repairs + 2 * (first_view + view) + bridged);
+        }
       }
       line_integrals[i] = value;
     }

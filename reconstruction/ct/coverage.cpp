@@ -125,6 +125,23 @@ void use_half_fan(const Geometry& geometry, const Orbit& orbit, const ViewFrame&
   }
 }
 
+// `left` and `right` are the fan angles of the detector's edges.
+void check_fan(double left, double right, const Observer& observer) {
+  const double widest = degrees(std::max(std::abs(left), std::abs(right)));
+  const std::string cause = fmt::format(
+      "the detector reaches {:.0f} degrees from the axis, as seen from the source. Are pixel, "
+      "source_to_axis and source_to_detector all in millimetres?",
+      widest);
+  if (widest > 60) fail("{}", cause);
+  if (widest > 33)
+    observer.warn(cause + " In so wide a fan, the default volume stops short of the field's edge");
+  if (left * right > 1e-12) {
+    fail(
+        "the rotation axis is off the detector, so the middle of the object was never measured; "
+        "check crop_px and the detector's offset");
+  }
+}
+
 void warn_if_too_short(double arc, double needed, const Observer& observer) {
   if (arc >= needed - 0.05 * (needed - pi)) return;
   observer.warn(fmt::format(
@@ -145,6 +162,7 @@ Coverage find_coverage(const Geometry& geometry, const Orbit& orbit, const Weigh
   check_flatness(geometry, orbit, frame, observer);
   const double left = frame.fan_angle(-geometry.columns / 2.0, 0);
   const double right = frame.fan_angle(geometry.columns / 2.0, 0);
+  check_fan(left, right, observer);
   const bool shifted = std::abs(left + right) > 0.1 * std::abs(right - left);
 
   // A gap is judged against the scan's own step, so that a sparse full turn is not taken as short.
@@ -175,7 +193,12 @@ Coverage find_coverage(const Geometry& geometry, const Orbit& orbit, const Weigh
                   is_short ? fmt::format("a short scan of {:.1f} degrees", degrees(coverage.arc))
                            : "a full turn",
                   coverage.parker ? "with" : "without"));
-  if (is_short) warn_if_too_short(coverage.arc, pi + 2 * narrow_fan, observer);
+  if (stations.angles.size() == 1) {
+    observer.warn(
+        "the scan has only one angle, so the volume is a smear of it; check arc, angles and files");
+  } else if (is_short) {
+    warn_if_too_short(coverage.arc, pi + 2 * narrow_fan, observer);
+  }
   if (!coverage.parker) {
     for (double& step : coverage.steps) step *= 2 * pi / coverage.arc;
   }

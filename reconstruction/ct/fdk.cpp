@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+
 
 #include <conecl/fdk.hpp>
 
@@ -46,6 +46,7 @@ class Pipeline {
       : runtime_(runtime),
         job_(job),
         tap_(tap),
+        observer_(observer),
         drain_(runtime),
         line_integrals_(runtime, *job.scan.source, job.scan.preparation, clock_),
         filter_(runtime, job.plan.filter, job.weights, job.scan.geometry.columns, job.window,
@@ -57,7 +58,9 @@ class Pipeline {
     for (const Pass& pass : job_.plan.passes) run_pass(pass);
     outlet_.finish(clock_);
     FdkReport report = job_.report;
-    report.repaired_pixels = line_integrals_.repaired_pixels();
+    const Repairs repairs = line_integrals_.repairs();
+    repairs.report(observer_);
+    report.repaired_pixels = repairs.total();
     report.stages = clock_.totals();
     return report;
   }
@@ -117,6 +120,7 @@ class Pipeline {
   Runtime& runtime_;
   const FdkJob& job_;
   const SlabTap& tap_;
+  const Observer& observer_;
   DrainOnExit drain_;
   StageClock clock_;
   LineIntegrals line_integrals_;
@@ -125,25 +129,15 @@ class Pipeline {
   Pacer pacer_;
 };
 
-void report_repairs(std::uint64_t repaired, const StackShape& shape, const Observer& observer) {
-  if (repaired == 0) return;
-  const double share = static_cast<double>(repaired) / shape.view_pixels() / shape.views;
-  const std::string text =
-      fmt::format("repaired {} dead or non-finite pixels ({:.2g} % of all) from their neighbours",
-                  repaired, 100 * share);
-  if (share < 0.01) return observer.note(text);
-  observer.warn(text + ". So many suggest a wrong kind, air, flat or dark");
-}
-
 }  // namespace
 
 FdkReport run_fdk_job(const Device& device, FdkJob job, VolumeSink* sink, const SlabTap& tap,
                       const Observer& observer) {
-  survey(device.runtime(), job.scan, job.plan.group, observer);
   if (sink != nullptr) sink->begin(job.grid);
+  survey(device.runtime(), job.scan, job.plan.group, observer);
   observer.progress(0);
   const FdkReport report = Pipeline(device.runtime(), job, sink, tap, observer).run();
-  report_repairs(report.repaired_pixels, job.scan.source->shape(), observer);
+
   if (sink != nullptr) sink->finish();
   return report;
 }

@@ -25,6 +25,24 @@ VoxelGeometry voxel_geometry(const PreparedScan& scan, const Weights& weights, c
   return result;
 }
 
+// A volume is centred on the origin unless told otherwise, but vectors may put the orbit anywhere.
+void warn_if_orbit_is_elsewhere(const PreparedScan& scan, const Grid& grid,
+                                const Observer& observer) {
+  const Vec3& centre = scan.orbit.centre;
+  const ViewFrame frame = mean_frame(scan.orbit, scan.geometry);
+  const double height = scan.geometry.rows * norm(frame.row_step) / frame.magnification();
+  const double along = dot(centre, scan.orbit.axis);
+  const double across = norm(centre - along * scan.orbit.axis);
+  const bool is_near =
+      across < 0.1 * scan.orbit.radius * std::sin(scan.coverage.wide_fan) + scan.orbit.thickness &&
+      std::abs(along) < height;
+  if (is_near || norm(grid.centre()) > 1e-3 * grid.spacing.x) return;
+  observer.warn(
+      fmt::format("the volume is centred on the origin, but the orbit is not; to follow it, give "
+                  "--centre {:.6g} {:.6g} {:.6g}",
+                  centre.x, centre.y, centre.z));
+}
+
 void describe_plan(const Plan& plan, const Observer& observer) {
   int widest = 0;
   for (const Pass& pass : plan.passes) widest = std::max(widest, pass.rows.count);
@@ -51,6 +69,7 @@ FdkJob make_fdk_job(const DeviceInfo& device, const ProjectionSource& projection
   const PreparedScan& scan = job.scan;
   job.weights = make_weights(scan.geometry, scan.orbit, scan.coverage, scan.extend_edges,
                              options.water ? 1000 / *options.water : 1);
+  warn_if_orbit_is_elsewhere(scan, grid, observer);
   job.geometry = voxel_geometry(scan, job.weights, grid);
   const KernelShape kernel =
       choose_kernel(device, options.kernel, job.geometry, load_tuning(tuning_path(), device));

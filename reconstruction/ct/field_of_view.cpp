@@ -12,6 +12,7 @@ namespace {
 struct FieldOfView {
   Vec3 extent;
   Vec3 pixel;
+  int upward = 2;  // The world axis nearest to the rotation axis.
 };
 
 FieldOfView field_of_view(const Geometry& geometry, const Weighting& weighting) {
@@ -28,7 +29,7 @@ FieldOfView field_of_view(const Geometry& geometry, const Weighting& weighting) 
   const double middle = dot(orbit.centre, orbit.axis) + orbit.radius * middle_ray.z / middle_ray.x;
 
   FieldOfView field{{width, width, width}, {across, across, across}};
-  int upward = 2;
+  int& upward = field.upward;
   for (int axis = 0; axis < 2; ++axis) {
     if (std::abs(orbit.axis[axis]) > std::abs(orbit.axis[upward])) upward = axis;
   }
@@ -51,8 +52,14 @@ Grid make_grid(const Geometry& geometry, const VolumeRequest& request, const Fdk
             .spacing = request.voxel.value_or(field.pixel)};
   validate(grid);
   if (request.size && !request.voxel) {
-    const double side = std::max({field.extent.x / grid.size[0], field.extent.y / grid.size[1],
-                                  field.extent.z / grid.size[2]});
+    // A cube holds all of the field. Any other box spans it across the axis, and is as tall as
+    // asked.
+    const bool is_cube = grid.size[0] == grid.size[1] && grid.size[1] == grid.size[2];
+    double side = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis != field.upward || is_cube)
+        side = std::max(side, field.extent[axis] / grid.size[axis]);
+    }
     grid.spacing = {side, side, side};
   }
   for (int axis = 0; axis < 3 && !request.size; ++axis) {

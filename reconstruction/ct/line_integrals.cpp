@@ -1,7 +1,6 @@
 #include "reconstruction/ct/line_integrals.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "host/integers.hpp"
 #include "host/parallel.hpp"
@@ -50,7 +49,7 @@ LineIntegrals::LineIntegrals(Runtime& runtime, const ProjectionSource& source,
       pixel_offsets_(runtime.upload(preparation.pixel_offsets)),
       coefficients_(runtime.upload(std::vector<float>(preparation.beam_hardening.begin(),
                                                       preparation.beam_hardening.end()))),
-      repairs_(runtime.zeroed_buffer(shape_.views * sizeof(cl_uint))) {
+      repairs_(runtime.zeroed_buffer(shape_.views * sizeof(Repairs::InView))) {
   auto [kind, air, beam, dark] = preparation.normalisation;
   if (kind == ProjectionKind::intensity) {
     dark.resize(shape_.view_pixels(), 0);
@@ -105,9 +104,9 @@ void LineIntegrals::stream(const Streaming& streaming, const Consume& consume) {
   counted_rows_ = {first, std::max(counted_rows_.end(), raw_rows.end()) - first};
 }
 
-std::uint64_t LineIntegrals::repaired_pixels() const {
-  const auto counts = runtime_.download<cl_uint>(repairs_, shape_.views);
-  return std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
+Repairs LineIntegrals::repairs() const {
+  return {runtime_.download<Repairs::InView>(repairs_, shape_.views),
+          std::uint64_t{1} * counted_rows_.count * shape_.columns};
 }
 
 cl::Event LineIntegrals::normalise(const cl::Buffer& raw, const cl::Event& arrived, Range raw_rows,

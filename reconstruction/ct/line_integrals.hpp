@@ -4,6 +4,7 @@
 
 #include "host/runtime.hpp"
 #include "reconstruction/ct/preparation.hpp"
+#include "reconstruction/ct/repairs.hpp"
 #include "reconstruction/ct/stage_clock.hpp"
 
 namespace conecl {
@@ -30,7 +31,7 @@ class LineIntegrals {
   void stream(const Streaming& streaming, const Consume& consume);
 
   /// How many pixels were repaired so far, each counted once. It waits for the device.
-  std::uint64_t repaired_pixels() const;
+  Repairs repairs() const;
 
  private:
   cl::Event normalise(const cl::Buffer& raw, const cl::Event& arrived, Range raw_rows, Range views,

@@ -127,13 +127,23 @@ std::array<bool, 2> Probe::shadowed_edges(const Normalisation& complete,
     const double flat = complete.flat.empty() ? complete.air.value_or(1) : complete.flat[i];
     return std::log((flat - dark) / (pixel_at(view, i) - dark));
   };
-  const double deepest = quantile(sample(views_, shape_.columns, region, line_integral), 0.98);
+  const double deepest = quantile(sample(views_, shape_.columns, region, line_integral), 0.995);
+  // A flat part may cross the edge in a few rows of a few views, so every row counts.
   const auto shadowed = [&](int column) {
-    const PixelRegion edge{column, region.first_row, 1, region.rows};
-    const auto values = sample(views_, shape_.columns, edge, line_integral);
+    std::vector<double> values;
+    for (const Pixels& view : views_) {
+      for (std::size_t row = region.first_row;
+           row < std::size_t{1} * region.first_row + region.rows; ++row) {
+        values.push_back(line_integral(view, row * shape_.columns + column));
+      }
+    }
     // Noise in air goes as far below zero as above.
-    const double noise = std::max(0.0, -quantile(values, 0.1));
-    return quantile(values, 0.9) > noise + 0.1 * std::abs(deepest);
+    const double threshold = 2 * std::max(0.0, -quantile(values, 0.1)) + 0.1 * std::abs(deepest);
+    const auto in_shadow = [](double value, double least) {
+      return std::isfinite(value) && value > least;
+    };
+    return std::search_n(values.begin(), values.end(), std::min(3, region.rows), threshold,
+                         in_shadow) != values.end();
   };
   return {shadowed(region.first_column), shadowed(region.first_column + region.columns - 1)};
 }

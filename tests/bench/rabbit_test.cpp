@@ -153,6 +153,7 @@ TEST_CASE("the module, driven as each runner drives it") {
     shared.image = image.data();
     for (std::size_t view = 0; view < 35; ++view) {
       std::copy_n(&rabbit.scan.at(view, 0, 0), image.size(), image.begin());
+      shared.view_number = version == 2 ? view : 0;
       shared.matrix = rabbit.stored[view].data();
       call("RCTAlgorithmBackprojection");
     }

@@ -77,6 +77,7 @@ TEST_CASE("the default volume is the field of view at the detector's resolution"
   CHECK(norm(grid.spacing - Vec3{0.25, 0.25, 0.4}) < 1e-9);
   CHECK(norm(grid.centre()) < 1e-9);
   CHECK(make_grid(geometry, {.size = {{50, 50, 50}}}).spacing.z == doctest::Approx(0.5));
+  CHECK(make_grid(geometry, {.size = {{50, 50, 1}}}).spacing.z == doctest::Approx(0.5));
   CHECK(make_grid(geometry, {.voxel = Vec3{1, 1, 1}}).size == std::array{25, 25, 16});
   CHECK(make_grid(geometry, {}, {.corrections = {.bin = 2}}).size == std::array{50, 50, 20});
   check_mentions(error_of([&] {
@@ -84,6 +85,14 @@ TEST_CASE("the default volume is the field of view at the detector's resolution"
                  }),
                  "limit is 65536");
   check_mentions(error_of([&] { make_grid(geometry, {.size = {{8, 100000, 8}}}); }), "100000");
+  check_mentions(error_of([&] {
+                   make_grid(geometry, {}, {.corrections = {.crop_px = {{60, 0, 30, 40}}}});
+                 }),
+                 "crop_px", "axis");
+  check_mentions(error_of([&] {
+                   make_grid(make_geometry({0.3, 0.6, {0.5, 0.5}, even_angles(9)}, 100, 40));
+                 }),
+                 "millimetres", "pixel");
   for (const double offset : {-40, 40}) {
     circle.centre_offset_px = offset;
     CHECK(make_grid(make_geometry(circle, 100, 40)).size == std::array{180, 180, 40});

@@ -35,7 +35,7 @@ Prepared prepare(const ProjectionSource& source, Preparation preparation) {
         device().runtime().download<float>(images, std::size_t{1} * views.count * width * height);
     result.values.insert(result.values.end(), part.begin(), part.end());
   });
-  result.repaired = stream.repaired_pixels();
+  result.repaired = stream.repairs().total();
   return result;
 }
 
@@ -109,14 +109,18 @@ TEST_CASE("every pixel type") {
   }
 }
 
-TEST_CASE("a wide black patch is opaque, and a wide hole in line integrals is air") {
+TEST_CASE("a dead border stays air, a wide gap is bridged, and a blank view is air" *
+          doctest::test_suite("small")) {
   TestScan scan = small_noise();
-  std::fill(scan.pixels.begin(), scan.pixels.end(), 0.0F);
-  for (const float value : prepare(scan.source(), {{ProjectionKind::intensity, 1000}}).values)
-    CHECK(value > 10);
-  std::fill(scan.pixels.begin(), scan.pixels.end(), std::nanf(""));
-  CHECK(prepare(scan.source(), {{ProjectionKind::line_integral}}).values ==
-        std::vector<float>(3 * pixels));
+  std::vector<float> expected(3 * pixels);
+  for (std::size_t i = 0; i < 3 * pixels; ++i) {
+    const std::size_t column = i % columns;
+    const bool dead = i >= 2 * pixels || column < 6 || (column >= 20 && column < 31);
+    expected[i] = i >= 2 * pixels || column < 14 ? 0 : 2;
+    scan.pixels[i] = dead ? 0 : 1000 * std::exp(-expected[i]);
+  }
+  CHECK(relative_rms(prepare(scan.source(), {{ProjectionKind::intensity, 1000}}).values, expected) <
+        1e-6);
 }
 
 const Phantom phantom = soft_phantom(28);
@@ -134,6 +138,17 @@ TEST_CASE("bad pixels give a finite, right volume, and are counted") {
   CHECK(result.report.repaired_pixels == 302);
   check_mentions(result.notes, "repaired 302");
   CHECK(flat_error(result, phantom, 1.5) < 0.015);
+}
+
+TEST_CASE("a blank view is named, and swapped flat and dark are refused") {
+  TestScan scan = scan_of(phantom, circle, {.air = 30000});
+  std::fill_n(&scan.at(17, 0, 0), 127 * 9, 0.0F);
+  check_mentions(reconstruct(scan, mid_plane, {.normalisation = {.air = 30000}}).warnings, "blank",
+                 ": 17.");
+  const FdkOptions swapped{
+      .normalisation = {.flat = std::vector<float>(std::size_t{127} * 9, 10),
+                        .dark = std::vector<float>(std::size_t{127} * 9, 30000)}};
+  check_mentions(error_of([&] { reconstruct(scan, mid_plane, swapped); }), "100 %", "swapped");
 }
 
 TEST_CASE("the air level is estimated through noise, and said") {

@@ -137,6 +137,9 @@ TEST_CASE("an object wider than the detector") {
     CHECK(flat_error(reconstruct(scan, mid_plane, {.weighting = {.extend_edges = Choice::off}}),
                      wide, 1.5, 30) > 0.05);
   }
+  const Phantom coin{{{}, {45, 45, 1.5}, 0.02}};
+  const Geometry tall = make_geometry({300, 600, {1, 1}, even_angles(30)}, 127, 90);
+  check_mentions(reconstruct(scan_of(coin, tall), mid_plane).notes, "edge extension is on");
   const TestScan noisy = scan_of(phantom, orbit_of(even_angles(50)), {.photons = 300});
   CHECK(reconstruct(noisy, mid_plane).notes.find("edge extension") == std::string::npos);
 }

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <conecl/observer.hpp>
+#include <cstdint>
+#include <vector>
+
+namespace conecl {
+
+/// The pixels that had no line integral, as normalise.cl counts them.
+struct Repairs {
+  struct InView {
+    std::uint32_t from_neighbours = 0;
+    std::uint32_t bridged = 0;  ///< In a patch too wide for that.
+  };
+
+  std::vector<InView> views;
+  std::uint64_t pixels_a_view = 0;  ///< That were looked at.
+
+  std::uint64_t total() const;
+  /// Tells the observer. Throws Error if so many were repaired that the volume means nothing.
+  void report(const Observer& observer) const;
+};
+
+}  // namespace conecl
