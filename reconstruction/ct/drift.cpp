@@ -75,6 +75,7 @@ std::vector<float> measure_drift(Runtime& runtime, const ProjectionSource& sourc
       .stream({{0, shape.rows}, group}, [&](const cl::Buffer& images, Range views) {
         whole.add(images, views);
         tiles.add(images, views);
+        observer.progress(0);  // The caller may cancel.
       });
   std::vector<float> drift = whole.download();
   report(drift, tiles.download(), observer);

@@ -51,7 +51,7 @@ class Pipeline {
         line_integrals_(runtime, *job.scan.source, job.scan.preparation, clock_),
         filter_(runtime, job.plan.filter, job.weights, job.scan.geometry.columns, job.window,
                 job.cutoff, clock_),
-        outlet_(runtime, job.grid, sink, job.plan.thickest_slab(), job.plan.download_slices),
+        outlet_(runtime, job.grid, sink, job.plan.slab_buffers, job.plan.download_slices),
         pacer_(static_cast<double>(job.grid.size[2]) * job.geometry.views.size(), observer) {}
 
   FdkReport run() {

@@ -60,6 +60,12 @@ class Planner {
     const Plan whole = resident(slices_);
     const int overlapping = divide_up(slices_, slabs_for_overlap());
     if (overlapping == slices_ && fits(whole)) return whole;
+    if (overlapping < slices_) {
+      std::vector<Range> slabs = cut_tapering();
+      const int buffers = static_cast<int>(slabs.size());
+      Plan tapering = finish(batch, {{whole_band_, std::move(slabs)}}, buffers);
+      if (fits(tapering)) return tapering;
+    }
     auto plan = thickest_fitting(std::min(overlapping, divide_up(slices_, 2)), resident);
     // Slabs thinner than a run waste the kernel's work.
     if (plan && plan->thickest_slab() >= std::min(request_.kernel.settings.run, overlapping))
@@ -108,6 +114,20 @@ class Planner {
     return slabs;
   }
 
+  // The first slab is thick enough for a slow host, and the last so thin that little is left to
+  // download when the device is done.
+  std::vector<Range> cut_tapering() const {
+    const int run = request_.kernel.settings.run;
+    std::vector<Range> slabs;
+    int thickness = std::min(2 * slices_ / slabs_for_overlap(), 2 * slices_ / 3);
+    for (int first = 0; first < slices_; first = slabs.back().end()) {
+      slabs.push_back({first, std::min(round_up(thickness, run), slices_ - first)});
+      thickness =
+          std::min(thickness, std::max((slices_ - slabs.back().end()) / 3, divide_up(slices_, 16)));
+    }
+    return slabs;
+  }
+
   // A slab outside the beam still gets a row, so that it needs no path of its own.
   Range band_of(Range slab) const {
     const Range rows = request_.geometry.rows_under(slab);
@@ -116,8 +136,9 @@ class Planner {
 
   bool fits(const Plan& plan) const { return plan.memory <= request_.budget; }
 
-  Plan finish(int batch, std::vector<Pass> passes) const {
+  Plan finish(int batch, std::vector<Pass> passes, int slab_buffers = 2) const {
     Plan plan{.kernel = request_.kernel, .filter = request_.filter, .passes = std::move(passes)};
+    plan.slab_buffers = std::min(slab_buffers, plan.slab_count());
     const unsigned readers = std::clamp(request_.host_threads, 8, 16);
     plan.group = std::min<int>(batch, std::bit_floor(readers));
     plan.kernel.settings.batch =
@@ -147,12 +168,14 @@ class Planner {
         request_.device.max_buffer) {
       return never_fits;
     }
+    const int held_slices =
+        plan.slab_buffers == plan.slab_count() ? slices_ : plan.slab_buffers * plan.thickest_slab();
     const bool resident = plan.passes.front().slabs.size() > 1;
     const std::uint64_t staging =
         request_.device.discrete ? pinned_blocks * (raw_group + slice_bytes_ * plan.download_slices)
                                  : 0;
     const std::uint64_t fields = 3 * sizeof(float) * raw.view_pixels();  // Dark, flat and rings.
-    return slab * std::min(plan.slab_count(), 2) + layout.bytes(resident ? raw.views : batch) +
+    return slice_bytes_ * held_slices + layout.bytes(resident ? raw.views : batch) +
            layout.bytes(plan.kernel.settings.texture_views(batch)) + plan.upload_depth * raw_group +
            2 * float_group + plan.filter.scratch_bytes() + staging + fields;
   }

@@ -19,6 +19,8 @@ struct Plan {
   int group = 1;            ///< Views that are read and filtered together.
   int upload_depth = 2;     ///< Groups that may wait on the device.
   int download_slices = 1;  ///< Slices that go to the sink together.
+  int slab_buffers =
+      1;  ///< Slabs that may be on the device at once. No slab is thicker than an earlier one.
   std::vector<Pass> passes;
   std::uint64_t memory = 0;
 

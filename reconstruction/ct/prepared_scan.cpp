@@ -55,6 +55,15 @@ void check_options(const FdkOptions& options, const Geometry& geometry) {
   used_region(geometry, corrections.crop_px, corrections.bin == 0 ? 1 : corrections.bin);
 }
 
+void check_ring_width(int width, int columns) {
+  const int most = (columns - 1) / 2;
+  if (width < 0 || width > most) {
+    fail(
+        "ring_width_px is {}, but must be from 0, for off, to {}, under half the {} columns in use",
+        width, most, columns);
+  }
+}
+
 void turn_image(std::vector<float>& image, int columns, int rows) {
   if (image.size() != static_cast<std::size_t>(columns) * rows) return;
   const std::vector<float> stored = image;
@@ -141,6 +150,7 @@ PreparedScan prepare_scan(const ProjectionSource& source, const Geometry& geomet
   Preparation& preparation = scan.preparation;
   preparation.bin = choose_bin(scan, voxel, observer);
   preparation.region = used_region(scan.raw_geometry, scan.corrections.crop_px, preparation.bin);
+  check_ring_width(scan.corrections.ring_width_px, preparation.region.columns);
   scan.geometry = cropped_and_binned(scan.raw_geometry, preparation.region, preparation.bin);
   scan.coverage = find_coverage(scan.geometry, scan.orbit, options.weighting, observer);
   const ViewFrame frame = mean_frame(scan.orbit, scan.geometry);

@@ -10,11 +10,11 @@ namespace conecl {
 /// Sends finished slabs to a sink from another thread, while the next slab is computed.
 class SlabOutlet {
  public:
-  /// Slabs have at most `thickest` slices, and reach the sink `piece` slices at a time. With no
-  /// sink they stay on the device.
-  SlabOutlet(Runtime& runtime, const Grid& grid, VolumeSink* sink, int thickest, int piece);
+  /// Slabs take turns in `buffers` buffers, so none may be thicker than an earlier one. They reach
+  /// the sink `piece` slices at a time; with no sink they stay on the device.
+  SlabOutlet(Runtime& runtime, const Grid& grid, VolumeSink* sink, int buffers, int piece);
 
-  /// A new slab in one of two buffers. It waits until that buffer's last slab has left.
+  /// A new slab in the next buffer. It waits until that buffer's last slab has left.
   DeviceSlab open(Range slices, float start);
   /// Sends the slab that was opened last, once `computed` has happened.
   void send(const DeviceSlab& slab, const cl::Event& computed);
@@ -22,17 +22,21 @@ class SlabOutlet {
   void finish(StageClock& clock);
 
  private:
+  std::shared_future<void> last_leaving() const {
+    return leaving_[(sent_ + leaving_.size() - 1) % leaving_.size()];
+  }
+
   Runtime& runtime_;
   VolumeSink* sink_;
   std::size_t slice_bytes_;
-  int thickest_;
+
   int piece_;
-  int sent_ = 0;
+  std::size_t sent_ = 0;
   double download_seconds_ = 0;
   double write_seconds_ = 0;
-  std::array<cl::Buffer, 2> buffers_;
+  std::vector<cl::Buffer> buffers_;
   // Last, so that they are waited for before the members above go.
-  std::array<std::shared_future<void>, 2> leaving_;
+  std::vector<std::shared_future<void>> leaving_;
 };
 
 }  // namespace conecl

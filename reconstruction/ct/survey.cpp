@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "host/fail.hpp"
 #include "host/vector_width.hpp"
 #include "reconstruction/ct/drift.hpp"
 #include "reconstruction/ct/line_integrals.hpp"
@@ -11,15 +10,6 @@
 
 namespace conecl {
 namespace {
-
-void check_ring_width(int width, int columns) {
-  const int most = (columns - 1) / 2;
-  if (width < 0 || width > most) {
-    fail(
-        "ring_width_px is {}, but must be from 0, for off, to {}, under half the {} columns in use",
-        width, most, columns);
-  }
-}
 
 // The caller's group may be meant for a thin band of rows, where a survey takes them all.
 int group_for_rows(int group, int columns, int rows) {
@@ -88,7 +78,7 @@ std::vector<float> measure_rings(Runtime& runtime, const PreparedScan& scan, int
 void survey(Runtime& runtime, PreparedScan& scan, int group, const Observer& observer) {
   Preparation& preparation = scan.preparation;
   const int columns = scan.raw_geometry.columns;
-  check_ring_width(scan.corrections.ring_width_px, preparation.region.columns);
+
   if (const auto& air = scan.corrections.air_region_px) {
     preparation.view_offsets = measure_drift(runtime, *scan.source, preparation, *air,
                                              group_for_rows(group, columns, air->rows), observer);

@@ -50,10 +50,13 @@ void check_plan(const Job& job, const DeviceInfo& device, std::uint64_t budget) 
   CHECK(plan.memory <= budget);
   CHECK(plan.kernel.settings.batch % plan.group == 0);
   int next = 0;
+  int thickness = plan.thickest_slab();
   for (const Pass& pass : plan.passes) {
     for (const Range& slab : pass.slabs) {
       CHECK(slab.first == next);
       next = slab.end();
+      CHECK(slab.count <= thickness);
+      thickness = slab.count;
       CHECK(std::uint64_t{4} * slab.count * job.raw.view_pixels() <= device.max_buffer);
       const Range needed = job.geometry.rows_under(slab);
       CHECK((pass.rows.first <= needed.first && needed.end() <= pass.rows.end()));
