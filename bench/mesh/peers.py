@@ -1,6 +1,6 @@
-"""Times VTK's Flying Edges and scikit-image, with normals, on a volume of `conecl bench mesh --save`.
+"""Times VTK's Flying Edges and scikit-image, with normals.
 
-Usage: python peers.py VOLUME.npy LEVEL
+The volume comes from `conecl bench mesh --save`. Usage: python peers.py VOLUME.npy LEVEL
 """
 
 import argparse

@@ -14,6 +14,15 @@ using Cells = std::vector<std::string_view>;
 // Round brackets are none, since spreadsheets write negative numbers in them.
 constexpr std::string_view separators = " \t,;|[]\"";
 
+/// A spreadsheet's mark of a failed formula starts as a remark does, but must not hide its line.
+std::string_view without_remark(std::string_view line) {
+  const std::size_t start = std::min(line.find('#'), line.size());
+  for (const char* mark : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}) {
+    if (line.substr(start).starts_with(mark)) return line;
+  }
+  return line.substr(0, start);
+}
+
 /// Only names in the order of the numbers, such as x0 y0 z0 x1 y1 z1, so that no other order is
 /// misread.
 bool is_heading(const Cells& cells) {
@@ -25,6 +34,12 @@ bool is_heading(const Cells& cells) {
 }
 
 Segment parse_segment(std::string_view line, const Cells& cells) {
+  if (!try_number(cells.front()) && !try_number(cells.back())) {
+    fail(
+        "'{}' is neither a segment nor the heading x0 y0 z0 x1 y1 z1, in that order. Start a "
+        "remark with #",
+        excerpt(line));
+  }
   if (cells.size() != 6) {
     fail(
         "'{}' has {} values, but a segment is six whole numbers: x y z of each end. Start a remark "
@@ -51,7 +66,7 @@ std::vector<Segment> read_segments(const std::filesystem::path& path) {
   std::size_t number = 0;
   for (const std::string_view whole : split_lines(text)) {
     ++number;
-    const std::string_view line = whole.substr(0, whole.find('#'));
+    const std::string_view line = without_remark(whole);
     const Cells cells = split_words(line, separators);
     if (cells.empty() || (segments.empty() && is_heading(cells))) continue;
     try {

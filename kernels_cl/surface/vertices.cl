@@ -2,6 +2,7 @@
 #include "surface/voxel.cl"
 
 #define INLINE static inline __attribute__((always_inline))
+#define LOOK_AHEAD 12
 
 // As NormalMethod counts.
 enum { NO_NORMALS, CENTRAL, INTERMEDIATE, REGRESSION };
@@ -124,19 +125,37 @@ INLINE void place(global const VOXEL* voxels, int window_slice, const Placement*
   store_vector(n * rsqrt(n.x * n.x + n.y * n.y + n.z * n.z), normal);
 }
 
-// A work-item takes RUN vertices.
-#define PLACE_RUN(method)                                                                \
-  for (size_t i = first; i < end; ++i) {                                                 \
-    place(voxels, window_slice, &placement, method, positions + 3 * i, normals + 3 * i); \
-  }
+// On a CPU, asks for the rows about a later vertex, since no hardware prefetcher follows a surface.
+INLINE void prefetch_rows(global const VOXEL* voxels, int window_slice, int4 size,
+                          global const float* edge) {
+#if RUN > 1 && (defined(__x86_64__) || defined(__aarch64__))
+  const long row = size.x, slice = row * size.y;
+  global const VOXEL* at = voxels + ((as_int(edge[2]) >> 2) - window_slice) * slice +
+                           as_int(edge[1]) * row + as_int(edge[0]);
+#pragma unroll
+  for (int z = -2; z <= 1; ++z) __builtin_prefetch(at + z * slice + row);
+  __builtin_prefetch(at + slice);
+  __builtin_prefetch(at);
+#endif
+}
 
+INLINE void place_run(global const VOXEL* voxels, int window_slice, const Placement* p, int method,
+                      uint count, global float* positions, global float* normals) {
+  const size_t first = get_global_id(0) * RUN, end = min(first + RUN, (size_t)count);
+  for (size_t i = first; i < end; ++i) {
+    if (i + LOOK_AHEAD < end)
+      prefetch_rows(voxels, window_slice, p->size, positions + 3 * (i + LOOK_AHEAD));
+    place(voxels, window_slice, p, method, positions + 3 * i, normals + 3 * i);
+  }
+}
+
+// A work-item takes RUN vertices. The usual method has its own copy of the loop.
 kernel void place_vertices(global const VOXEL* restrict voxels, int window_slice,
                            Placement placement, uint count, global float* positions,
                            global float* normals) {
-  const size_t first = get_global_id(0) * RUN, end = min(first + RUN, (size_t)count);
   if (placement.method == CENTRAL) {
-    PLACE_RUN(CENTRAL)
+    place_run(voxels, window_slice, &placement, CENTRAL, count, positions, normals);
   } else {
-    PLACE_RUN(placement.method)
+    place_run(voxels, window_slice, &placement, placement.method, count, positions, normals);
   }
 }

@@ -74,8 +74,9 @@ const std::array<Device, 2>& both_kinds() {
       if (info.discrete) info.float_lanes = 1;
     });
   };
-  static const std::array devices{as(DeviceType::cpu), as(DeviceType::gpu)};
-  return devices;
+  // Never closed, for the same reason as device().
+  static const auto* const devices = new std::array{as(DeviceType::cpu), as(DeviceType::gpu)};
+  return *devices;
 }
 
 std::string fault_of(const Mesh& mesh, bool open) {

@@ -167,7 +167,7 @@ TEST_CASE(
   }
   for (const std::string line :
        {"1 2 3 4 5", "1 2 3 4 5 6 7", "1 2 3 4 5 6.5", "1 2 three 4 5 6", "1 2 3 4 5 nan",
-        "1 2 3 4 5 99999999999", "1,5 2,5 3,5", "x0 x1 y0 y1 z0 z1"}) {
+        "1 2 3 4 5 99999999999", "1,5 2,5 3,5", "#N/A,2,3,4,5,6", "x0 x1 y0 y1 z0 z1"}) {
     check_mentions(
         error_of([&] { read_segments(folder.write("s.txt", "#\n\n" + line + "\n0 0 0 1 1 1\n")); }),
         "s.txt, line 3");

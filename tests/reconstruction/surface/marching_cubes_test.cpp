@@ -91,6 +91,17 @@ TEST_CASE("every width about a word's end gives the plain version's mesh") {
   }
 }
 
+TEST_CASE("a checkerboard, which fills every count and queue, is meshed with groups of any size") {
+  const Volume volume =
+      sampled({{127, 130, 2}}, [](const Vec3& p) { return std::fmod(p.x + p.y + p.z, 2); });
+  const Device weak = device_as_if([](DeviceInfo& info) {
+    info = both_kinds()[1].info();
+    info.max_group_size = 64;
+  });
+  for (const Device& device : {both_kinds()[0], both_kinds()[1], weak})
+    check_against_plain(device, volume, 0.5);
+}
+
 TEST_CASE("integer voxels are meshed as their values") {
   check_against_plain(device(), noise({37, 9, 6}, 256, PixelType::uint8), 130.5);
   check_against_plain(device(), noise({48, 9, 6}, 65536, PixelType::uint16), 40000);
