@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <conecl/image_io.hpp>
 #include <conecl/mesh_io.hpp>
 #include <conecl/segment_io.hpp>
@@ -140,13 +142,13 @@ TEST_CASE("reconstruct --mesh gives the mesh of its volume, in one slab or sever
   const std::string reconstruct = "reconstruct scan/scan.toml --size 48 48 160 ";
   for (const std::string memory : {"auto", "1500K"}) {
     CAPTURE(memory);
-    const auto both =
-        result_of(folder, reconstruct + "-o v.mha --mesh both.ply --memory " + memory);
+    const std::string within = fmt::format("{}--memory {}", reconstruct, memory);
+    const auto both = result_of(folder, within + " -o v.mha --mesh both.ply");
     CHECK((both["slabs"] > 1) == (memory != "auto"));
     CHECK(both["mesh"]["closed"] == true);
     result_of(folder, "mesh v.mha -o later.ply");
-    result_of(folder, reconstruct + "--mesh alone.ply --memory " + memory + " --level " +
-                          both["mesh"]["level"].dump());
+    result_of(folder,
+              fmt::format("{} --mesh alone.ply --level {}", within, both["mesh"]["level"].dump()));
     CHECK(read_file(folder / "both.ply") == read_file(folder / "later.ply"));
     CHECK(read_file(folder / "both.ply") == read_file(folder / "alone.ply"));
   }
