@@ -1,9 +1,13 @@
 #include "host/parallel.hpp"
 
 #include <sched.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include <algorithm>
 #include <condition_variable>
+#include <cstdint>
 #include <cstring>
 #include <exception>
 #include <list>
@@ -95,11 +99,29 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
   if (loop.failure) std::rethrow_exception(loop.failure);
 }
 
+void streaming_copy(std::span<const std::byte> from, std::byte* to) {
+  std::size_t done = 0;
+#ifdef __SSE2__
+  constexpr std::size_t line = 64;
+  if (from.size() >= 256 << 10) {
+    done = -reinterpret_cast<std::uintptr_t>(to) % line;
+    std::memcpy(to, from.data(), done);
+    for (; done + line <= from.size(); done += line) {
+      const auto* const source = reinterpret_cast<const __m128i*>(from.data() + done);
+      auto* const target = reinterpret_cast<__m128i*>(to + done);
+      for (int i = 0; i < 4; ++i) _mm_stream_si128(target + i, _mm_loadu_si128(source + i));
+    }
+    _mm_sfence();
+  }
+#endif
+  if (done < from.size()) std::memcpy(to + done, from.data() + done, from.size() - done);
+}
+
 void parallel_copy(std::span<const std::byte> from, std::byte* to) {
   constexpr std::size_t piece = std::size_t{2} << 20;
   parallel_for(divide_up(from.size(), piece), [&](std::size_t i) {
     const std::size_t first = i * piece;
-    std::memcpy(to + first, from.data() + first, std::min(piece, from.size() - first));
+    streaming_copy(from.subspan(first, std::min(piece, from.size() - first)), to + first);
   });
 }
 

@@ -13,7 +13,7 @@ DeviceVolume::DeviceVolume(Runtime& runtime, const KernelShape& shape,
       geometry_{geometry.size, geometry.columns, geometry.rows},
       border_(border),
       view_bytes_(sizeof(float) * geometry.columns * geometry.rows),
-      group_(8),
+      group_(std::min(shape.settings.batch, 16)),
       uploader_(runtime, view_bytes_ * group_,
                 runtime.info().discrete ? shape.settings.batch / group_ + 2 : 2) {
   use(shape);

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "host/fail.hpp"
+#include "host/parallel.hpp"
 
 namespace conecl {
 namespace {
@@ -66,7 +67,7 @@ MemorySource::MemorySource(std::span<const std::byte> pixels, const StackShape& 
 
 void MemorySource::read(int view, Range rows, std::span<std::byte> out) const {
   const std::size_t first_row = static_cast<std::size_t>(view) * shape_.rows + rows.first;
-  std::memcpy(out.data(), pixels_.data() + first_row * shape_.row_bytes(), out.size());
+  streaming_copy(pixels_.subspan(first_row * shape_.row_bytes(), out.size()), out.data());
 }
 
 std::shared_ptr<const ProjectionSource> turned(std::shared_ptr<const ProjectionSource> source,

@@ -1,5 +1,7 @@
 #include "reconstruction/ct/survey.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 

@@ -120,6 +120,19 @@ TEST_CASE("parallel_for nests, and reports the first failure") {
     CHECK(error_of([&] { parallel_for(100, fail_from_7); }) == "7");
 }
 
+TEST_CASE("long copies, at odd lengths and addresses") {
+  std::vector<std::uint8_t> from(5000003);
+  for (std::size_t i = 0; i < from.size(); ++i) from[i] = i % 251;
+  for (const std::size_t shift : {0, 1, 37}) {
+    std::vector<std::uint8_t> to(shift + from.size() + 1, 255);
+    std::vector<std::uint8_t> expected = to;
+    std::copy(from.begin(), from.end(), expected.begin() + shift);
+    parallel_copy(std::as_bytes(std::span(from)),
+                  std::as_writable_bytes(std::span(to)).data() + shift);
+    CHECK(to == expected);
+  }
+}
+
 TEST_CASE("amounts of memory") {
   CHECK(parse_bytes("512M") == 512 << 20);
   CHECK(parse_bytes(" 1.5 GiB") == 1536U << 20);

@@ -51,8 +51,8 @@ TEST_CASE("every length of transform equals direct convolution") {
 TEST_CASE("windows and the cut-off") {
   const TestScan scan = noise_scan(skewed_circle(127, 5, 9));
   const Grid grid = Grid::centred({31, 29, 2}, {0.7, 0.7, 1});
-  FdkOptions options = plain;
-  for (const char* name : {"shepp-logan", "cosine", "hamming", "hann"}) {
+  FdkOptions options = plain_with(Kernel::cpu);
+  for (const std::string name : {"shepp-logan", "cosine", "hamming", "hann"}) {
     CAPTURE(name);
     options.window = parse_ramp_window(name);
     options.cutoff = options.window == RampWindow::hann ? 0.6 : 1;
