@@ -1,23 +1,31 @@
 #include "engine/cli/command.hpp"
 
+namespace conecl::cli {
+namespace {
+
+void declare_commands(Command& program) {
+  add_devices(program);
+  add_simulate(program);
+  add_inspect(program);
+  add_align(program);
+  add_preview(program);
+  add_reconstruct(program);
+  add_mesh(program);
+  add_lines(program);
+  Command bench = program.subcommand("bench", "Measure speed and accuracy",
+                                     "conecl bench rabbit --size 512 --views 32\n"
+                                     "conecl bench fdk --workload R512");
+  add_bench_rabbit(bench);
+  add_bench_fdk(bench);
+  add_bench_mesh(bench);
+  add_bench_lines(bench);
+  add_tune(program);
+}
+
+}  // namespace
+}  // namespace conecl::cli
+
+// NOLINTNEXTLINE(bugprone-exception-escape): run_program catches what the commands throw.
 int main(int argc, char** argv) {
-  using namespace conecl::cli;
-  return run_program(argc, argv, [](Command& program) {
-    add_devices(program);
-    add_simulate(program);
-    add_inspect(program);
-    add_align(program);
-    add_preview(program);
-    add_reconstruct(program);
-    add_mesh(program);
-    add_lines(program);
-    Command bench = program.subcommand("bench", "Measure speed and accuracy",
-                                       "conecl bench rabbit --size 512 --views 32\n"
-                                       "conecl bench fdk --workload R512");
-    add_bench_rabbit(bench);
-    add_bench_fdk(bench);
-    add_bench_mesh(bench);
-    add_bench_lines(bench);
-    add_tune(program);
-  });
+  return conecl::cli::run_program(argc, argv, conecl::cli::declare_commands);
 }

@@ -26,9 +26,11 @@ ReconstructResult reconstruct(const Device& device, ReconstructJob job, const Ob
   observer.note("scan: " + describe_geometry(scan));
   observer.note(
       "volume: " + describe_grid(result.grid) +
-      (settings.volume.size && settings.volume.voxel ? "" : ", to cover the field of view"));
+      (settings.volume.size && settings.volume.voxel ? "" : ", sized from the field of view"));
   observer.note("filter: " + describe_filter(scan.options));
   if (job.dry_run) {
+    if (writer)
+      require_free_space(job.output, result.grid.voxels() * bytes_per_pixel(settings.output.type));
     if (job.mesh)
       scan.options.memory = memory_beside_meshing(device.info(), result.grid, scan.options.memory);
     result.report = plan_fdk(device.info(), *scan.projections, scan.geometry, result.grid,

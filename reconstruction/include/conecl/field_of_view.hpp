@@ -15,8 +15,9 @@ struct VolumeRequest {
 };
 
 /// Completes a request from what the scan sees, after the options' crop and bin and widened for a
-/// half-fan scan. With a size alone, cubic voxels are sized to cover the field of view; with a
-/// voxel alone, the size is; with neither, the voxel is the detector's pixel seen at the axis.
+/// half-fan scan. With a size alone, cubic voxels are sized to span the field of view, and for a
+/// cube its height too; with a voxel alone, the size is; with neither, the voxel is the detector's
+/// pixel seen at the axis.
 Grid make_grid(const Geometry& geometry, const VolumeRequest& request = {},
                const FdkOptions& options = {});
 
