@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "host/opencl.hpp"
+#include "host/pocl_cache.hpp"
 #include "host/text.hpp"
 
 namespace conecl {
@@ -68,6 +69,7 @@ std::vector<cl::Device> opencl_devices() {
   // Drivers set themselves up in the first query, and not all do so safely on two threads.
   static std::mutex first_query;
   const std::lock_guard lock(first_query);
+  ensure_pocl_can_cache();
   std::vector<cl::Platform> platforms;
   std::vector<cl::Device> all;
   if (cl::Platform::get(&platforms) != CL_SUCCESS) return all;

@@ -155,6 +155,16 @@ TEST_CASE("simulate replaces its own scan and no other") {
   work.refuse("simulate -o s --size 8", 1, "did not make");
 }
 
+TEST_CASE("a cache folder that cannot be written costs only time") {
+  const Workspace work;
+  work.write("a file", "");
+  const Outcome run =
+      run_conecl(work, "reconstruct s --size 8 -o v.mha", "XDG_CACHE_HOME=\"$PWD/a file/below\"");
+  REQUIRE_MESSAGE(run.status == 0, run.err);
+  work.succeed("reconstruct s --size 8 -o usual.mha");
+  CHECK(work.voxels("v.mha") == work.voxels("usual.mha"));
+}
+
 TEST_CASE("devices, help, and a machine with no platform") {
   const ScratchFolder folder;
   const Json devices = Json::parse(run_conecl(folder, "devices --json").out);
