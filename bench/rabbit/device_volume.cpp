@@ -1,5 +1,7 @@
 #include "bench/rabbit/device_volume.hpp"
 
+#include <algorithm>
+
 #include "host/fail.hpp"
 #include "host/parallel.hpp"
 #include "host/text.hpp"

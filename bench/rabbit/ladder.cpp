@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <conecl/error.hpp>
 
 #include "bench/rabbit/measure.hpp"

@@ -1,5 +1,7 @@
 #include "bench/rabbit/tuner.hpp"
 
+#include <algorithm>
+
 #include "bench/rabbit/accuracy.hpp"
 #include "bench/rabbit/device_volume.hpp"
 #include "bench/rabbit/timing.hpp"

@@ -1,5 +1,7 @@
 #include "reconstruction/ct/backprojector.hpp"
 
+#include <algorithm>
+
 #include "host/vector_width.hpp"
 
 namespace conecl {

@@ -1,5 +1,7 @@
 #include "reconstruction/ct/fdk_job.hpp"
 
+#include <algorithm>
+
 #include "host/fail.hpp"
 #include "host/memory_budget.hpp"
 #include "host/parallel.hpp"

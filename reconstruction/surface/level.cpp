@@ -1,5 +1,6 @@
 #include "reconstruction/surface/level.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "host/fail.hpp"

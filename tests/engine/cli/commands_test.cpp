@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <conecl/image_io.hpp>
 #include <conecl/volume_io.hpp>
 #include <nlohmann/json.hpp>

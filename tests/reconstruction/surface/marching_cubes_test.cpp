@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numbers>
 
 #include "bench/mesh/plain_marching_cubes.hpp"
