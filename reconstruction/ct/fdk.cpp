@@ -137,7 +137,6 @@ FdkReport run_fdk_job(const Device& device, FdkJob job, VolumeSink* sink, const 
   survey(device.runtime(), job.scan, job.plan.group, observer);
   observer.progress(0);
   const FdkReport report = Pipeline(device.runtime(), job, sink, tap, observer).run();
-
   if (sink != nullptr) sink->finish();
   return report;
 }
