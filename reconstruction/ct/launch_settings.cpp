@@ -45,7 +45,7 @@ std::vector<LaunchSettings> modest_settings() {
   };
 }
 
-std::vector<LaunchSettings> cpu_settings(const Workload& /*workload*/) {
+std::vector<LaunchSettings> cpu_settings() {
   return {{.kernel = Kernel::cpu, .group_x = 32, .group_y = 32, .run = 32, .batch = 64}};
 }
 
@@ -99,7 +99,7 @@ std::string Workload::name() const {
 
 std::vector<LaunchSettings> default_settings(const DeviceInfo& device, const Workload& workload) {
   std::vector<LaunchSettings> all =
-      device.type == DeviceType::cpu ? cpu_settings(workload) : gpu_settings(device, workload);
+      device.type == DeviceType::cpu ? cpu_settings() : gpu_settings(device, workload);
   const std::vector<LaunchSettings> modest = modest_settings();
   all.insert(all.end(), modest.begin(), modest.end());
   return all;

@@ -9,7 +9,6 @@ SlabOutlet::SlabOutlet(Runtime& runtime, const Grid& grid, VolumeSink* sink, int
     : runtime_(runtime),
       sink_(sink),
       slice_bytes_(sizeof(float) * grid.slice_voxels()),
-
       piece_(piece),
       buffers_(buffers),
       leaving_(buffers) {}
