@@ -1,6 +1,7 @@
 #pragma once
 
 #include <conecl/pixels.hpp>
+#include <conecl/range.hpp>
 #include <memory>
 #include <span>
 
@@ -16,15 +17,6 @@ struct StackShape {
   std::size_t view_pixels() const { return static_cast<std::size_t>(columns) * rows; }
   std::size_t row_bytes() const { return columns * bytes_per_pixel(type); }
   friend bool operator==(const StackShape&, const StackShape&) = default;
-};
-
-/// Consecutive rows, slices or views.
-struct Range {
-  int first = 0;
-  int count = 0;
-
-  int end() const { return first + count; }
-  friend bool operator==(const Range&, const Range&) = default;
 };
 
 /// Where projections come from: files, memory, or a simulation.
