@@ -2,6 +2,7 @@
 
 #include <conecl/fdk.hpp>
 
+#include "host/fail.hpp"
 #include "host/stopwatch.hpp"
 #include "reconstruction/ct/fdk_run.hpp"
 #include "reconstruction/ct/line_integrals.hpp"
@@ -52,7 +53,7 @@ class Pipeline {
         filter_(runtime, job.plan.filter, job.weights, job.scan.geometry.columns, job.window,
                 job.cutoff, clock_),
         outlet_(runtime, job.grid, sink, job.plan.slab_buffers, job.plan.download_slices),
-        pacer_(static_cast<double>(job.grid.size[2]) * job.geometry.views.size(), observer) {}
+        pacer_(static_cast<double>(job.slices.count) * job.geometry.views.size(), observer) {}
 
   FdkReport run() {
     for (const Pass& pass : job_.plan.passes) run_pass(pass);
@@ -155,6 +156,7 @@ FdkReport fdk(const Device& device, const ProjectionSource& projections, const G
 Volume fdk(const Device& device, const ProjectionSource& projections, const Geometry& geometry,
            const Grid& grid, const FdkOptions& options, const Observer& observer) {
   validate(grid);
+  if (options.slices) fail("a range of slices needs a sink to go to");
   Volume volume{grid, Pixels(PixelType::float32, grid.voxels())};
   MemorySink sink(volume.voxels.as<float>());
   fdk(device, projections, geometry, grid, sink, options, observer);

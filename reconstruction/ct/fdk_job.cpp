@@ -45,6 +45,15 @@ void warn_if_orbit_is_elsewhere(const PreparedScan& scan, const Grid& grid,
                   centre.x, centre.y, centre.z));
 }
 
+Range slices_to_make(const Grid& grid, const FdkOptions& options) {
+  const Range slices = options.slices.value_or(Range{0, grid.size[2]});
+  if (slices.first < 0 || slices.count < 1 || slices.count > grid.size[2] - slices.first) {
+    fail("slices {}:{} are not a part of the volume, whose slices are 0:{}", slices.first,
+         std::int64_t{slices.first} + slices.count, grid.size[2]);
+  }
+  return slices;
+}
+
 void describe_plan(const Plan& plan, const Observer& observer) {
   int widest = 0;
   for (const Pass& pass : plan.passes) widest = std::max(widest, pass.rows.count);
@@ -62,9 +71,11 @@ FdkJob make_fdk_job(const DeviceInfo& device, const ProjectionSource& projection
                     const Geometry& geometry, const Grid& grid, const FdkOptions& options,
                     const Observer& observer) {
   validate(grid);
+  const Range slices = slices_to_make(grid, options);
   const double voxel = std::min({grid.spacing.x, grid.spacing.y, grid.spacing.z});
   FdkJob job{.scan = prepare_scan(projections, geometry, options, voxel, observer),
              .grid = grid,
+             .slices = slices,
              .window = options.window,
              .cutoff = options.cutoff,
              .start = options.water ? -1000.0F : 0.0F};
@@ -83,7 +94,8 @@ FdkJob make_fdk_job(const DeviceInfo& device, const ProjectionSource& projection
        .kernel = kernel,
        .filter = shape_filter(device, job.weights, scan.geometry.columns, kernel.by_columns()),
        .budget = memory_budget(device, options.memory),
-       .host_threads = host_threads()});
+       .host_threads = host_threads(),
+       .slices = slices});
   describe_plan(job.plan, observer);
   job.report = {
       .kernel = kernel.settings.kernel,

@@ -11,6 +11,7 @@ namespace conecl {
 struct FdkJob {
   PreparedScan scan;
   Grid grid;
+  Range slices;  ///< Those to make.
   Weights weights;
   VoxelGeometry geometry;
   RampWindow window = RampWindow::ram_lak;

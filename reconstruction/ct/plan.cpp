@@ -18,9 +18,9 @@ class Planner {
  public:
   explicit Planner(const PlanRequest& request)
       : request_(request),
-        slices_(request.geometry.size[2]),
+        slices_(request.slices.count),
         slice_bytes_(sizeof(float) * request.geometry.size[0] * request.geometry.size[1]),
-        whole_band_(band_of({0, slices_})) {}
+        whole_band_(band_of(request.slices)) {}
 
   Plan choose() const {
     const int full_batch = std::min(request_.kernel.settings.batch, request_.raw.views);
@@ -109,7 +109,7 @@ class Planner {
     if (thickness < slices_ && thickness > run) thickness -= thickness % run;
     std::vector<Range> slabs;
     for (int first = 0; first < slices_; first += thickness) {
-      slabs.push_back({first, std::min(thickness, slices_ - first)});
+      slabs.push_back({request_.slices.first + first, std::min(thickness, slices_ - first)});
     }
     return slabs;
   }
@@ -120,10 +120,11 @@ class Planner {
     const int run = request_.kernel.settings.run;
     std::vector<Range> slabs;
     int thickness = std::min(2 * slices_ / slabs_for_overlap(), 2 * slices_ / 3);
-    for (int first = 0; first < slices_; first = slabs.back().end()) {
-      slabs.push_back({first, std::min(round_up(thickness, run), slices_ - first)});
+    const int end = request_.slices.end();
+    for (int first = request_.slices.first; first < end; first = slabs.back().end()) {
+      slabs.push_back({first, std::min(round_up(thickness, run), end - first)});
       thickness =
-          std::min(thickness, std::max((slices_ - slabs.back().end()) / 3, divide_up(slices_, 16)));
+          std::min(thickness, std::max((end - slabs.back().end()) / 3, divide_up(slices_, 16)));
     }
     return slabs;
   }

@@ -38,6 +38,7 @@ struct PlanRequest {
   FilterShape filter;
   std::uint64_t budget = 0;
   int host_threads = 1;
+  Range slices{0, geometry.size[2]};  ///< Those to make.
 };
 
 /// Throws Error if the budget is too small for one slice, with the least that would do.

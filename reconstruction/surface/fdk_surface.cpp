@@ -36,6 +36,8 @@ FdkSurface fdk_surface(const Device& device, const ProjectionSource& projections
                        const Observer& observer) {
   const Stopwatch watch;
   validate(options, grid);
+  if (fdk_options.slices.value_or(Range{0, grid.size[2]}) != Range{0, grid.size[2]})
+    fail("a mesh needs the whole volume, not a range of its slices");
   Runtime& runtime = device.runtime();
   const MeshLimits limits{mesh_share(memory_budget(device.info(), fdk_options.memory))};
   fdk_options.memory = memory_beside_meshing(device.info(), grid, fdk_options.memory);

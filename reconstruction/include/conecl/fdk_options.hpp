@@ -1,7 +1,9 @@
 #pragma once
 
+#include <conecl/range.hpp>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -84,6 +86,12 @@ struct FdkOptions {
   std::optional<double> water;
   Kernel kernel = Kernel::automatic;
   std::uint64_t memory = 0;  ///< Bytes of working memory to stay within; 0 is automatic.
+  /// Makes only these slices, from only the detector rows that they need. They equal those of the
+  /// whole job to rounding. The sink is begun with the whole grid, and gets true slice numbers.
+  std::optional<Range> slices;
+  /// The folder for decoded projections, when they are needed several times and are slow to read in
+  /// parts. Empty is the system's temporary folder.
+  std::string scratch;
 };
 
 /// Names as the command line and the scan file spell them, such as "ram-lak" and "auto". A parser's

@@ -28,6 +28,9 @@ class ProjectionSource {
   /// Fills `out`, which is rows.count * shape().row_bytes() long, with whole rows of one view.
   /// It is called from several threads at once, in any order, and perhaps again for the same view.
   virtual void read(int view, Range rows, std::span<std::byte> out) const = 0;
+  /// Whether a few rows cost as much as a whole view, as in a compressed file. A job of several
+  /// passes then reads each view once, and keeps it in a scratch file.
+  virtual bool reads_whole_views() const { return false; }
 };
 
 /// Projections in the caller's array, view by view and row by row. The array must outlive this.
