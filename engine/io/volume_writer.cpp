@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 #include <conecl/volume_io.hpp>
+#include <conecl/voxel_writer.hpp>
 #include <limits>
 
 #include "engine/io/input_file.hpp"
@@ -59,6 +60,43 @@ std::size_t quantise(std::span<const float> values, const Scaling& scaling, std:
   return clipped;
 }
 
+class OrderedWriter final : public VoxelWriter {
+ public:
+  OrderedWriter(fs::path path, const StackInfo& info, const Observer& observer)
+      : path_(std::move(path)),
+        grid_(info.grid),
+        voxel_bytes_(bytes_per_pixel(info.type)),
+        output_(open_voxel_output(path_, info, observer)) {}
+
+  void write(int first_slice, std::span<const std::byte> voxels) override {
+    const std::size_t slice = grid_.slice_voxels();
+    const std::size_t count = voxels.size() / voxel_bytes_;
+    if (!output_ || first_slice * slice != written_ ||
+        voxels.size() % (slice * voxel_bytes_) != 0 || written_ + count > grid_.voxels()) {
+      fail("{}: {} voxels from slice {} on are not the next whole slices of the volume",
+           path_.string(), count, first_slice);
+    }
+    output_->append(voxels);
+    written_ += count;
+  }
+
+  void finish() override {
+    if (!output_ || written_ != grid_.voxels()) {
+      fail("{}: the volume ended after {} of its {} voxels", path_.string(), written_,
+           grid_.voxels());
+    }
+    output_->commit();
+    output_.reset();
+  }
+
+ private:
+  fs::path path_;
+  Grid grid_;
+  std::size_t voxel_bytes_;
+  std::unique_ptr<VoxelOutput> output_;
+  std::size_t written_ = 0;
+};
+
 class VolumeWriter final : public VolumeSink {
  public:
   VolumeWriter(fs::path path, const WriteOptions& options, Observer observer)
@@ -72,53 +110,42 @@ class VolumeWriter final : public VolumeSink {
   void begin(const Grid& grid) override {
     validate(grid);
     info_.grid = grid;
-    written_ = clipped_ = 0;
-    output_ = open_voxel_output(path_, info_, observer_);
+    clipped_ = 0;
+    output_.reset();
+    output_.emplace(path_, info_, observer_);
   }
 
   void write(int first_slice, std::span<const float> voxels) override {
-    const std::size_t slice = info_.grid.slice_voxels();
-    if (!output_ || first_slice * slice != written_ || voxels.size() % slice != 0 ||
-        written_ + voxels.size() > info_.grid.voxels()) {
-      fail("{}: {} voxels from slice {} on are not the next whole slices of the volume",
-           path_.string(), voxels.size(), first_slice);
-    }
-    if (info_.type == PixelType::float32) {
-      output_->append(std::as_bytes(voxels));
-    } else {
-      write_integers(voxels);
-    }
-    written_ += voxels.size();
-  }
-
-  void finish() override {
-    if (!output_ || written_ != info_.grid.voxels()) {
-      fail("{}: the volume ended after {} of its {} voxels", path_.string(), written_,
-           info_.grid.voxels());
-    }
-    output_->commit();
-    output_.reset();
-    if (options_.range) report_range(*options_.range);
-  }
-
- private:
-  void write_integers(std::span<const float> voxels) {
+    if (info_.type == PixelType::float32) return begun().write(first_slice, std::as_bytes(voxels));
     while (!voxels.empty()) {
       const auto values = voxels.first(std::min(voxels.size(), batch_voxels(info_.grid)));
       Pixels stored(info_.type, values.size());
       clipped_ += info_.type == PixelType::uint8
                       ? quantise(values, info_.scaling, stored.as<std::uint8_t>())
                       : quantise(values, info_.scaling, stored.as<std::uint16_t>());
-      output_->append(stored.bytes());
+      begun().write(first_slice, stored.bytes());
+      first_slice += static_cast<int>(values.size() / info_.grid.slice_voxels());
       voxels = voxels.subspan(values.size());
     }
+  }
+
+  void finish() override {
+    begun().finish();
+    if (options_.range) report_range(*options_.range);
+  }
+
+ private:
+  OrderedWriter& begun() {
+    if (!output_) fail("{}: the volume was not begun", path_.string());
+    return *output_;
   }
 
   void report_range(const std::array<double, 2>& range) const {
     if (info_.scaling == Scaling{} && clipped_ == 0) return;
     observer_.note(fmt::format(
         "stored as {}: 0 stands for {} and {} for {}; {} of {} voxels lay outside and were clipped",
-        to_string(info_.type), range[0], highest_number(info_.type), range[1], clipped_, written_));
+        to_string(info_.type), range[0], highest_number(info_.type), range[1], clipped_,
+        info_.grid.voxels()));
     if (info_.scaling != Scaling{} && extension_of(path_) == ".npy") {
       observer_.warn("a .npy file has no place for that range, so it reads back as plain integers");
     }
@@ -128,8 +155,7 @@ class VolumeWriter final : public VolumeSink {
   WriteOptions options_;
   Observer observer_;
   StackInfo info_;
-  std::unique_ptr<VoxelOutput> output_;
-  std::size_t written_ = 0;
+  std::optional<OrderedWriter> output_;
   std::size_t clipped_ = 0;
 };
 
@@ -138,6 +164,13 @@ class VolumeWriter final : public VolumeSink {
 std::unique_ptr<VolumeSink> open_volume_writer(const fs::path& path, const WriteOptions& options,
                                                const Observer& observer) {
   return std::make_unique<VolumeWriter>(path, options, observer);
+}
+
+std::unique_ptr<VoxelWriter> open_voxel_writer(const fs::path& path, const Grid& grid,
+                                               PixelType type, const Observer& observer) {
+  validate(grid);
+  require_volume_writable(path);
+  return std::make_unique<OrderedWriter>(path, StackInfo{{grid, type, true}}, observer);
 }
 
 void write_volume(const fs::path& path, const Volume& volume, const WriteOptions& options,

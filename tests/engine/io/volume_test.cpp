@@ -1,6 +1,7 @@
 #include <zlib.h>
 
 #include <cmath>
+#include <conecl/voxel_writer.hpp>
 #include <fstream>
 
 #include "engine/io/formats/formats.hpp"
@@ -85,6 +86,28 @@ TEST_CASE("an integer volume states its range, and reading undoes it") {
   write_volume(folder / "mask.mha", sample_volume(), {PixelType::uint8, std::array{0.0, 255.0}});
   CHECK(bytes_of(read_volume(folder / "mask.mha").voxels) ==
         bytes_of(counting(PixelType::uint8, 60)));
+}
+
+TEST_CASE("voxels of every type can be stored as they are") {
+  using enum PixelType;
+  const ScratchFolder folder;
+  const Grid grid = sample_volume().grid;
+  std::vector<std::string> names(placed_names.begin(), placed_names.end());
+  names.emplace_back("v.npy");
+  for (const PixelType type : {uint8, int8, uint16, int16, uint32, int32, float32}) {
+    const Pixels voxels = counting(type, grid.voxels(), -30);
+    const std::size_t slice = voxels.bytes().size() / 3;
+    for (const std::string& name : names) {
+      INFO(name, " of ", std::string(to_string(type)));
+      const auto writer = open_voxel_writer(folder / name, grid, type);
+      writer->write(0, voxels.bytes().first(slice));
+      writer->write(1, voxels.bytes().subspan(slice));
+      writer->finish();
+      const Volume back = read_volume(folder / name);
+      CHECK(back.voxels.type() == type);
+      CHECK(bytes_of(back.voxels) == bytes_of(voxels));
+    }
+  }
 }
 
 TEST_CASE("a writer refuses a bad name or range before any work") {
