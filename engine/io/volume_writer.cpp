@@ -112,7 +112,7 @@ class VolumeWriter final : public VolumeSink {
     info_.grid = grid;
     clipped_ = 0;
     output_.reset();
-    output_.emplace(path_, info_, observer_);
+    output_ = std::make_unique<OrderedWriter>(path_, info_, observer_);
   }
 
   void write(int first_slice, std::span<const float> voxels) override {
@@ -155,7 +155,7 @@ class VolumeWriter final : public VolumeSink {
   WriteOptions options_;
   Observer observer_;
   StackInfo info_;
-  std::optional<OrderedWriter> output_;
+  std::unique_ptr<OrderedWriter> output_;
   std::size_t clipped_ = 0;
 };
 
