@@ -26,6 +26,11 @@ constexpr std::array all_formats{
     Format{".png", open_png},
     Format{".jpg", open_jpeg},
     Format{".jpeg", open_jpeg},
+    Format{".pgm", open_pnm},
+    Format{".ppm", open_pnm},
+    Format{".pbm", open_pnm},
+    Format{".pnm", open_pnm},
+    Format{".pfm", open_pnm},
     Format{".raw", open_headed_raw},
 };
 

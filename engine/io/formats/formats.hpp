@@ -36,6 +36,7 @@ StackPointer open_series(
 StackPointer open_tiff(const std::filesystem::path& path);
 StackPointer open_png(const std::filesystem::path& path);
 StackPointer open_jpeg(const std::filesystem::path& path);
+StackPointer open_pnm(const std::filesystem::path& path);
 StackPointer open_metaimage(const std::filesystem::path& path);
 StackPointer open_nrrd(const std::filesystem::path& path);
 StackPointer open_nifti(const std::filesystem::path& path);
@@ -49,6 +50,12 @@ std::string nrrd_header(const StackInfo& info, const std::string& data_name);
 std::string nifti_header(const StackInfo& info, const std::string& data_name);
 std::string npy_header(const StackInfo& info, const std::string& data_name);
 
+/// What comes before the pixels of one image.
+std::string tiff_image_header(const ImageFormat& format);
+/// Whole files, of images whose type and channels the format holds.
 std::string encode_png(const Image& image);
+std::string encode_jpeg(const Image& image);
+std::string encode_pnm(const Image& image);
+std::string encode_pbm(const Image& image);
 
 }  // namespace conecl

@@ -46,7 +46,7 @@ class JpegDecoder {
     jpeg_mem_src(&state_, reinterpret_cast<const unsigned char*>(bytes_.data()), bytes_.size());
     jpeg_read_header(&state_, TRUE);
     if (state_.out_color_space != JCS_GRAYSCALE && state_.out_color_space != JCS_RGB) {
-      fail("the image is in printing colours; export it as grey");
+      fail("the image is in printing colours; export it as grey or RGB");
     }
     const std::size_t header_bytes = bytes_.size() - state_.src->bytes_in_buffer;
     if (bytes_.find("\xFF\xD9", header_bytes) == std::string::npos) fail("the file is cut off");
@@ -54,16 +54,23 @@ class JpegDecoder {
     return {static_cast<int>(state_.image_width), static_cast<int>(state_.image_height), 1};
   }
 
+  void require_size(const std::array<int, 3>& size) {
+    if (read_size() != size) fail("the file changed while it was being read");
+  }
+
+  int channels() const { return state_.out_color_space == JCS_RGB ? 3 : 1; }
+
+  /// `out` has room for grey pixels, or for all their channels.
   void read(Range rows, std::span<std::byte> out) {
     jpeg_start_decompress(&state_);
-    const std::size_t columns = state_.output_width;
-    std::vector<std::byte> decoded(columns * state_.output_components);
+    const std::size_t out_bytes = out.size() / rows.count;
+    std::vector<std::byte> decoded(std::size_t{state_.output_width} * channels());
     auto* line = reinterpret_cast<JSAMPLE*>(decoded.data());
     for (int row = 0; row < rows.end(); ++row) {
       jpeg_read_scanlines(&state_, &line, 1);
       if (row < rows.first) continue;
-      samples_to_grey(decoded.data(), {'u', 1}, state_.output_components,
-                      out.subspan((row - rows.first) * columns, columns));
+      samples_to_grey(decoded.data(), {'u', 1}, decoded.size() / out_bytes,
+                      out.subspan((row - rows.first) * out_bytes, out_bytes));
     }
   }
 
@@ -77,17 +84,83 @@ class JpegStack final : public Stack {
  public:
   using Stack::Stack;
 
+  Image read_picture() const override {
+    JpegDecoder decoder(info().files[0]);
+    decoder.require_size(info().grid.size);
+    Image image = make_image({shape().columns, shape().rows, decoder.channels()});
+    decoder.read({0, image.rows}, image.pixels.bytes());
+    return image;
+  }
+
  private:
   void decode(int /*page*/, Range rows, std::span<std::byte> out) const override {
     about(info().files[0], [&] {
       JpegDecoder decoder(info().files[0]);
-      if (decoder.read_size() != info().grid.size) fail("the file changed while it was being read");
+      decoder.require_size(info().grid.size);
       decoder.read(rows, out);
     });
   }
 };
 
+/// Compresses into a string, a block at a time.
+class JpegEncoder : jpeg_destination_mgr {
+ public:
+  JpegEncoder() : jpeg_destination_mgr{} {
+    state_.err = jpeg_std_error(&errors_);
+    errors_.error_exit = throw_error;
+    jpeg_create_compress(&state_);
+    init_destination = [](j_compress_ptr state) { of(state).extend(); };
+    empty_output_buffer = [](j_compress_ptr state) { return of(state).extend(); };
+    term_destination = [](j_compress_ptr /*state*/) {};
+    state_.dest = this;
+  }
+  JpegEncoder(const JpegEncoder&) = delete;
+  JpegEncoder& operator=(const JpegEncoder&) = delete;
+  ~JpegEncoder() { jpeg_destroy_compress(&state_); }
+
+  std::string encode(const Image& image) {
+    state_.image_width = image.columns;
+    state_.image_height = image.rows;
+    state_.input_components = image.channels;
+    state_.in_color_space = image.channels == 3 ? JCS_RGB : JCS_GRAYSCALE;
+    jpeg_set_defaults(&state_);
+    jpeg_set_quality(&state_, 95, TRUE);
+    // Colour at full resolution, so that the edges a filter kept stay sharp.
+    state_.comp_info[0].h_samp_factor = state_.comp_info[0].v_samp_factor = 1;
+    jpeg_start_compress(&state_, TRUE);
+    for (int row = 0; row < image.rows; ++row) {
+      // libjpeg only reads the row, but its interface is older than const.
+      auto* line =
+          const_cast<JSAMPLE*>(&image.pixels.as<std::uint8_t>()[row * image.format().row_values()]);
+      jpeg_write_scanlines(&state_, &line, 1);
+    }
+    jpeg_finish_compress(&state_);
+    return bytes_.substr(0, bytes_.size() - free_in_buffer);
+  }
+
+ private:
+  static JpegEncoder& of(j_compress_ptr state) { return *static_cast<JpegEncoder*>(state->dest); }
+
+  boolean extend() {
+    free_in_buffer = std::size_t{64} << 10;
+    bytes_.resize(bytes_.size() + free_in_buffer);
+    next_output_byte = reinterpret_cast<JOCTET*>(&bytes_[bytes_.size() - free_in_buffer]);
+    return TRUE;
+  }
+
+  std::string bytes_;
+  jpeg_error_mgr errors_{};
+  jpeg_compress_struct state_{};
+};
+
 }  // namespace
+
+std::string encode_jpeg(const Image& image) {
+  if (std::max(image.columns, image.rows) > JPEG_MAX_DIMENSION) {
+    fail("a JPEG has at most {} pixels a side; write a .png", JPEG_MAX_DIMENSION);
+  }
+  return JpegEncoder().encode(image);
+}
 
 StackPointer open_jpeg(const fs::path& path) {
   StackInfo info;

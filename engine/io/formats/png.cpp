@@ -1,5 +1,7 @@
 #include <png.h>
 
+#include <conecl/image_io.hpp>
+
 #include "engine/io/formats/formats.hpp"
 #include "engine/io/input_file.hpp"
 #include "host/fail.hpp"
@@ -36,7 +38,7 @@ struct PngHandle {
 
 class PngDecoder {
  public:
-  explicit PngDecoder(const fs::path& path) : file_(path) {
+  PngDecoder(const fs::path& path, Colour colour) : file_(path), colour_(colour) {
     if (file_.read_up_to(0, 4) != "\x89PNG") fail("it is not a PNG file");
     png_set_read_fn(handle_.png, this, [](png_structp png, png_bytep data, std::size_t length) {
       auto& self = *static_cast<PngDecoder*>(png_get_io_ptr(png));
@@ -47,6 +49,8 @@ class PngDecoder {
     png_read_info(handle_.png, handle_.info);
     if (png_get_color_type(handle_.png, handle_.info) == PNG_COLOR_TYPE_PALETTE) {
       png_set_palette_to_rgb(handle_.png);
+    } else if (colour == Colour::keep && png_get_bit_depth(handle_.png, handle_.info) < 8) {
+      png_set_expand_gray_1_2_4_to_8(handle_.png);
     }
     png_set_packing(handle_.png);
     png_set_swap(handle_.png);
@@ -67,11 +71,14 @@ class PngDecoder {
     return header;
   }
 
+  int channels() const { return png_get_channels(handle_.png, handle_.info); }
+
   void read(const StackShape& shape, Range wanted, std::span<std::byte> out) {
-    const int channels = png_get_channels(handle_.png, handle_.info);
-    if (rows() != shape.rows || row_bytes() != shape.row_bytes() * channels) {
+    if (rows() != shape.rows || row_bytes() != shape.row_bytes() * channels()) {
       fail("the file changed while it was being read");
     }
+    const std::size_t out_bytes = out.size() / wanted.count;
+    const auto convert = colour_ == Colour::keep ? samples_to_picture : samples_to_grey;
     // Each pass over an interlaced image adds to every row, so all are kept.
     const bool interlaced = passes_ > 1;
     Pixels scratch(PixelType::uint8, row_bytes() * (interlaced ? rows() : 1));
@@ -79,13 +86,12 @@ class PngDecoder {
       for (int row = 0; row < (pass < passes_ ? rows() : wanted.end()); ++row) {
         std::byte* decoded = &scratch.bytes()[interlaced ? row * row_bytes() : 0];
         const bool kept = pass == passes_ && row >= wanted.first;
-        const auto target =
-            kept ? out.subspan((row - wanted.first) * shape.row_bytes(), shape.row_bytes())
-                 : std::span<std::byte>{};
-        const bool direct = kept && channels == 1 && !interlaced;
+        const auto target = kept ? out.subspan((row - wanted.first) * out_bytes, out_bytes)
+                                 : std::span<std::byte>{};
+        const bool direct = kept && out_bytes == row_bytes() && !interlaced;
         png_read_row(handle_.png, reinterpret_cast<png_bytep>(direct ? target.data() : decoded),
                      nullptr);
-        if (kept && !direct) samples_to_grey(decoded, sample(), channels, target);
+        if (kept && !direct) convert(decoded, sample(), channels(), target);
       }
     }
     if (wanted.end() == rows()) png_read_end(handle_.png, nullptr);
@@ -97,6 +103,7 @@ class PngDecoder {
   Sample sample() const { return {'u', png_get_bit_depth(handle_.png, handle_.info) / 8}; }
 
   InputFile file_;
+  Colour colour_;
   std::uint64_t offset_ = 0;
   PngHandle<false> handle_;
   int passes_ = 1;
@@ -106,25 +113,35 @@ class PngStack final : public Stack {
  public:
   using Stack::Stack;
 
+  Image read_picture() const override {
+    PngDecoder decoder(info().files[0], Colour::keep);
+    const StackShape whole = shape();
+    Image image =
+        make_image({whole.columns, whole.rows, picture_channels(decoder.channels()), whole.type});
+    decoder.read(whole, {0, whole.rows}, image.pixels.bytes());
+    return image;
+  }
+
  private:
   void decode(int /*page*/, Range rows, std::span<std::byte> out) const override {
-    about(info().files[0], [&] { PngDecoder(info().files[0]).read(shape(), rows, out); });
+    about(info().files[0],
+          [&] { PngDecoder(info().files[0], Colour::refuse).read(shape(), rows, out); });
   }
 };
 
 }  // namespace
 
 StackPointer open_png(const fs::path& path) {
-  StackInfo info = PngDecoder(path).info();
+  StackInfo info = PngDecoder(path, Colour::refuse).info();
   info.files = {path};
   return std::make_shared<PngStack>(std::move(info));
 }
 
 std::string encode_png(const Image& image) {
   const PixelType type = image.pixels.type();
-  if (type != PixelType::uint8 && type != PixelType::uint16) {
-    fail("a PNG holds uint8 or uint16 pixels, not {}; write a .tif", to_string(type));
-  }
+  const int colour_type = image.channels == 1   ? PNG_COLOR_TYPE_GRAY
+                          : image.channels == 3 ? PNG_COLOR_TYPE_RGB
+                                                : PNG_COLOR_TYPE_RGB_ALPHA;
   std::string bytes;
   const PngHandle<true> handle;
   const auto append = [](png_structp png, png_bytep data, std::size_t length) {
@@ -132,7 +149,7 @@ std::string encode_png(const Image& image) {
   };
   png_set_write_fn(handle.png, &bytes, append, [](png_structp /*png*/) {});
   png_set_IHDR(handle.png, handle.info, image.columns, image.rows, 8 * bytes_per_pixel(type),
-               PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+               colour_type, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                PNG_FILTER_TYPE_DEFAULT);
   png_write_info(handle.png, handle.info);
   png_set_swap(handle.png);

@@ -82,6 +82,8 @@ Pixels Stack::read_all() const {
   return pixels;
 }
 
+Image Stack::read_picture() const { return {shape().columns, shape().rows, read_all()}; }
+
 Sample Sample::of(PixelType type) {
   return visit_pixel_type(type, [](auto zero) {
     using T = decltype(zero);
@@ -118,6 +120,17 @@ void samples_to_grey(const std::byte* samples, Sample sample, int channels,
     return;
   }
   for (std::size_t i = 0; i < count; ++i) std::memcpy(&out[i * size], samples + i * stride, size);
+}
+
+void samples_to_picture(const std::byte* samples, Sample sample, int channels,
+                        std::span<std::byte> out) {
+  if (channels != 2) return samples_to_grey(samples, sample, 1, out);
+  const std::size_t size = bytes_per_pixel(sample.pixel_type());
+  std::vector<std::byte> pairs(out.size() / 2);
+  samples_to_grey(samples, sample, 1, pairs);
+  for (std::size_t i = 0; i < out.size() / size; ++i) {
+    std::memcpy(&out[i * size], &pairs[(i / 4 * 2 + i % 4 / 3) * size], size);
+  }
 }
 
 std::array<int, 3> checked_size(std::span<const double> sides) {

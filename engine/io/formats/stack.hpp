@@ -1,5 +1,6 @@
 #pragma once
 
+#include <conecl/image.hpp>
 #include <conecl/projections.hpp>
 #include <conecl/volume_io.hpp>
 #include <cstdint>
@@ -36,6 +37,8 @@ class Stack : public ProjectionSource {
   void read_values(int view, Range rows, std::span<float> out) const;
   /// Every image: in the stored type if the numbers are the values, and otherwise as float.
   Pixels read_all() const;
+  /// The only image, with its colours if the format has any.
+  virtual Image read_picture() const;
 
  private:
   virtual void decode(int page, Range rows, std::span<std::byte> out) const = 0;
@@ -60,6 +63,12 @@ struct Sample {
 /// `channels` samples: grey or RGB, perhaps with alpha. Throws Error for true colour.
 void samples_to_grey(const std::byte* samples, Sample sample, int channels,
                      std::span<std::byte> out);
+
+/// The channels of the picture that pixels of so many samples make: grey with alpha becomes RGBA.
+constexpr int picture_channels(int stored) { return stored == 2 ? 4 : stored; }
+/// Like samples_to_grey, but into pixels of picture_channels(channels).
+void samples_to_picture(const std::byte* samples, Sample sample, int channels,
+                        std::span<std::byte> out);
 
 /// The size of a stack from a header's sides, x first. Throws Error beyond the limits.
 std::array<int, 3> checked_size(std::span<const double> sides);

@@ -66,12 +66,18 @@ bool TiffFile::next_directory() {
   return true;
 }
 
-bool TiffFile::has_grey_palette() const {
+std::array<std::uint16_t*, 3> TiffFile::palette() const {
   std::array<std::uint16_t*, 3> colours{};
   if (TIFFGetField(tiff_.get(), TIFFTAG_COLORMAP, &colours[0], &colours[1], &colours[2]) == 0 ||
-      tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1) != 8) {
-    return false;
+      tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1) != 8 ||
+      tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL, 1) != 1) {
+    fail("only a palette of 256 colours without alpha can be read; export it as grey or RGB");
   }
+  return colours;
+}
+
+bool TiffFile::has_grey_palette() const {
+  const std::array<std::uint16_t*, 3> colours = palette();
   for (int i = 0; i < 256; ++i) {
     for (const std::uint16_t* colour : colours) {
       if (colour[i] >> 8 != i) return false;
@@ -99,17 +105,20 @@ TiffPage TiffFile::page() const {
     fail("its compression, number {}, cannot be read; save it with LZW, Deflate or none",
          compression);
   }
-  const bool grey_palette = colour == PHOTOMETRIC_PALETTE && has_grey_palette();
-  const bool may_be_grey = colour <= PHOTOMETRIC_RGB || grey_palette ||
-                           (colour == PHOTOMETRIC_YCBCR && compression == COMPRESSION_JPEG);
-  if (!may_be_grey || channels > 4 || (channels == 2 && !has_alpha())) {
-    fail("the image is in colour or has several channels; export it as grey");
+  const bool known_colours = colour <= PHOTOMETRIC_PALETTE ||
+                             (colour == PHOTOMETRIC_YCBCR && compression == COMPRESSION_JPEG);
+  if (!known_colours || channels > 4 || (channels == 2 && !has_alpha())) {
+    fail("the image has several channels, or colours other than RGB; export it as grey or RGB");
   }
   const auto size = checked_size(
       std::array<double, 2>{static_cast<double>(tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0)),
                             static_cast<double>(tag<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0))});
   const char kind = format == SAMPLEFORMAT_IEEEFP ? 'f' : format == SAMPLEFORMAT_INT ? 'i' : 'u';
-  return {size[0], size[1], {kind, bits / 8}, channels};
+  return {size[0],
+          size[1],
+          {kind, bits / 8},
+          channels,
+          colour == PHOTOMETRIC_PALETTE && !has_grey_palette()};
 }
 
 std::optional<std::uint64_t> TiffFile::plain_pixels_offset() const {
@@ -120,7 +129,7 @@ std::optional<std::uint64_t> TiffFile::plain_pixels_offset() const {
   const std::uint64_t piece_bytes = tiled ? TIFFTileSize64(tiff) : TIFFStripSize64(tiff);
   require_plausible_size(piece_bytes, file_.size());
   const std::uint64_t start = TIFFGetStrileOffset(tiff, 0);
-  bool plain = !tiled && layout.channels == 1 &&
+  bool plain = !tiled && layout.channels == 1 && !layout.palette &&
                tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE &&
                tag<std::uint16_t>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) == FILLORDER_MSB2LSB;
   for (std::uint32_t i = 0; i < pieces; ++i) {
@@ -138,6 +147,10 @@ void TiffFile::decode_plane(Range rows, int plane, std::size_t pixel_bytes, std:
   TIFF* const tiff = tiff_.get();
   const TiffPage layout = page();
   const bool tiled = TIFFIsTiled(tiff) != 0;
+  first_error_.clear();
+  if (tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, 0) == PHOTOMETRIC_YCBCR) {
+    TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+  }
   // A strip is a tile as wide as the image.
   const std::size_t width = tiled ? tag<std::uint32_t>(TIFFTAG_TILEWIDTH, 0) : layout.columns;
   const std::size_t height = std::min<std::size_t>(
@@ -168,15 +181,9 @@ void TiffFile::decode_plane(Range rows, int plane, std::size_t pixel_bytes, std:
   }
 }
 
-void TiffFile::decode(Range rows, std::span<std::byte> out) {
-  const auto [columns, all_rows, sample, channels] = page();
-  first_error_.clear();
-  if (tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, 0) == PHOTOMETRIC_YCBCR) {
-    TIFFSetField(tiff_.get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
-  }
+Pixels TiffFile::decode_samples(Range rows) {
+  const auto [columns, all_rows, sample, channels, in_palette] = page();
   const std::size_t size = sample.bytes;
-  if (channels == 1 && size != 8) return decode_plane(rows, 0, size, out.data());
-
   const std::size_t pixels = static_cast<std::size_t>(columns) * rows.count;
   Pixels samples(PixelType::uint8, pixels * channels * size);
   if (tag<std::uint16_t>(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) == PLANARCONFIG_CONTIG) {
@@ -191,7 +198,48 @@ void TiffFile::decode(Range rows, std::span<std::byte> out) {
       }
     }
   }
-  samples_to_grey(samples.bytes().data(), sample, channels, out);
+  return samples;
+}
+
+void TiffFile::decode(Range rows, std::span<std::byte> out) {
+  const auto [columns, all_rows, sample, channels, in_palette] = page();
+  if (in_palette) fail("the image is in colour, from a palette; export it as grey");
+  if (channels == 1 && sample.bytes != 8) return decode_plane(rows, 0, sample.bytes, out.data());
+  samples_to_grey(decode_samples(rows).bytes().data(), sample, channels, out);
+}
+
+Image TiffFile::decode_picture() {
+  const auto [columns, rows, sample, channels, in_palette] = page();
+  Pixels samples = decode_samples({0, rows});
+  const std::span<std::byte> stored = samples.bytes();
+  if (in_palette) {
+    Image image = make_image({columns, rows, 3});
+    const std::array<std::uint16_t*, 3> colours = palette();
+    // Old programs put 8-bit colours in the table's 16 bits.
+    const auto is_wide = [](const auto* colour) {
+      return *std::max_element(colour, colour + 256) > 255;
+    };
+    const int shift = std::ranges::any_of(colours, is_wide) ? 8 : 0;
+    const std::span<std::uint8_t> out = image.pixels.as<std::uint8_t>();
+    for (std::size_t i = 0; i < out.size(); ++i) {
+      out[i] = colours[i % 3][std::to_integer<int>(stored[i / 3])] >> shift;
+    }
+    return image;
+  }
+  if (zero_is_white()) {
+    for (std::size_t i = 0; i < stored.size(); ++i) {
+      if (i / sample.bytes % channels == 0) stored[i] = ~stored[i];
+    }
+  }
+  Image image = make_image({columns, rows, picture_channels(channels), sample.pixel_type()});
+  samples_to_picture(stored.data(), sample, channels, image.pixels.bytes());
+  return image;
+}
+
+bool TiffFile::zero_is_white() const {
+  const TiffPage layout = page();
+  return layout.sample.kind == 'u' && layout.channels <= 2 &&
+         tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK) == PHOTOMETRIC_MINISWHITE;
 }
 
 }  // namespace conecl

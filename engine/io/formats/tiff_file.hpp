@@ -17,6 +17,7 @@ struct TiffPage {
   int rows = 0;
   Sample sample;
   int channels = 1;
+  bool palette = false;  ///< The numbers stand for colours, and not simply for themselves as grey.
 
   friend bool operator==(const TiffPage&, const TiffPage&) = default;
 };
@@ -40,19 +41,26 @@ class TiffFile {
     return absent;
   }
 
-  /// Throws Error for pixels that are not grey numbers.
+  /// Throws Error for pixels that are neither grey nor RGB.
   TiffPage page() const;
+  /// Whether unsigned grey numbers are shown inverted.
+  bool zero_is_white() const;
   /// Where the page's pixels start, if they are plain numbers in one run. Either way it throws
   /// Error if they reach past the end of the file.
   std::optional<std::uint64_t> plain_pixels_offset() const;
   /// Decodes only the strips or tiles that hold these rows.
   void decode(Range rows, std::span<std::byte> out);
+  /// The whole page with its colours.
+  Image decode_picture();
 
  private:
   void check(bool succeeded) const;
   void require_whole_directory() const;
+  std::array<std::uint16_t*, 3> palette() const;
   bool has_grey_palette() const;
   bool has_alpha() const;
+  /// The stored samples, with the channels of a pixel side by side.
+  Pixels decode_samples(Range rows);
   void decode_plane(Range rows, int plane, std::size_t pixel_bytes, std::byte* out);
 
   InputFile file_;

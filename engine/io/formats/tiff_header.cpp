@@ -24,8 +24,10 @@ std::string little_endian(std::uint64_t number, std::size_t bytes) {
   return {reinterpret_cast<const char*>(&number), bytes};
 }
 
-Tag short_tag(std::uint16_t id, int number) {
-  return {id, TIFF_SHORT, 1, little_endian(number, 2)};
+Tag short_tag(std::uint16_t id, int number, int count = 1) {
+  Tag tag{id, TIFF_SHORT, static_cast<std::uint64_t>(count), ""};
+  for (int i = 0; i < count; ++i) tag.value += little_endian(number, 2);
+  return tag;
 }
 Tag long_tag(std::uint16_t id, int number) { return {id, TIFF_LONG, 1, little_endian(number, 4)}; }
 
@@ -39,28 +41,31 @@ Tag resolution_tag(std::uint16_t id, double spacing) {
 }
 
 /// `word` is the size of an offset: 4 bytes, or 8 in a BigTIFF.
-std::vector<Tag> page_tags(const StackInfo& info, int page, std::uint64_t first_pixel,
+std::vector<Tag> page_tags(const StackInfo& info, int channels, int page, std::uint64_t first_pixel,
                            std::size_t word) {
   const Sample sample = Sample::of(info.type);
-  const std::uint64_t page_bytes = info.grid.slice_voxels() * sample.bytes;
+  const std::uint64_t page_bytes = info.grid.slice_voxels() * channels * sample.bytes;
   const TIFFDataType offset_type = word == 8 ? TIFF_LONG8 : TIFF_LONG;
   std::vector<Tag> tags{
       long_tag(TIFFTAG_IMAGEWIDTH, info.grid.size[0]),
       long_tag(TIFFTAG_IMAGELENGTH, info.grid.size[1]),
-      short_tag(TIFFTAG_BITSPERSAMPLE, 8 * sample.bytes),
+      short_tag(TIFFTAG_BITSPERSAMPLE, 8 * sample.bytes, channels),
       short_tag(TIFFTAG_COMPRESSION, COMPRESSION_NONE),
-      short_tag(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK),
+      short_tag(TIFFTAG_PHOTOMETRIC, channels == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB),
       {TIFFTAG_STRIPOFFSETS, offset_type, 1, little_endian(first_pixel + page * page_bytes, word)},
-      short_tag(TIFFTAG_SAMPLESPERPIXEL, 1),
+      short_tag(TIFFTAG_SAMPLESPERPIXEL, channels),
       long_tag(TIFFTAG_ROWSPERSTRIP, info.grid.size[1]),
       {TIFFTAG_STRIPBYTECOUNTS, offset_type, 1, little_endian(page_bytes, word)},
       resolution_tag(TIFFTAG_XRESOLUTION, info.grid.spacing.x),
       resolution_tag(TIFFTAG_YRESOLUTION, info.grid.spacing.y),
       short_tag(TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE),
-      short_tag(TIFFTAG_SAMPLEFORMAT, sample.kind == 'f'   ? SAMPLEFORMAT_IEEEFP
-                                      : sample.kind == 'i' ? SAMPLEFORMAT_INT
-                                                           : SAMPLEFORMAT_UINT)};
-  if (page == 0) {
+      short_tag(TIFFTAG_SAMPLEFORMAT,
+                sample.kind == 'f'   ? SAMPLEFORMAT_IEEEFP
+                : sample.kind == 'i' ? SAMPLEFORMAT_INT
+                                     : SAMPLEFORMAT_UINT,
+                channels)};
+  if (channels == 4) tags.push_back(short_tag(TIFFTAG_EXTRASAMPLES, EXTRASAMPLE_UNASSALPHA));
+  if (page == 0 && channels == 1) {
     const std::string text = imagej_description(info) + '\0';
     tags.push_back({TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, text.size(), text});
   }
@@ -86,28 +91,41 @@ void append_directory(std::string& file, const std::vector<Tag>& tags, bool last
   file += little_endian(last ? 0 : end + long_values.size(), word) + long_values;
 }
 
-std::string directories(const StackInfo& info, std::uint64_t first_pixel, std::size_t word) {
+std::string directories(const StackInfo& info, int channels, std::uint64_t first_pixel,
+                        std::size_t word) {
   std::string file(word == 8 ? std::string_view("II+\0\x08\0\0\0", 8)
                              : std::string_view("II*\0", 4));
   file += little_endian(file.size() + word, word);
   const int pages = info.grid.size[2];
   for (int page = 0; page < pages; ++page) {
-    append_directory(file, page_tags(info, page, first_pixel, word), page + 1 == pages, word);
+    append_directory(file, page_tags(info, channels, page, first_pixel, word), page + 1 == pages,
+                     word);
   }
   file.resize(round_up(file.size(), 16));
   return file;
 }
 
+std::string placed_directories(const StackInfo& info, int channels) {
+  // The length of the directories does not depend on the offsets in them, so a trial measures it.
+  const std::uint64_t classic = directories(info, channels, 0, 4).size();
+  const std::uint64_t pixel_bytes = info.grid.voxels() * channels * bytes_per_pixel(info.type);
+  if (classic + pixel_bytes <= std::numeric_limits<std::uint32_t>::max()) {
+    return directories(info, channels, classic, 4);
+  }
+  return directories(info, channels, directories(info, channels, 0, 8).size(), 8);
+}
+
 }  // namespace
 
 std::string tiff_header(const StackInfo& info, const std::string& /*data_name*/) {
-  // The length of the directories does not depend on the offsets in them, so a trial measures it.
-  const std::uint64_t classic = directories(info, 0, 4).size();
-  const std::uint64_t pixel_bytes = info.grid.voxels() * bytes_per_pixel(info.type);
-  if (classic + pixel_bytes <= std::numeric_limits<std::uint32_t>::max()) {
-    return directories(info, classic, 4);
-  }
-  return directories(info, directories(info, 0, 8).size(), 8);
+  return placed_directories(info, 1);
+}
+
+std::string tiff_image_header(const ImageFormat& format) {
+  StackInfo info;
+  info.grid.size = {format.columns, format.rows, 1};
+  info.type = format.type;
+  return placed_directories(info, format.channels);
 }
 
 }  // namespace conecl

@@ -26,7 +26,18 @@ class TiffStack final : public Stack {
         big_endian_(big_endian),
         pages_(std::move(pages)) {}
 
+  Image read_picture() const override {
+    TiffFile tiff(info().files[0], pages_[0].directory);
+    require_unchanged(tiff);
+    const bool is_grey = layout_.channels == 1 && !layout_.palette && !tiff.zero_is_white();
+    return is_grey ? Stack::read_picture() : tiff.decode_picture();
+  }
+
  private:
+  void require_unchanged(const TiffFile& tiff) const {
+    if (tiff.page() != layout_) fail("the file changed while it was being read");
+  }
+
   void decode(int page, Range rows, std::span<std::byte> out) const override {
     const std::filesystem::path& path = info().files[0];
     const PagePlace& place = pages_[page];
@@ -39,7 +50,7 @@ class TiffStack final : public Stack {
                      [&](std::span<std::byte> room) { InputFile(path).read(offset, room); });
       } else {
         TiffFile tiff(path, place.directory);
-        if (tiff.page() != layout_) fail("the file changed while it was being read");
+        require_unchanged(tiff);
         tiff.decode(rows, out);
       }
     });
@@ -79,7 +90,8 @@ bool is_thumbnail(const TiffFile& tiff) {
 
 std::string describe_pixels(const TiffPage& page) {
   return fmt::format("{} x {} {}{} pixels", page.columns, page.rows,
-                     to_string(page.sample.pixel_type()), page.channels > 1 ? " colour" : "");
+                     to_string(page.sample.pixel_type()),
+                     page.channels > 1 || page.palette ? " colour" : "");
 }
 
 }  // namespace
@@ -107,7 +119,7 @@ StackPointer open_tiff(const std::filesystem::path& path) {
   } while (tiff.next_directory());
 
   const std::uint64_t page_bytes =
-      std::uint64_t{1} * layout.columns * layout.rows * layout.sample.bytes;
+      std::uint64_t{1} * layout.columns * layout.rows * layout.channels * layout.sample.bytes;
   // Past 4 GiB ImageJ writes only the first directory, and the images end to end after it.
   const std::optional<std::uint64_t> start = pages[0].plain_pixels;
   if (pages.size() == 1 && stated_pages > 1 && start) {
