@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
-#include <random>
 
+#include "host/atomic_file.hpp"
 #include "host/fail.hpp"
 
 namespace conecl {
@@ -36,18 +36,9 @@ std::string read_whole_file(const std::filesystem::path& path) {
 }
 
 void replace_file(const std::filesystem::path& path, std::string_view content) {
-  std::error_code error;
-  std::filesystem::create_directories(path.parent_path(), error);
-  const std::string draft = fmt::format("{}.{:08x}.part", path.string(), std::random_device{}());
-  std::ofstream file(draft, std::ios::binary);
-  file << content;
-  file.close();
-  error = std::error_code(errno, std::generic_category());
-  if (file) std::filesystem::rename(draft, path, error);
-  if (file && !error) return;
-  std::error_code ignored;
-  std::filesystem::remove(draft, ignored);
-  fail("cannot write {}: {}", path.string(), error.message());
+  std::error_code reported_on_writing;
+  std::filesystem::create_directories(path.parent_path(), reported_on_writing);
+  write_text_file(path, content);
 }
 
 }  // namespace conecl

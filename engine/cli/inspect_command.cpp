@@ -3,9 +3,9 @@
 #include "engine/cli/console.hpp"
 #include "engine/cli/json.hpp"
 #include "engine/cli/scan_flags.hpp"
-#include "engine/io/atomic_file.hpp"
 #include "engine/jobs/describe.hpp"
 #include "engine/jobs/output_guard.hpp"
+#include "host/atomic_file.hpp"
 #include "host/text.hpp"
 
 namespace conecl::cli {

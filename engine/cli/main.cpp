@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "engine/cli/command.hpp"
 
 namespace conecl::cli {
@@ -27,5 +29,7 @@ void declare_commands(Command& program) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): run_program catches what the commands throw.
 int main(int argc, char** argv) {
+  // A file that outgrows its limit is then an error like a full disk, not the end of the program.
+  std::signal(SIGXFSZ, SIG_IGN);
   return conecl::cli::run_program(argc, argv, conecl::cli::declare_commands);
 }

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <conecl/image_io.hpp>
 
-#include "engine/io/atomic_file.hpp"
 #include "engine/io/formats/formats.hpp"
 #include "engine/io/input_file.hpp"
+#include "host/atomic_file.hpp"
 #include "host/fail.hpp"
 
 namespace conecl {

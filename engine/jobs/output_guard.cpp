@@ -1,5 +1,8 @@
 #include "engine/jobs/output_guard.hpp"
 
+#include <sys/stat.h>
+
+#include <optional>
 #include <set>
 
 #include "host/fail.hpp"
@@ -7,15 +10,27 @@
 
 namespace conecl {
 
+namespace {
+
+using FileIdentity = std::pair<dev_t, ino_t>;
+
+// Unlike a path, it sees through hard links, mounts and file systems that ignore letter case.
+std::optional<FileIdentity> identity_of(const std::filesystem::path& file) {
+  struct stat status {};
+  if (::stat(file.c_str(), &status) != 0) return std::nullopt;
+  return FileIdentity{status.st_dev, status.st_ino};
+}
+
+}  // namespace
+
 void refuse_overwriting(const std::vector<std::filesystem::path>& outputs,
                         const std::vector<std::filesystem::path>& inputs) {
-  std::error_code absent;
-  std::set<std::filesystem::path> replaced;
-  for (const auto& output : outputs) replaced.insert(canonical(output, absent));
-  replaced.erase(std::filesystem::path());
+  std::set<std::optional<FileIdentity>> replaced;
+  for (const auto& output : outputs) replaced.insert(identity_of(output));
+  replaced.erase(std::nullopt);
   if (replaced.empty()) return;
   for (const auto& input : inputs) {
-    if (replaced.contains(canonical(input, absent))) {
+    if (replaced.contains(identity_of(input))) {
       fail("the output would overwrite {}, which is an input; choose another name", input.string());
     }
   }

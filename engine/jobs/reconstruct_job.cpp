@@ -1,10 +1,10 @@
 #include "engine/jobs/reconstruct_job.hpp"
 
-#include "engine/io/atomic_file.hpp"
 #include "engine/jobs/aligned_scan.hpp"
 #include "engine/jobs/describe.hpp"
 #include "engine/jobs/output_guard.hpp"
 #include "engine/jobs/record.hpp"
+#include "host/atomic_file.hpp"
 #include "reconstruction/surface/fdk_surface.hpp"
 
 namespace conecl {

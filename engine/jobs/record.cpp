@@ -6,7 +6,7 @@
 #include <conecl/version.hpp>
 #include <ctime>
 
-#include "engine/io/atomic_file.hpp"
+#include "host/atomic_file.hpp"
 
 namespace conecl {
 namespace {

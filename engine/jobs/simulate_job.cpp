@@ -5,7 +5,7 @@
 #include <conecl/scan_settings.hpp>
 #include <fstream>
 
-#include "engine/io/atomic_file.hpp"
+#include "host/atomic_file.hpp"
 #include "host/fail.hpp"
 #include "host/parallel.hpp"
 #include "host/scratch_folder.hpp"

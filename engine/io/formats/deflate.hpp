@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/io/atomic_file.hpp"
+#include "host/atomic_file.hpp"
 
 namespace conecl {
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "engine/io/atomic_file.hpp"
+#include "host/atomic_file.hpp"
 
 namespace conecl {
 

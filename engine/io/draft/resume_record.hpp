@@ -1,0 +1,43 @@
+#pragma once
+
+#include <conecl/range.hpp>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace conecl {
+
+/// All that the voxels of a job depend on, by name.
+struct JobStamp {
+  std::map<std::string, std::string> settings;
+  std::map<std::string, std::string> inputs;
+
+  /// Notes a file's length and time of change, under its path from `folder`.
+  void add_input(const std::filesystem::path& file, const std::filesystem::path& folder);
+};
+
+/// What the folder of an attempt knows of itself: the stamp, written once, and an empty file for
+/// each range of slices that is on the disk. Such a file appears whole or not at all, needs no room
+/// on a full disk, and several machines can add theirs at once.
+class ResumeRecord {
+ public:
+  explicit ResumeRecord(std::filesystem::path attempt) : folder_(std::move(attempt)) {}
+
+  void begin(const JobStamp& stamp) const;
+  /// Throws Error, naming what differs, unless the attempt was begun with this stamp.
+  void require_same(const JobStamp& stamp) const;
+
+  std::vector<Range> kept() const;
+  /// The slices themselves must be on the disk already.
+  void keep(const std::vector<Range>& ranges) const;
+  void forget(Range slices) const;
+
+ private:
+  std::filesystem::path stamp_file() const { return folder_ / "resume.txt"; }
+  std::filesystem::path mark_of(Range slices) const;
+
+  std::filesystem::path folder_;
+};
+
+}  // namespace conecl

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "engine/io/formats/stack.hpp"
+
+namespace conecl {
+
+/// Turns values into the voxels that a file stores, and counts those that do not fit.
+class VoxelEncoder {
+ public:
+  using Write = std::function<void(int first_slice, std::span<const std::byte> slices)>;
+
+  /// Throws Error for options that do not go together.
+  explicit VoxelEncoder(const WriteOptions& options);
+
+  StackInfo info_for(const Grid& grid) const { return {{grid, options_.type, true}, scaling_}; }
+  /// Hands `write` the slices in rising order, a few at a time. Several threads may call it at
+  /// once.
+  void encode(const Grid& grid, int first_slice, std::span<const float> values, const Write& write);
+
+  std::uint64_t clipped() const { return clipped_; }
+  /// Adds what another process has counted.
+  void count(std::uint64_t voxels, std::uint64_t clipped);
+  /// Says what the integers stand for, if they are not the values themselves.
+  void report(const std::filesystem::path& path, const Observer& observer) const;
+
+ private:
+  WriteOptions options_;
+  Scaling scaling_;
+  std::atomic<std::uint64_t> voxels_ = 0;
+  std::atomic<std::uint64_t> clipped_ = 0;
+};
+
+/// How many voxels to convert at a time: whole slices, enough for all cores, and far less than a
+/// volume.
+std::size_t batch_voxels(const Grid& grid);
+
+}  // namespace conecl
