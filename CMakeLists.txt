@@ -1,7 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
-project(conecl VERSION 0.1.0 LANGUAGES C CXX)
+project(conecl
+  VERSION 0.1.0
+  DESCRIPTION "Cone-beam CT reconstruction, filters and meshing on any OpenCL device"
+  LANGUAGES C CXX)
 
-option(CONECL_BUILD_TESTS "Build the test suites" ON)
+option(CONECL_BUILD_TESTS "Build the test suites" ${PROJECT_IS_TOP_LEVEL})
+option(CONECL_INSTALL "Build the shared library, and rules to install and pack" ${PROJECT_IS_TOP_LEVEL})
 option(CONECL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -35,6 +39,12 @@ add_subdirectory(reconstruction)
 add_subdirectory(engine)
 add_subdirectory(bench)
 add_subdirectory(engine/cli)
+add_library(conecl::conecl ALIAS conecl_engine)
+
+if(CONECL_INSTALL)
+  include(cmake/Install.cmake)
+  include(cmake/Package.cmake)
+endif()
 
 if(CONECL_BUILD_TESTS)
   enable_testing()

@@ -11,6 +11,8 @@
 namespace conecl::cli {
 namespace {
 
+constexpr std::string_view example_heading = "Example:\n  ";
+
 const CLI::App& chosen_command(const CLI::App& app) {
   const auto chosen = app.get_subcommands();
   return chosen.empty() ? app : chosen_command(*chosen.front());
@@ -67,6 +69,25 @@ std::vector<std::string> with_numbers_joined(int argc, char** argv) {
   return {words.rbegin(), words.rend()};
 }
 
+CommandInfo info_of(const CLI::App& app) {
+  CommandInfo info{app.get_name(), full_name(app), app.get_description()};
+  if (const std::string footer = app.get_footer(); footer.starts_with(example_heading)) {
+    info.example =
+        CLI::detail::find_and_replace(footer.substr(example_heading.size()), "\n  ", "\n");
+  }
+  for (const CLI::Option* option : app.get_options()) {
+    ArgumentInfo argument{.name = option->get_positional() ? option->get_name(true) : "",
+                          .unit = option->get_option_text(),
+                          .help = option->get_description(),
+                          .heading = option->get_group()};
+    for (const std::string& name : option->get_snames()) argument.flags.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) argument.flags.push_back("--" + name);
+    info.arguments.push_back(std::move(argument));
+  }
+  for (const CLI::App* below : app.get_subcommands({})) info.subcommands.push_back(info_of(*below));
+  return info;
+}
+
 int report(std::string_view message, int status) {
   std::fputs(fmt::format("conecl: error: {}\n", message).c_str(), stderr);
   return status;
@@ -79,7 +100,8 @@ Command Command::subcommand(const std::string& name, const std::string& summary,
   app_->require_subcommand(1);
   CLI::App* below = app_->add_subcommand(name, summary);
   below->require_subcommand(0);
-  below->footer("Example:\n  " + CLI::detail::find_and_replace(example, "\n", "\n  "));
+  below->footer(std::string(example_heading) +
+                CLI::detail::find_and_replace(example, "\n", "\n  "));
   return Command(*below);
 }
 
@@ -121,6 +143,8 @@ void Command::key(const std::string& name, std::optional<std::string>& value,
 }
 
 void Command::on_run(std::function<void()> run) { app_->callback(std::move(run)); }
+
+CommandInfo Command::info() const { return info_of(*app_); }
 
 int run_program(int argc, char** argv, const std::function<void(Command&)>& declare) {
   CLI::App app("Cone-beam CT reconstruction on any OpenCL device.", "conecl");

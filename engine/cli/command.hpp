@@ -19,6 +19,25 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// A flag or a positional argument, as it was declared.
+struct ArgumentInfo {
+  std::vector<std::string> flags;  ///< Such as "-o" and "--output"; none if it is positional.
+  std::string name;                ///< Of a positional argument.
+  std::string unit;                ///< Empty for a flag that takes no value.
+  std::string help;
+  std::string heading;
+};
+
+/// A command as it was declared. Completion and the manual are made from this.
+struct CommandInfo {
+  std::string name;
+  std::string path;  ///< Such as "conecl bench rabbit".
+  std::string summary;
+  std::string example;
+  std::vector<ArgumentInfo> arguments;
+  std::vector<CommandInfo> subcommands;
+};
+
 /// Declares a command's arguments. It keeps CLI11, which is slow to compile, in one file.
 /// A name without dashes is positional; `unit` is what the help shows as the value.
 class Command {
@@ -45,6 +64,9 @@ class Command {
            const std::string& help, const std::string& heading);
 
   void on_run(std::function<void()> run);
+
+  /// This command and those below it, as declared so far.
+  CommandInfo info() const;
 
  private:
   CLI::App* app_;
@@ -76,5 +98,7 @@ void add_bench_fdk(Command& bench);
 void add_bench_mesh(Command& bench);
 void add_bench_lines(Command& bench);
 void add_tune(Command& program);
+void add_completion(Command& program);
+void add_reference(Command& program);
 
 }  // namespace conecl::cli

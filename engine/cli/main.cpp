@@ -22,6 +22,8 @@ void declare_commands(Command& program) {
   add_bench_mesh(bench);
   add_bench_lines(bench);
   add_tune(program);
+  add_completion(program);
+  add_reference(program);
 }
 
 }  // namespace

@@ -139,11 +139,11 @@ constexpr auto table = std::to_array<KeyEntry>({
   {{"volume", "centre", "MM MM MM", "The middle of the volume, in millimetres", 3},
    value<point, &S::volume, &VolumeRequest::centre>},
 
-  {{"reconstruction", "window", "NAME", "From sharp to smooth: ram-lak, shepp-logan, cosine, hamming, hann"},
+  {{"reconstruction", "window", "ram-lak|shepp-logan|cosine|hamming|hann", "The ramp filter's window, from sharp to smooth"},
    option<parse_ramp_window, &FdkOptions::window>},
   {{"reconstruction", "cutoff", "SHARE", "The highest frequency kept, as a share of the Nyquist limit"},
    option<share, &FdkOptions::cutoff>},
-  {{"reconstruction", "kernel", "NAME", "The backprojection kernel: auto, texture, coalesced, cpu, ..."},
+  {{"reconstruction", "kernel", "auto|texture|coalesced|cpu|local|hybrid", "The backprojection kernel"},
    option<parse_kernel, &FdkOptions::kernel>},
   {{"reconstruction", "memory", "BYTES|auto", "Working memory to stay within, in bytes such as 512M or 4G"},
    option<memory, &FdkOptions::memory>},
