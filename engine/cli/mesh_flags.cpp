@@ -2,15 +2,10 @@
 
 #include "engine/cli/flag_values.hpp"
 #include "engine/io/input_file.hpp"
-#include "host/text.hpp"
 
 namespace conecl::cli {
 namespace {
 
-// In the order of their enums.
-constexpr std::array<std::string_view, 4> normal_names{"none", "central", "intermediate",
-                                                       "regression"};
-constexpr std::array<std::string_view, 2> smoothing_names{"taubin", "laplacian"};
 constexpr long long most_triangles = 4'000'000'000;
 
 }  // namespace
@@ -20,8 +15,8 @@ void MeshFlags::declare(Command& command) {
   command.key("--level", level_, "VALUE|PERCENT%|auto",
               "Inside is above this: a value, a share of the range, or Otsu's threshold (auto)",
               heading);
-  command.key("--normals", normals_, "METHOD",
-              "central (the default), intermediate, regression or none", heading);
+  command.key("--normals", normals_, "central|intermediate|regression|none",
+              "How normals are estimated (central)", heading);
   command.flag("--open", open_, "Leave the surface uncapped at the volume's border");
   command.flag("--invert", invert_, "Turn the surface's normals and triangles inward");
   command.key("--min-triangles", min_triangles_, "COUNT", "Remove components with fewer triangles",
@@ -47,8 +42,7 @@ MeshJob MeshFlags::job(const std::filesystem::path& output) const {
   return from_flag([&] {
     MeshJob job{.surface = {.invert = invert_, .open = open_}, .output = output};
     if (level_) job.surface.level = parse_level(*level_);
-    if (normals_)
-      job.surface.normals = static_cast<NormalMethod>(choose("--normals", *normals_, normal_names));
+    if (normals_) job.surface.normals = parse_normal_method(*normals_);
     if (extension_of(output) == ".stl")
       job.surface.normals = NormalMethod::none;  // It has no place for them.
     if (min_triangles_ || keep_largest_) {
@@ -61,9 +55,7 @@ MeshJob MeshFlags::job(const std::filesystem::path& output) const {
     if (smooth_ || smoothing_ || smooth_strength_) {
       SmoothOptions& options = job.smoothing.emplace();
       if (smooth_) options.iterations = static_cast<int>(count_of("--smooth", *smooth_, 0, 10'000));
-      if (smoothing_)
-        options.method =
-            static_cast<Smoothing>(choose("--smoothing", *smoothing_, smoothing_names));
+      if (smoothing_) options.method = parse_smoothing(*smoothing_);
       if (smooth_strength_) options.strength = number_of("--smooth-strength", *smooth_strength_);
       validate(options);
     }

@@ -6,16 +6,23 @@
 #include "engine/jobs/describe.hpp"
 #include "engine/jobs/output_guard.hpp"
 #include "host/fail.hpp"
+#include "host/text.hpp"
 
 namespace conecl {
-namespace {
 
-void simplify_and_report(MeshResult& result, const SimplifyOptions& options,
-                         const Observer& observer) {
-  Mesh& mesh = result.surface.mesh;
+NormalMethod parse_normal_method(std::string_view name) {
+  constexpr std::array<std::string_view, 4> names{"none", "central", "intermediate", "regression"};
+  return static_cast<NormalMethod>(choose("normals", name, names));
+}
+
+Smoothing parse_smoothing(std::string_view name) {
+  constexpr std::array<std::string_view, 2> names{"taubin", "laplacian"};
+  return static_cast<Smoothing>(choose("smoothing", name, names));
+}
+
+double simplify_and_report(Mesh& mesh, const SimplifyOptions& options, const Observer& observer) {
   const std::size_t before = mesh.triangles.size();
   const double error = simplify(mesh, options);
-  result.simplify_error = error;
   if (mesh.triangles.empty())
     fail("simplifying left no triangle; ask for more of them, or a smaller error");
   observer.note(fmt::format("simplified from {} to {} triangles, with an error of {:.3g} mm",
@@ -24,9 +31,8 @@ void simplify_and_report(MeshResult& result, const SimplifyOptions& options,
     observer.warn(fmt::format("the mesh cannot be brought down to {} triangles without folding it",
                               *options.triangles));
   }
+  return error;
 }
-
-}  // namespace
 
 void check_output(const MeshJob& job, const std::vector<std::filesystem::path>& inputs) {
   if (job.output.empty()) return;
@@ -48,7 +54,8 @@ MeshResult finish_mesh(const Device& device, Surface surface, const MeshJob& job
     observer.note(fmt::format("small components removed: {}", removed));
   }
   if (job.smoothing) smooth(device, mesh, *job.smoothing);
-  if (job.simplifying) simplify_and_report(result, *job.simplifying, observer);
+  if (job.simplifying)
+    result.simplify_error = simplify_and_report(mesh, *job.simplifying, observer);
   result.measures = measure(mesh);
   if (result.measures.zero_area_triangles > 0) {
     observer.warn(fmt::format("{} triangles have collapsed to zero area; smooth or simplify less",

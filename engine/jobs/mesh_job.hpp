@@ -21,6 +21,13 @@ struct MeshResult {
   std::optional<double> simplify_error;
 };
 
+/// By the enumerators' names. The error for an unknown name suggests the right one.
+NormalMethod parse_normal_method(std::string_view name);
+Smoothing parse_smoothing(std::string_view name);
+
+/// simplify, and tells how far it got. Throws Error if no triangle is left.
+double simplify_and_report(Mesh& mesh, const SimplifyOptions& options, const Observer& observer);
+
 /// Throws Error unless the output can be written, and is none of the inputs.
 void check_output(const MeshJob& job, const std::vector<std::filesystem::path>& inputs);
 

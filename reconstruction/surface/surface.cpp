@@ -149,17 +149,23 @@ Surface extract(const Device& device, const StreamedVolume& volume,
 
 Surface extract_surface(const Device& device, const Volume& volume, const SurfaceOptions& options,
                         const Observer& observer) {
-  validate(volume.grid);
-  if (volume.voxels.size() != volume.grid.voxels()) {
-    fail("the volume holds {} voxels, but its grid has {}", volume.voxels.size(),
-         volume.grid.voxels());
+  return extract_surface(device, volume.grid, volume.voxels.type(), volume.voxels.bytes(), options,
+                         observer);
+}
+
+Surface extract_surface(const Device& device, const Grid& grid, PixelType type,
+                        std::span<const std::byte> voxels, const SurfaceOptions& options,
+                        const Observer& observer) {
+  validate(grid);
+  if (voxels.size() != grid.voxels() * bytes_per_pixel(type)) {
+    fail("the volume holds {} voxels, but its grid has {}", voxels.size() / bytes_per_pixel(type),
+         grid.voxels());
   }
-  const std::span<const std::byte> all = volume.voxels.bytes();
   const auto read = [&](int first_slice, std::span<std::byte> out) {
-    parallel_copy(all.subspan(all.size() / volume.grid.size[2] * first_slice, out.size()),
+    parallel_copy(voxels.subspan(voxels.size() / grid.size[2] * first_slice, out.size()),
                   out.data());
   };
-  return extract(device, {volume.grid, volume.voxels.type(), read}, all, options, observer);
+  return extract(device, {grid, type, read}, voxels, options, observer);
 }
 
 Surface extract_surface(const Device& device, const StreamedVolume& volume,

@@ -50,6 +50,10 @@ struct Surface {
 /// a level outside the data, and for a mesh too large for 32-bit indices or for the host's memory.
 Surface extract_surface(const Device& device, const Volume& volume,
                         const SurfaceOptions& options = {}, const Observer& observer = {});
+/// The same for voxels in the caller's memory, which a CPU reads where they lie.
+Surface extract_surface(const Device& device, const Grid& grid, PixelType type,
+                        std::span<const std::byte> voxels, const SurfaceOptions& options = {},
+                        const Observer& observer = {});
 Surface extract_surface(const Device& device, const StreamedVolume& volume,
                         const SurfaceOptions& options = {}, const Observer& observer = {});
 
