@@ -80,7 +80,8 @@ CommandInfo info_of(const CLI::App& app) {
                           .unit = option->get_option_text(),
                           .help = option->get_description(),
                           .heading = option->get_group()};
-    for (const std::string& name : option->get_snames()) argument.flags.push_back("-" + name);
+    for (const std::string& name : option->get_snames())
+      argument.flags.push_back(fmt::format("-{}", name));
     for (const std::string& name : option->get_lnames()) argument.flags.push_back("--" + name);
     info.arguments.push_back(std::move(argument));
   }

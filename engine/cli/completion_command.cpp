@@ -73,7 +73,7 @@ std::string bash_script(const CommandInfo& program) {
     return fmt::format("words='{}' files={}", trimmed(candidates.words), candidates.files);
   };
   visit_commands(program, [&](const CommandInfo& command) {
-    paths.push_back("'" + command.path + "'");
+    paths.push_back(fmt::format("'{}'", command.path));
     std::vector<std::string> flags;
     for (const ArgumentInfo& argument : command.arguments) {
       for (const std::string& flag : argument.flags) {
@@ -105,14 +105,14 @@ complete -F _conecl conecl
 
 std::string zsh_script(const CommandInfo& program) {
   const auto quoted = [](const std::string& text) {
-    return "'" + replaced(text, '\'', "'\\''") + "'";
+    return fmt::format("'{}'", replaced(text, '\'', "'\\''"));
   };
   const auto function = [](const CommandInfo& command) {
-    return "_" + replaced(command.path, ' ', "_");
+    return fmt::format("_{}", replaced(command.path, ' ', "_"));
   };
   const auto action = [](const Candidates& candidates) -> std::string {
     if (candidates.files) return "_files";
-    return candidates.words.empty() ? " " : "(" + candidates.words + ")";
+    return candidates.words.empty() ? " " : fmt::format("({})", candidates.words);
   };
   std::string script = "#compdef conecl\n";
   visit_commands(program, [&](const CommandInfo& command) {
@@ -124,7 +124,8 @@ std::string zsh_script(const CommandInfo& program) {
         std::string spec = fmt::format("{}{}[{}]", flag, valued && flag.size() > 2 ? "=" : "",
                                        backslashed(argument.help, "\\[]:"));
         if (valued)
-          spec += ":" + backslashed(argument.unit, ":") + ":" + action(candidates_of(argument));
+          spec += fmt::format(":{}:{}", backslashed(argument.unit, ":"),
+                              action(candidates_of(argument)));
         script += " \\\n    " + quoted(spec);
       }
     }
@@ -150,7 +151,9 @@ std::string zsh_script(const CommandInfo& program) {
 }
 
 std::string fish_script(const CommandInfo& program) {
-  const auto quoted = [](const std::string& text) { return "'" + backslashed(text, "\\'") + "'"; };
+  const auto quoted = [](const std::string& text) {
+    return fmt::format("'{}'", backslashed(text, "\\'"));
+  };
   const auto offer = [&](const Candidates& candidates) {
     return (candidates.files ? " -F" : " -f") +
            (candidates.words.empty() ? "" : " -a " + quoted(candidates.words));
@@ -158,7 +161,7 @@ std::string fish_script(const CommandInfo& program) {
   std::string paths;
   std::string lines;
   visit_commands(program, [&](const CommandInfo& command) {
-    paths += " " + quoted(command.path);
+    paths += quoted(command.path) + " ";
     const std::string start = fmt::format("complete -c conecl -n '__conecl_in {}'", command.path);
     for (const CommandInfo& below : command.subcommands)
       lines += fmt::format("{} -f -a {} -d {}\n", start, below.name, quoted(below.summary));
@@ -175,7 +178,7 @@ std::string fish_script(const CommandInfo& program) {
   return fmt::format(R"(function __conecl_in
   set -l command conecl
   for word in (commandline -opc)[2..-1]
-    contains -- "$command $word"{}; and set command "$command $word"
+    contains -- "$command $word" {}; and set command "$command $word"
   end
   test "$command" = "$argv"
 end

@@ -33,7 +33,8 @@ void print_reference(const CommandInfo& command) {
     if (std::ranges::count(argument.flags, "--help") > 0) continue;
     // The scan's keys have a page of their own, and would fill this one several times over.
     if (argument.heading.starts_with("Keys of ")) {
-      const std::string table = "`" + argument.heading.substr(argument.heading.find('[')) + "`";
+      const std::string table =
+          fmt::format("`{}`", argument.heading.substr(argument.heading.find('[')));
       if (std::ranges::count(key_tables, table) == 0) key_tables.push_back(table);
       continue;
     }
