@@ -46,6 +46,10 @@ cl::Buffer borrow_array(const Runtime& runtime, std::span<const std::byte> bytes
   return wrap(runtime, CL_MEM_READ_ONLY, bytes);
 }
 
+cl::Buffer share_array(const Runtime& runtime, std::span<std::byte> bytes) {
+  return wrap(runtime, CL_MEM_READ_WRITE, bytes);
+}
+
 void prepare_pages([[maybe_unused]] std::span<std::byte> bytes) {
 #if defined(MADV_HUGEPAGE) && defined(MADV_POPULATE_WRITE)
   constexpr std::size_t huge_page = std::size_t{2} << 20;

@@ -30,6 +30,9 @@ class OutputArray {
 /// read it, and the array must stay as it is until they are done.
 cl::Buffer borrow_array(const Runtime& runtime, std::span<const std::byte> bytes);
 
+/// The same for an array that kernels may write as well.
+cl::Buffer share_array(const Runtime& runtime, std::span<std::byte> bytes);
+
 /// Has the system provide fresh memory now, in large pages and on all cores. Left to the first
 /// writes, that takes longer than a GPU needs to fill it. It changes no content.
 void prepare_pages(std::span<std::byte> bytes);

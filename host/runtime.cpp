@@ -51,7 +51,8 @@ Runtime::Runtime(DeviceInfo info)
       pinned_pool_(context_, upload_queue_),
       cache_(cache_folder().empty() ? cache_folder() : cache_folder() / "kernels") {}
 
-Launcher Runtime::kernel(std::string_view file, const std::string& name, const Defines& defines) {
+Launcher Runtime::kernel(std::string_view file, const std::string& name, const Defines& defines,
+                         std::string_view appended) {
   // PoCL prints a count of warnings on standard error unless they are off.
   std::string options = "-cl-std=CL1.2 -w";
   options += fmt::format(" -DACCURATE_NATIVE_RECIP={:d}", has_accurate_native_recip(info_));
@@ -61,11 +62,12 @@ Launcher Runtime::kernel(std::string_view file, const std::string& name, const D
   if (cap != defines.end() && cap->second > 0 && info_.nvidia_generation > 0) {
     options += fmt::format(" -cl-nv-maxrregcount={}", cap->second);
   }
-  const std::string key = fmt::format("{} {}", file, options);
+  const std::string key = fmt::format("{} {} {}", file, options, appended);
   std::unique_lock lock(programs_mutex_);
   if (!programs_.contains(key)) {
     if (compiles_in_parallel(info_)) lock.unlock();
-    cl::Program program = build_program(context_, info_, kernel_source(file), options, cache_);
+    cl::Program program =
+        build_program(context_, info_, kernel_source(file).append(appended), options, cache_);
     if (!lock.owns_lock()) lock.lock();
     programs_.emplace(key, std::move(program));
   }

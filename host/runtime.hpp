@@ -24,8 +24,9 @@ class Runtime {
 
   /// A kernel of an embedded file, on the compute queue. Beside `defines` it sees
   /// ACCURATE_NATIVE_RECIP and NVIDIA_GENERATION. A MAX_REGISTERS above 0 also caps NVIDIA's
-  /// compiler.
-  Launcher kernel(std::string_view file, const std::string& name, const Defines& defines = {});
+  /// compiler. `appended` is a user's own source, compiled after the file.
+  Launcher kernel(std::string_view file, const std::string& name, const Defines& defines = {},
+                  std::string_view appended = {});
 
   /// Uninitialised device memory. Throws Error above the device's limit for one buffer.
   cl::Buffer buffer(std::size_t bytes) const;

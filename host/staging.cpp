@@ -85,6 +85,14 @@ cl::Event Uploader::fill_and_copy(const DeviceSlot& slot, std::size_t bytes, con
   return host.sent;
 }
 
+cl::Event compute_after(const Runtime& runtime, const cl::Event& event) {
+  const std::vector<cl::Event> waits = wait_list({event});
+  cl::Event passed;
+  check(runtime.compute_queue().enqueueMarkerWithWaitList(&waits, &passed), "ordering commands");
+  check(runtime.compute_queue().flush(), "ordering commands");
+  return passed;
+}
+
 double download_in_pieces(
     Runtime& runtime, const cl::Buffer& buffer, const cl::Event& ready, std::size_t bytes,
     std::size_t piece_bytes,

@@ -45,6 +45,10 @@ class Uploader {
   std::size_t pieces_sent_ = 0;
 };
 
+/// Holds the compute queue's later commands back until an event of another queue, which may be
+/// empty, has happened. Returns the moment when they can start.
+cl::Event compute_after(const Runtime& runtime, const cl::Event& event);
+
 /// Hands the first `bytes` of a buffer to `take` in rising pieces of `piece_bytes`, once `ready`
 /// has happened. The next pieces travel while one is taken. Returns the seconds spent on the bus.
 double download_in_pieces(

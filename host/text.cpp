@@ -50,6 +50,34 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
+std::vector<std::string_view> split_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    lines.push_back(text.substr(0, text.find('\n')));
+    text.remove_prefix(std::min(text.size(), lines.back().size() + 1));
+  }
+  return lines;
+}
+
+std::vector<std::string_view> split_words(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> words;
+  for (auto first = text.find_first_not_of(separators); first != std::string_view::npos;) {
+    const std::size_t end = text.find_first_of(separators, first);
+    words.push_back(text.substr(first, end - first));
+    first = text.find_first_not_of(separators, end);
+  }
+  return words;
+}
+
+std::optional<double> try_number(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || rest != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
 std::string suggestion(std::string_view word, std::span<const std::string_view> choices) {
   const std::string typed = folded(word);
   std::string_view best;
@@ -76,6 +104,16 @@ std::size_t choose(std::string_view what, std::string_view word,
     if (folded(choices[i]) == folded(word)) return i;
   }
   fail("unknown {} '{}'. {}", what, word, suggestion(word, choices));
+}
+
+std::size_t choose_listing(std::string_view what, std::string_view word,
+                           std::span<const std::string_view> choices) {
+  try {
+    return choose(what, word, choices);
+  } catch (const Error& error) {
+    if (!std::string_view(error.what()).ends_with('?')) throw;
+    fail("{} The choices are {}.", error.what(), fmt::join(choices, ", "));
+  }
 }
 
 std::string format_bytes(std::uint64_t bytes) {

@@ -2,14 +2,25 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace conecl {
 
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
+
+/// Every line, empty ones too, so that line n is at index n - 1.
+std::vector<std::string_view> split_lines(std::string_view text);
+/// The pieces between separators, without empty ones.
+std::vector<std::string_view> split_words(std::string_view text,
+                                          std::string_view separators = " \t\r\n");
+
+/// The number that is the whole of `text`, which may be NaN or infinite. Locales play no part.
+std::optional<double> try_number(std::string_view text);
 
 /// The end of a message about an unknown word: "Did you mean 'x'?" if a choice is close to it,
 /// otherwise the list of choices.
@@ -19,6 +30,9 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
 /// Error such as "unknown window 'han'. Did you mean 'hann'?", where `what` is "window".
 std::size_t choose(std::string_view what, std::string_view word,
                    std::span<const std::string_view> choices);
+/// The same, with an Error that lists every choice even if one is close.
+std::size_t choose_listing(std::string_view what, std::string_view word,
+                           std::span<const std::string_view> choices);
 
 /// Such as "1.5 GiB".
 std::string format_bytes(std::uint64_t bytes);

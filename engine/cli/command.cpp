@@ -120,6 +120,11 @@ void Command::required(const std::string& name, std::string& value, const std::s
   app_->add_option(name, value, help)->option_text(unit)->required();
 }
 
+void Command::list(const std::string& name, std::vector<std::string>& values,
+                   const std::string& unit, const std::string& help) {
+  app_->add_option(name, values, help)->option_text(unit);
+}
+
 void Command::one_of(const std::string& name, std::string& value,
                      const std::vector<std::string>& choices, const std::string& help) {
   app_->add_option(name, value, help)

@@ -53,6 +53,9 @@ class Command {
             const std::string& help);
   void required(const std::string& name, std::string& value, const std::string& unit,
                 const std::string& help);
+  /// Any number of words: the remaining positional ones, or those after a flag.
+  void list(const std::string& name, std::vector<std::string>& values, const std::string& unit,
+            const std::string& help);
   void one_of(const std::string& name, std::string& value, const std::vector<std::string>& choices,
               const std::string& help);
   void integer(const std::string& name, int& value, int least, int most, const std::string& help);
@@ -91,10 +94,15 @@ void add_inspect(Command& program);
 void add_align(Command& program);
 void add_preview(Command& program);
 void add_reconstruct(Command& program);
+void add_filter(Command& program);
+void add_compare(Command& program);
+void add_selftest(Command& program);
 void add_mesh(Command& program);
 void add_lines(Command& program);
 void add_bench_rabbit(Command& bench);
 void add_bench_fdk(Command& bench);
+void add_bench_filter(Command& bench);
+void add_bench_compare(Command& bench);
 void add_bench_mesh(Command& bench);
 void add_bench_lines(Command& bench);
 void add_tune(Command& program);

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cmath>
 
 #include "engine/io/input_file.hpp"
 #include "host/fail.hpp"
-#include "host/text.hpp"
 
 namespace conecl {
 namespace {
@@ -92,34 +90,6 @@ std::string read_text_file(const std::filesystem::path& path) {
          format_bytes(max_text_bytes));
   }
   return decode_text(file.read_up_to(0, max_text_bytes));
-}
-
-std::vector<std::string_view> split_lines(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    lines.push_back(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(text.size(), lines.back().size() + 1));
-  }
-  return lines;
-}
-
-std::vector<std::string_view> split_words(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> words;
-  for (auto first = text.find_first_not_of(separators); first != std::string_view::npos;) {
-    const std::size_t end = text.find_first_of(separators, first);
-    words.push_back(text.substr(first, end - first));
-    first = text.find_first_not_of(separators, end);
-  }
-  return words;
-}
-
-std::optional<double> try_number(std::string_view text) {
-  text = trimmed(text);
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double value = 0;
-  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || rest != text.data() + text.size()) return std::nullopt;
-  return value;
 }
 
 double parse_number(std::string_view text) {

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "host/text.hpp"
 
 namespace conecl {
 
@@ -12,14 +13,6 @@ namespace conecl {
 std::string decode_text(std::string_view bytes);
 std::string read_text_file(const std::filesystem::path& path);
 
-/// Every line, empty ones too, so that line n is at index n - 1.
-std::vector<std::string_view> split_lines(std::string_view text);
-/// The pieces between separators, without empty ones.
-std::vector<std::string_view> split_words(std::string_view text,
-                                          std::string_view separators = " \t\r\n");
-
-/// The number that is the whole of `text`, which may be NaN or infinite. Locales play no part.
-std::optional<double> try_number(std::string_view text);
 /// Throws Error unless `text` is a finite number. Its decimal mark may be a comma.
 double parse_number(std::string_view text);
 /// Throws Error unless `text` is a whole number within the limits.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <conecl/pixels.hpp>
+#include <string>
 
 namespace conecl {
 
@@ -44,6 +45,12 @@ struct Image {
 
 /// A picture whose pixels are not yet set.
 Image make_image(const ImageFormat& format);
+
+/// Such as "640 x 480 pixels, 3 channels of uint8".
+std::string describe(const ImageFormat& format);
+
+/// Copies between views of one format that do not overlap, on all cores.
+void copy_image(const ImageView& from, const MutableImageView& to);
 
 /// Throw Error for a side outside 1 to max_side, channels other than 1, 3 or 4, a view of nothing,
 /// or a stride shorter than a row.

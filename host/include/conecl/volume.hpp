@@ -13,6 +13,13 @@ struct Volume {
   Pixels voxels;
 };
 
+/// A whole volume in the caller's memory, packed and aligned for its type.
+struct VolumeView {
+  Grid grid;
+  PixelType type = PixelType::float32;
+  std::span<const std::byte> voxels;
+};
+
 /// A volume that is read as it is needed, so it may be larger than memory.
 struct StreamedVolume {
   Grid grid;

@@ -1,0 +1,92 @@
+#include "engine/jobs/filter_job.hpp"
+
+#include <conecl/image_io.hpp>
+#include <conecl/voxel_writer.hpp>
+
+#include "engine/jobs/describe.hpp"
+#include "engine/jobs/output_guard.hpp"
+#include "host/fail.hpp"
+#include "host/integers.hpp"
+#include "host/text.hpp"
+#include "reconstruction/filters/slab_filter.hpp"
+
+namespace conecl {
+namespace {
+
+void guard_filter_inputs(const FilterJob& job, std::vector<std::filesystem::path> inputs,
+                         bool writes_volume) {
+  if (job.output.empty()) return;
+  inputs.insert(inputs.end(), job.step_files.begin(), job.step_files.end());
+  refuse_overwriting(writes_volume ? files_replaced_by(job.output) : std::vector{job.output},
+                     inputs);
+}
+
+// A picture is filtered whole.
+void require_picture_fits(const DeviceInfo& device, const ChainShape& shape, std::uint64_t memory) {
+  const std::uint64_t copies = device.discrete ? 3 : 1;  // Host, pinned and device.
+  const std::uint64_t needed = copies * (shape.input.bytes() + shape.output.bytes()) +
+                               shape.between_bytes * shape.between_buffers;
+  if (memory > 0 && needed > memory) {
+    fail("{} of memory is too little to filter {}; the least that would do is --memory {}M",
+         format_bytes(memory), describe(shape.input), divide_up(needed, 1 << 20));
+  }
+}
+
+FilterResult filter_picture(const Device& device, const FilterJob& job, const Observer& observer) {
+  const bool as_volume = !is_image_path(job.output) && is_volume_path(job.output);
+  guard_filter_inputs(job, {job.input}, as_volume);
+  const Image image = read_image(job.input, Colour::keep);
+  observer.note("image: " + describe(image.format()));
+  const ChainShape shape = shape_chain(job.chain, image.format(), false);
+  require_picture_fits(device.info(), shape, job.options.memory);
+  std::unique_ptr<VoxelWriter> slice;
+  if (as_volume) {
+    if (shape.output.channels > 1) {
+      fail("{} cannot hold colour; end the chain with grey, or write a .png or .tif",
+           job.output.string());
+    }
+    slice = open_voxel_writer(job.output, {{image.columns, image.rows, 1}}, shape.output.type,
+                              observer);
+  } else if (!job.output.empty()) {
+    require_image_writable(job.output, shape.output);
+  }
+
+  const FilteredImage result = filter(device, image.view(), job.chain);
+  observer.progress(1);  // The last chance to cancel.
+  if (slice) {
+    slice->write(0, result.image.pixels.bytes());
+    slice->finish();
+  } else if (!job.output.empty()) {
+    write_image(job.output, result.image);
+  }
+  return {shape.output, 1, result.report};
+}
+
+FilterResult filter_volume_file(const Device& device, const FilterJob& job,
+                                const Observer& observer) {
+  const auto [info, voxels] = stream_volume(job.input, job.raw);
+  const Grid& grid = info.grid;
+  guard_filter_inputs(job, info.files, true);
+  observer.note(fmt::format("volume: {}, {}, filtered {}", describe_grid(grid),
+                            to_string(voxels.type),
+                            job.options.by_slice ? "slice by slice" : "in 3-D"));
+  const ImageFormat output =
+      SlabFilterJob{job.chain, job.options.by_slice, grid.size, voxels.type}.shape().output;
+  std::unique_ptr<VoxelWriter> writer;
+  if (!job.output.empty()) writer = open_voxel_writer(job.output, grid, output.type, observer);
+  const auto write = [&](int first_slice, std::span<const std::byte> slices) {
+    if (writer) writer->write(first_slice, slices);
+  };
+  FilterReport report = filter(device, voxels, job.chain, write, job.options, observer);
+  if (writer) writer->finish();
+  return {output, grid.size[2], std::move(report)};
+}
+
+}  // namespace
+
+FilterResult filter_file(const Device& device, const FilterJob& job, const Observer& observer) {
+  return !job.raw && is_single_image(job.input) ? filter_picture(device, job, observer)
+                                                : filter_volume_file(device, job, observer);
+}
+
+}  // namespace conecl

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <conecl/filter.hpp>
+#include <conecl/volume_io.hpp>
+
+namespace conecl {
+
+struct FilterJob {
+  std::filesystem::path input;   ///< A picture, or whatever stream_volume opens.
+  std::filesystem::path output;  ///< May be empty, if the chain is run for its measurements.
+  FilterChain chain;
+  std::vector<std::filesystem::path> step_files;  ///< Inputs too, so never overwritten.
+  FilterOptions options;
+  std::optional<BareRaw> raw;
+};
+
+struct FilterResult {
+  ImageFormat format;  ///< Of the picture, or of one slice.
+  int slices = 1;
+  FilterReport report;
+};
+
+/// From file to file. Names, formats and the chain are checked before the device does any work.
+FilterResult filter_file(const Device& device, const FilterJob& job, const Observer& observer);
+
+}  // namespace conecl

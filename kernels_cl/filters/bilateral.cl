@@ -1,0 +1,50 @@
+// Tomasi and Manduchi's bilateral filter (1998), over a disc or ball. Colours differ by the sum of
+// their channels' differences. Parameters: the factors that turn a squared distance and a squared
+// difference into the binary logarithm of a weight.
+
+#include "filters/window.cl"
+
+// 2^x for x up to 0. The built-in is several times slower on CPUs.
+INLINE floatL falling_power(floatL x) {
+#if NVIDIA_GENERATION > 0
+  return native_exp2(x);
+#else
+  x = most(x, -64);  // Far from numbers so small that they slow a CPU down.
+  const floatL shifted = x + ROUNDER;
+  const floatL y = (x - (shifted - ROUNDER)) * M_LN2_F;
+  const floatL series =
+      1 + y * (1 + y * (0.5f + y * (1.0f / 6 + y * (1.0f / 24 + y * (1.0f / 120)))));
+  return WIDE(as_float)(WIDE(as_int)(series) + (WIDE(as_int)(shifted) << 23));
+#endif
+}
+
+#if REACH_X <= (REACH_Z > 0 ? 1 : 2)
+#define UNROLLED_IF_SMALL UNROLLED
+#else
+#define UNROLLED_IF_SMALL
+#endif
+
+INLINE void filter_window(Window w, __constant float* parameters, floatL* out) {
+  floatL middle[PLANES], sums[PLANES], total = 0;
+  UNROLLED for (int c = 0; c < PLANES; ++c) middle[c] = at_plane(w, c, 0, 0, 0), sums[c] = 0;
+  UNROLLED_IF_SMALL for (int dz = -REACH_Z; dz <= REACH_Z; ++dz) {
+    UNROLLED_IF_SMALL for (int dy = -REACH_Y; dy <= REACH_Y; ++dy) {
+      UNROLLED for (int dx = -REACH_X; dx <= REACH_X; ++dx) {
+        const int distance = dx * dx + dy * dy + dz * dz;
+        if (distance > REACH_X * REACH_X) continue;
+        floatL steps[PLANES], difference;
+        UNROLLED for (int c = 0; c < PLANES; ++c) {
+          steps[c] = at_plane(w, c, dx, dy, dz) - middle[c];
+          difference = PLANES == 1 ? steps[c]
+                       : c == 0    ? fabs(steps[c])
+                                   : difference + fabs(steps[c]);
+        }
+        const floatL weight =
+            falling_power(difference * difference * parameters[1] + distance * parameters[0]);
+        total += weight;
+        UNROLLED for (int c = 0; c < PLANES; ++c) sums[c] += weight * steps[c];
+      }
+    }
+  }
+  UNROLLED for (int c = 0; c < PLANES; ++c) out[c] = middle[c] + sums[c] / total;
+}

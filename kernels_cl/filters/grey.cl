@@ -1,0 +1,7 @@
+// Luma as in ITU-R BT.601. RED is the place of the red channel.
+
+#include "filters/point.cl"
+
+INLINE void filter_pixel(const floatL* in, __constant float* parameters, floatL* out) {
+  out[0] = 0.299f * in[RED] + 0.587f * in[1] + 0.114f * in[2 - RED];
+}

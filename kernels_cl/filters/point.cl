@@ -1,0 +1,31 @@
+// The kernel of every filter that looks at one pixel at a time. A filter's file includes this and
+// defines filter_pixel.
+
+#include "filters/values.cl"
+
+INLINE void filter_pixel(const floatL* in, __constant float* parameters, floatL* out);
+
+__kernel __attribute__((reqd_work_group_size(GROUP_X, 1, 1))) void filter_points(
+    const __global Source* source, __global Target* target, ulong first, ulong pixels,
+    __constant float* parameters) {
+  source += first * SOURCE_CHANNELS;
+  const ulong start = (ulong)get_group_id(0) * (GROUP_X * RUN * LANES) + get_local_id(0) * LANES;
+  // Beyond the end the last vector is done again, so that no load waits for a branch.
+#define PLACE(i) min(start + (i) * (GROUP_X * LANES), pixels - LANES)
+#if LANES == 1
+  floatL in[RUN][4];
+  UNROLLED for (int i = 0; i < RUN; ++i) {
+    load_pixels(source + PLACE(i) * SOURCE_CHANNELS, SOURCE_CHANNELS, in[i]);
+  }
+  UNROLLED for (int i = 0; i < RUN; ++i) {
+    const floatL* const pixel = in[i];
+#else
+  for (int i = 0; i < RUN; ++i) {
+    floatL pixel[4];
+    load_pixels(source + PLACE(i) * SOURCE_CHANNELS, SOURCE_CHANNELS, pixel);
+#endif
+    floatL out[4];
+    filter_pixel(pixel, parameters, out);
+    store_pixels(out, TARGET_CHANNELS, target + PLACE(i) * TARGET_CHANNELS);
+  }
+}

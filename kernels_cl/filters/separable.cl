@@ -1,0 +1,88 @@
+// A separable mask in one pass. A work-group filters along y into a tile in local memory, and along
+// x out of it. With a REACH_Z it then walks through TILE_Z slices, and keeps the unfinished sums
+// along z in registers. Weights: those along x, then y, then z.
+
+#define RUN_REACH REACH_Y
+#include "filters/weighted_run.cl"
+
+#define ALONG_Y (2 * REACH_X + 1)
+#define ALONG_Z (ALONG_Y + 2 * REACH_Y + 1)
+
+// `tile` is at the column tile_x().
+INLINE void filter_along_y(const __global Source* slice, Extent extent, __constant float* weights,
+                           __local float* tile) {
+#if LANES == 1
+  const int right = min(tile_x() + TILE_X, extent.columns) + HALO;
+  for (int x = tile_x() - HALO + get_local_id(0); x < right; x += GROUP_X) {
+    const int column = nearest_column(extent, x);
+#else
+  FOR_EACH_STAGED_VECTOR(x, extent) {
+    const int column = x;
+#endif
+    floatL sums[RUN];
+    weighted_run(slice + column, extent.columns, extent.rows, tile_y(extent), weights, sums);
+    UNROLLED for (int r = 0; r < RUN; ++r) STORE(sums[r], tile + r * PITCH + (x - tile_x()));
+  }
+#if LANES > 1
+  for (int r = 0; r < RUN; ++r) repeat_edges(extent, tile + r * PITCH);
+#endif
+}
+
+INLINE void filter_along_x(const __local float* middle, __constant float* weights, floatL* sums) {
+  UNROLLED for (int r = 0; r < RUN; ++r) sums[r] = weights[0] * LOAD(middle + r * PITCH - HALO);
+#pragma unroll 8
+  for (int tap = 1; tap <= 2 * REACH_X; ++tap) {
+    UNROLLED for (int r = 0; r < RUN; ++r) {
+      sums[r] += weights[tap] * LOAD(middle + r * PITCH - HALO + tap * STEP);
+    }
+  }
+}
+
+INLINE void store_run(const floatL* sums, Extent extent, int x, int z, __global Target* target) {
+  target += place_of(extent, x, tile_y(extent), z);
+  UNROLLED for (int r = 0; r < RUN; ++r, target += extent.columns) {
+    if (tile_y(extent) + r < extent.rows) store_values(sums[r], target);
+  }
+}
+
+TILE_KERNEL void filter_separable(const __global Source* source, __global Target* target,
+                                  Extent extent, __constant float* weights) {
+  const int right = min(tile_x() + TILE_X, extent.columns);
+  floatL sums[RUN];
+#if REACH_Z == 0
+  __local float tile[RUN * PITCH] __attribute__((aligned(64)));
+  const int z = tile_z(extent);
+  filter_along_y(source + place_of(extent, 0, 0, z + extent.shift), extent, weights + ALONG_Y,
+                 tile + MARGIN);
+  WAIT_FOR_GROUP();
+  for (int next = tile_x() + get_local_id(0); next < right; next += GROUP_X * LANES) {
+    const int x = whole_vector(extent, next);
+    filter_along_x(tile + MARGIN + (x - tile_x()), weights, sums);
+    store_run(sums, extent, x, z, target);
+  }
+#else
+  // Two tiles take turns, so that one barrier a slice is enough.
+  __local float tiles[2][RUN * PITCH];
+  const int x = tile_x() + get_local_id(0), first = tile_z(extent);
+  const int end = min(first + TILE_Z, extent.target_slices);
+  float unfinished[2 * REACH_Z][RUN] = {{0}};
+  for (int z = first - REACH_Z; z < end + REACH_Z; ++z) {
+    __local float* const tile = tiles[z & 1] + MARGIN;
+    filter_along_y(source + place_of(extent, 0, 0, nearest_slice(extent, z)), extent,
+                   weights + ALONG_Y, tile);
+    WAIT_FOR_GROUP();
+    if (x < right) {
+      filter_along_x(tile + get_local_id(0), weights, sums);
+      UNROLLED for (int r = 0; r < RUN; ++r) {
+        const float value = sums[r];
+        sums[r] = unfinished[0][r] + weights[ALONG_Z + 2 * REACH_Z] * value;
+        UNROLLED for (int k = 1; k < 2 * REACH_Z; ++k) {
+          unfinished[k - 1][r] = unfinished[k][r] + weights[ALONG_Z + 2 * REACH_Z - k] * value;
+        }
+        unfinished[2 * REACH_Z - 1][r] = weights[ALONG_Z] * value;
+      }
+      if (z - REACH_Z >= first) store_run(sums, extent, x, z - REACH_Z, target);
+    }
+  }
+#endif
+}

@@ -1,0 +1,64 @@
+// What filters that look at neighbours share: a work-group's tile in local memory, and the border
+// rule, which repeats the edge pixel.
+//
+// A row is a run of columns. With PLANES 1 each value is a column, and the next pixel's value is
+// CHANNELS columns on. Otherwise each pixel is a column, and its channels get a plane each.
+
+#include "filters/values.cl"
+
+#define STEP (CHANNELS / PLANES)
+#define HALO (REACH_X * STEP)
+#define PITCH (MARGIN + TILE_X + MARGIN)
+
+#if GROUP_X * GROUP_Y > 1
+#define WAIT_FOR_GROUP() barrier(CLK_LOCAL_MEM_FENCE)
+#else
+#define WAIT_FOR_GROUP()
+#endif
+
+#define TILE_KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1)))
+
+// Matches TileLauncher. The target's slice 0 is the source's slice `shift`. A launch covers the
+// target from row `first_row` and slice `first_slice`.
+typedef struct {
+  int columns, rows, source_slices, target_slices, shift, first_row, first_slice;
+} Extent;
+
+INLINE int tile_x(void) { return get_group_id(0) * TILE_X; }
+INLINE int tile_y(Extent extent) { return extent.first_row + get_group_id(1) * TILE_Y; }
+INLINE int tile_z(Extent extent) { return extent.first_slice + get_group_id(2) * TILE_Z; }
+
+INLINE size_t place_of(Extent extent, int x, int y, int z) {
+  return (((size_t)z * extent.rows + y) * extent.columns + x) * PLANES;
+}
+
+INLINE int nearest_column(Extent extent, int x) {
+  const int channel = (x + REACH_X * STEP) % STEP;
+  return min(max(x, channel), extent.columns - STEP + channel);
+}
+INLINE int nearest_row(Extent extent, int y) { return min(max(y, 0), extent.rows - 1); }
+INLINE int nearest_slice(Extent extent, int z) {
+  return min(max(z + extent.shift, 0), extent.source_slices - 1);
+}
+
+// A row's last vector is moved back to end with the row, and does some columns a second time.
+INLINE int whole_vector(Extent extent, int x) { return min(x, extent.columns - LANES); }
+
+#if LANES > 1
+// Vectors are staged only where the row has them. repeat_edges then adds the rest.
+#define FOR_EACH_STAGED_VECTOR(x, extent)                                                         \
+  for (int next = max(tile_x() - MARGIN, 0), end = min(tile_x() + TILE_X + HALO, extent.columns), \
+           x;                                                                                     \
+       x = whole_vector(extent, next), next < end; next += LANES)
+
+// `row` is the tile's row at column tile_x().
+INLINE void repeat_edges(Extent extent, __local float* row) {
+  const int left = tile_x();
+  for (int x = max(-HALO, left - MARGIN); x < 0; ++x) {
+    row[x - left] = row[nearest_column(extent, x) - left];
+  }
+  for (int x = extent.columns; x < min(extent.columns, left + TILE_X) + HALO; ++x) {
+    row[x - left] = row[nearest_column(extent, x) - left];
+  }
+}
+#endif

@@ -1,0 +1,50 @@
+#include "host/fail.hpp"
+#include "host/text.hpp"
+#include "reconstruction/filters/chain_runner.hpp"
+#include "reconstruction/filters/registry.hpp"
+
+namespace conecl {
+namespace {
+
+constexpr int most_steps = 1000;
+
+const FilterKind& kind_named(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const FilterKind& kind : filter_kinds()) names.push_back(kind.info.name);
+  return filter_kinds()[choose_listing("step", lower_case(name) == "gray" ? "grey" : name, names)];
+}
+
+std::vector<std::string> as_steps(std::string_view text) {
+  const std::vector<std::string_view> words = split_words(text);
+  return {words.begin(), words.end()};
+}
+
+}  // namespace
+
+FilterChain::FilterChain(std::span<const std::string> steps, const ReadFile& read_file) {
+  for (const std::string_view text : steps) {
+    const std::size_t colon = std::min(text.find(':'), text.size());
+    const FilterKind& kind = kind_named(text.substr(0, colon));
+    try {
+      const StepParameters parameters(text.substr(std::min(colon + 1, text.size())), kind.info,
+                                      read_file);
+      FilterStep step = kind.make(parameters);
+      step.name = kind.info.name;
+      steps_.insert(steps_.end(), parameters.integer("repeat", 1, most_steps),
+                    std::make_shared<const FilterStep>(std::move(step)));
+    } catch (const Error& error) {
+      fail("step {}: {}", kind.info.name, error.what());
+    }
+    if (steps_.size() > most_steps) fail("a chain may have {} steps at the most", most_steps);
+    text_.append(text_.empty() ? "" : " ").append(text);
+  }
+}
+
+FilterChain::FilterChain(std::string_view steps, const ReadFile& read_file)
+    : FilterChain(as_steps(steps), read_file) {}
+
+ImageFormat FilterChain::output_format(const ImageFormat& input) const {
+  return shape_chain(*this, input, true).output;
+}
+
+}  // namespace conecl

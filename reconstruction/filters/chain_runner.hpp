@@ -1,0 +1,52 @@
+#pragma once
+
+#include "reconstruction/filters/step.hpp"
+
+namespace conecl {
+
+/// What a chain needs for one format. It is known without a device.
+struct ChainShape {
+  ImageFormat input;
+  ImageFormat output;
+  bool is_3d = false;
+  int reach = 0;                  ///< Slices on either side that one slice of output depends on.
+  std::size_t between_bytes = 0;  ///< The largest slice between two passes.
+  int between_buffers = 0;
+
+  /// `wanted` with its halo, as far as `whole` has one.
+  Range with_halo(Range wanted, Range whole) const;
+};
+
+/// Throws Error if a step cannot take what it would get.
+ChainShape shape_chain(const FilterChain& chain, const ImageFormat& input, bool is_3d);
+
+/// A chain compiled for one format, with the buffers between its passes.
+class ChainRunner {
+ public:
+  /// A source will have up to `most_slices`, halo included.
+  ChainRunner(Runtime& runtime, const FilterChain& chain, const ChainShape& shape, int most_slices);
+
+  /// Queues the whole chain and returns its last command. The source has the target's slices with
+  /// their halo, and is only read.
+  cl::Event run(const FilterBlock& source, const FilterBlock& target);
+  /// Over all runs so far. It waits for the device.
+  std::vector<Measurement> measurements() const;
+
+ private:
+  struct PlacedPass {
+    FilterPass pass;
+    int step = 0;
+  };
+
+  Runtime& runtime_;
+  ChainShape shape_;
+  std::vector<PlacedPass> passes_;
+  int writing_passes_ = 0;
+  std::vector<cl::Buffer> between_;
+};
+
+/// Queues a copy of whole slices on the compute queue.
+cl::Event copy_slices(Runtime& runtime, const FilterBlock& from, const FilterBlock& to,
+                      Range slices, std::size_t slice_bytes);
+
+}  // namespace conecl

@@ -1,0 +1,158 @@
+#include <future>
+
+#include "host/fail.hpp"
+#include "host/host_array.hpp"
+#include "host/memory_budget.hpp"
+#include "host/parallel.hpp"
+#include "host/staging.hpp"
+#include "reconstruction/filters/slab_filter.hpp"
+
+namespace conecl {
+namespace {
+
+constexpr int pieces_waiting = 2;
+
+SlabFilterJob whole_volume_job(const Grid& grid, PixelType type, const FilterChain& chain,
+                               const FilterOptions& options) {
+  validate(grid);
+  return {chain, options.by_slice, grid.size, type, {0, grid.size[2]}, 2};
+}
+
+std::size_t widest_slice(const ChainShape& shape) {
+  return std::max(shape.input.bytes(), shape.output.bytes());
+}
+
+// Slabs are kept thin even where more would fit, so that transfers overlap and progress is heard.
+int brisk_thickness(const ChainShape& shape) {
+  return std::max<int>({1, 16 * shape.reach, static_cast<int>((64 << 20) / widest_slice(shape))});
+}
+
+struct StreamPlan {
+  int thickness = 1;
+  int piece = 1;  ///< Slices that cross the bus together.
+};
+
+StreamPlan plan_stream(const DeviceInfo& device, const SlabFilterJob& job, std::uint64_t memory) {
+  const ChainShape shape = job.shape();
+  const std::uint64_t budget = memory_budget(device, memory);
+  const int staged = pieces_waiting + (device.discrete ? 2 * pinned_blocks : 0);
+  const std::uint64_t slice = widest_slice(shape);
+  // Pieces grow beyond one slice only out of what the thinnest slab leaves.
+  const std::uint64_t spare = budget - std::min(budget, job.memory(1));
+  const int piece = std::clamp<std::uint64_t>(
+      std::min<std::uint64_t>({32 << 20, device.max_buffer, spare / (4 * staged)}) / slice, 1,
+      job.size[2]);
+  return {std::min(job.thickness_within(device, budget, slice * piece * staged),
+                   brisk_thickness(shape)),
+          piece};
+}
+
+// A device that shares the host's memory reads and writes the caller's arrays themselves.
+FilterReport filter_in_place(Runtime& runtime, const SlabFilterJob& job, std::uint64_t memory,
+                             std::span<const std::byte> input, std::span<std::byte> output,
+                             const Observer& observer) {
+  const ChainShape shape = job.shape();
+  const Range whole = job.wanted;
+  const int thickness = plan_stream(runtime.info(), job, memory).thickness;
+  ChainRunner runner(runtime, job.chain, shape, std::min(thickness + 2 * shape.reach, whole.count));
+  int slabs = 0;
+  for (int first = 0; first < whole.count; first += thickness, ++slabs) {
+    observer.progress(static_cast<double>(first) / whole.count);
+    const Range slab{first, std::min(thickness, whole.count - first)};
+    const Range read = shape.with_halo(slab, whole);
+    const std::size_t in = shape.input.bytes(), out = shape.output.bytes();
+    OutputArray target(runtime, output.subspan(out * first, out * slab.count));
+    target.collect(
+        runner.run({borrow_array(runtime, input.subspan(in * read.first, in * read.count)), read},
+                   {target.buffer(), slab}));
+  }
+  observer.progress(1);
+  return {runner.measurements(), slabs};
+}
+
+FilteredVolume empty_result(const Grid& grid, const SlabFilterJob& job) {
+  return {{grid, Pixels(job.shape().output.type, grid.voxels())}};
+}
+
+}  // namespace
+
+FilterReport filter(const Device& device, const StreamedVolume& volume, const FilterChain& chain,
+                    const WriteSlices& write, const FilterOptions& options,
+                    const Observer& observer) {
+  Runtime& runtime = device.runtime();
+  const SlabFilterJob job = whole_volume_job(volume.grid, volume.type, chain, options);
+  const ChainShape shape = job.shape();
+  const StreamPlan plan = plan_stream(device.info(), job, options.memory);
+  const std::size_t in = shape.input.bytes(), out = shape.output.bytes();
+  const DrainOnExit drain(runtime);
+
+  std::future<void> leaving;
+  const auto send = [&](const cl::Buffer& voxels, Range slices) {
+    const cl::Event computed = compute_after(runtime, {});
+    // The next slab goes into the buffer that the one before this is leaving.
+    if (leaving.valid()) leaving.get();
+    leaving = std::async(std::launch::async, [=, &runtime, &write] {
+      download_in_pieces(runtime, voxels, computed, out * slices.count, out * plan.piece,
+                         [&](std::size_t offset, std::span<const std::byte> piece) {
+                           write(slices.first + static_cast<int>(offset / out), piece);
+                         });
+    });
+  };
+  SlabFilter slabs(runtime, job, plan.thickness, send);
+  Uploader uploader(runtime, in * plan.piece, pieces_waiting);
+  const int total = volume.grid.size[2];
+  for (int first = 0; first < total; first += plan.piece) {
+    observer.progress(static_cast<double>(first) / total);
+    const Range slices{first, std::min(plan.piece, total - first)};
+    uploader.send(
+        in * slices.count, [&](std::span<std::byte> room) { volume.read(first, room); },
+        [&](const cl::Buffer& piece, const cl::Event& arrived) {
+          compute_after(runtime, arrived);
+          return slabs.add(piece, slices);
+        });
+  }
+  leaving.get();
+  observer.progress(1);
+  return slabs.report();
+}
+
+FilteredVolume filter(const Device& device, const StreamedVolume& volume, const FilterChain& chain,
+                      const FilterOptions& options, const Observer& observer) {
+  FilteredVolume result =
+      empty_result(volume.grid, whole_volume_job(volume.grid, volume.type, chain, options));
+  const std::span<std::byte> bytes = result.volume.voxels.bytes();
+  const std::size_t slice = bytes.size() / volume.grid.size[2];
+  const auto keep = [&](int first, std::span<const std::byte> voxels) {
+    parallel_copy(voxels, &bytes[slice * first]);
+  };
+  result.report = filter(device, volume, chain, keep, options, observer);
+  return result;
+}
+
+FilteredVolume filter(const Device& device, const VolumeView& volume, const FilterChain& chain,
+                      const FilterOptions& options, const Observer& observer) {
+  const SlabFilterJob job = whole_volume_job(volume.grid, volume.type, chain, options);
+  const std::size_t slice = volume.grid.slice_voxels() * bytes_per_pixel(volume.type);
+  if (volume.voxels.size() != slice * volume.grid.size[2]) {
+    fail("the volume has {} bytes, but its grid has {} voxels of {}", volume.voxels.size(),
+         volume.grid.voxels(), to_string(volume.type));
+  }
+  if (device.info().discrete) {
+    const auto read = [&](int first, std::span<std::byte> room) {
+      parallel_copy(volume.voxels.subspan(slice * first, room.size()), room.data());
+    };
+    return filter(device, StreamedVolume{volume.grid, volume.type, read}, chain, options, observer);
+  }
+  FilteredVolume result = empty_result(volume.grid, job);
+  result.report = filter_in_place(device.runtime(), job, options.memory, volume.voxels,
+                                  result.volume.voxels.bytes(), observer);
+  return result;
+}
+
+FilteredVolume filter(const Device& device, const Volume& volume, const FilterChain& chain,
+                      const FilterOptions& options, const Observer& observer) {
+  return filter(device, VolumeView{volume.grid, volume.voxels.type(), volume.voxels.bytes()}, chain,
+                options, observer);
+}
+
+}  // namespace conecl

@@ -1,0 +1,113 @@
+#include "reconstruction/filters/mask.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/fail.hpp"
+#include "host/text.hpp"
+#include "reconstruction/filters/parameters.hpp"
+
+namespace conecl {
+namespace {
+
+// Where something else parts the numbers, a comma inside one is its decimal mark.
+std::vector<double> parse_mask_row(std::string_view line, int number) {
+  std::vector<std::string_view> words = split_words(line, " \t;\"");
+  if (words.size() == 1) words = split_words(words.front(), ",");
+  std::vector<double> row;
+  for (std::string_view word : words) {
+    if (word.ends_with(',')) word.remove_suffix(1);
+    if (word.empty()) continue;
+    std::string with_point(word);
+    std::replace(with_point.begin(), with_point.end(), ',', '.');
+    const std::optional<double> value = try_number(with_point);
+    if (!value || !(std::abs(*value) <= any_value)) {
+      fail("line {} of the mask has '{}', which is not a number", number, word.substr(0, 40));
+    }
+    row.push_back(*value);
+  }
+  return row;
+}
+
+std::array<int, 3> place_in(const Mask& mask, std::size_t index) {
+  const int i = static_cast<int>(index);
+  return {i % mask.sides[0], i / mask.sides[0] % mask.sides[1], i / mask.sides[0] / mask.sides[1]};
+}
+
+std::size_t index_in(const Mask& mask, const std::array<int, 3>& place) {
+  return (std::size_t{1} * place[2] * mask.sides[1] + place[1]) * mask.sides[0] + place[0];
+}
+
+}  // namespace
+
+Mask parse_mask(std::string_view text) {
+  Mask mask;
+  auto& [columns, rows, slices] = mask.sides;
+  int rows_here = 0;
+  const auto end_slice = [&] {
+    if (rows_here == 0) return;
+    if (mask.sides[2]++ == 0) mask.sides[1] = rows_here;
+    if (rows_here != mask.sides[1]) {
+      fail("slice {} of the mask has {} rows, but the first has {}", mask.sides[2], rows_here,
+           mask.sides[1]);
+    }
+    rows_here = 0;
+  };
+  int number = 0;
+  for (const std::string_view line : split_lines(text)) {
+    ++number;
+    if (trimmed(line).starts_with('#')) continue;
+    const std::vector<double> row = parse_mask_row(trimmed(line.substr(0, line.find('#'))), number);
+    if (row.empty()) {
+      end_slice();
+      continue;
+    }
+    if (columns == 0) columns = static_cast<int>(row.size());
+    if (std::ssize(row) != columns) {
+      fail("line {} of the mask has {} numbers, but the first has {}", number, row.size(), columns);
+    }
+    mask.weights.insert(mask.weights.end(), row.begin(), row.end());
+    ++rows_here;
+  }
+  end_slice();
+  if (slices == 0) fail("the mask has no numbers");
+  if (slices > 1 && rows == 1) {
+    fail(
+        "the mask has an empty line after each row, which would make each row a slice. Remove "
+        "them, or give such a mask as size=... and values=...");
+  }
+  return mask;
+}
+
+Mask with_odd_sides(const Mask& mask) {
+  Mask odd{{mask.sides[0] | 1, mask.sides[1] | 1, mask.sides[2] | 1}};
+  odd.weights.resize(index_in(odd, {0, 0, odd.sides[2]}));
+  for (std::size_t i = 0; i < mask.weights.size(); ++i) {
+    odd.weights[index_in(odd, place_in(mask, i))] = mask.weights[i];
+  }
+  return odd;
+}
+
+std::optional<AxisWeights> separate(const Mask& mask) {
+  // If there are factors, they are the three lines through the largest weight.
+  const auto largest =
+      std::max_element(mask.weights.begin(), mask.weights.end(),
+                       [](double a, double b) { return std::abs(a) < std::abs(b); });
+  if (*largest == 0) return std::nullopt;
+  AxisWeights factors;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::array<int, 3> place = place_in(mask, largest - mask.weights.begin());
+    for (place[axis] = 0; place[axis] < mask.sides[axis]; ++place[axis]) {
+      factors[axis].push_back(mask.weights[index_in(mask, place)] / (axis == 0 ? 1 : *largest));
+    }
+  }
+  double total = 0, error = 0;
+  for (std::size_t i = 0; i < mask.weights.size(); ++i) {
+    const auto [x, y, z] = place_in(mask, i);
+    total += std::abs(mask.weights[i]);
+    error += std::abs(mask.weights[i] - factors[0][x] * factors[1][y] * factors[2][z]);
+  }
+  return error <= 5e-7 * total ? std::optional(factors) : std::nullopt;
+}
+
+}  // namespace conecl

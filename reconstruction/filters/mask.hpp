@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "reconstruction/filters/separable_step.hpp"
+
+namespace conecl {
+
+/// A user's weights, with x fastest.
+struct Mask {
+  std::array<int, 3> sides{};
+  std::vector<double> weights;
+};
+
+/// Reads a row of weights from each line. An empty line starts the next slice, and # a comment.
+Mask parse_mask(std::string_view text);
+
+/// Zeros are added behind each even side, whose middle is at side / 2.
+Mask with_odd_sides(const Mask& mask);
+
+/// The factors of a mask that is their product to within a float's rounding.
+std::optional<AxisWeights> separate(const Mask& mask);
+
+}  // namespace conecl

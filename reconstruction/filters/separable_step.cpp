@@ -1,0 +1,64 @@
+#include "reconstruction/filters/separable_step.hpp"
+
+#include "reconstruction/filters/tile_pass.hpp"
+
+namespace conecl {
+namespace {
+
+// Beyond this, the unfinished sums along z no longer fit a GPU's registers.
+constexpr int longest_fused_reach = 4;
+
+int reach_of(const std::vector<double>& weights) { return static_cast<int>(weights.size() / 2); }
+
+Tiling plane_tiling(const StepSetup& setup, const AxisWeights& weights) {
+  Tiling tiling = row_tiling(setup, {reach_of(weights[0]), reach_of(weights[1]), 0}, false);
+  const std::size_t room = tile_room(setup.runtime.info());
+  tiling.run = 8;
+  while (tiling.run > 1 && tiling.run * tiling.row_bytes() > room) tiling.run /= 2;
+  while (tiling.lanes > 1 && tiling.tile[0] > 64 && tiling.row_bytes() > room) tiling.tile[0] /= 2;
+  tiling.tile[1] = tiling.run;
+  return tiling;
+}
+
+FilterPass plane_pass(const StepSetup& setup, const Tiling& tiling, const AxisWeights& weights,
+                      PixelType target) {
+  std::vector<float> all;
+  for (const auto& axis : weights) all.insert(all.end(), axis.begin(), axis.end());
+  return tile_pass(
+      setup, {"filters/separable.cl", "filter_separable", tiling, target, all, 2.0 * all.size()});
+}
+
+FilterPass depth_pass(const StepSetup& setup, const std::vector<double>& weights) {
+  Tiling tiling = row_tiling(setup, {0, 0, reach_of(weights)}, false);
+  tiling.tile[2] = tiling.run = tiling.lanes > 1 ? 8 : 32;
+  return tile_pass(setup,
+                   {"filters/along_z.cl", "filter_along_z", tiling, PixelType::float32,
+                    std::vector<float>(weights.begin(), weights.end()), 2.0 * weights.size()});
+}
+
+std::vector<FilterPass> separable_passes(const StepSetup& setup, const AxisWeights& weights) {
+  Tiling tiling = plane_tiling(setup, weights);
+  const int depth = setup.is_3d ? reach_of(weights[2]) : 0;
+  const bool fuses = tiling.lanes == 1 && depth <= longest_fused_reach &&
+                     2 * tiling.run * tiling.row_bytes() <= tile_room(setup.runtime.info());
+  if (depth > 0 && fuses) {
+    tiling.reach[2] = depth;
+    tiling.tile[2] = 64;
+  } else if (depth > 0) {
+    const FilterPass first = depth_pass(setup, weights[2]);
+    return {first, plane_pass({setup.runtime, first.output}, tiling, weights, setup.input.type)};
+  }
+  return {plane_pass(setup, tiling, weights, setup.input.type)};
+}
+
+}  // namespace
+
+FilterStep separable_step(const AxisWeights& weights, bool names_z) {
+  const int depth = reach_of(weights[2]);
+  return {.prepare = [weights](const StepSetup& setup) { return separable_passes(setup, weights); },
+          .reach = depth,
+          .needs_3d = names_z && depth > 0,
+          .through_floats = depth > 0};
+}
+
+}  // namespace conecl

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <conecl/filter.hpp>
+#include <conecl/range.hpp>
+
+#include "host/runtime.hpp"
+
+namespace conecl {
+
+/// Packed slices on the device. A picture is slice 0.
+struct FilterBlock {
+  cl::Buffer values;
+  Range slices;
+};
+
+/// Launches that read one block and write another, compiled for one format.
+struct FilterPass {
+  ImageFormat output;
+  int reach = 0;  ///< How many slices it looks ahead and behind.
+  /// Queues commands on the compute queue that fill the target, and returns the last. The source
+  /// has every slice within reach that the volume has.
+  std::function<cl::Event(const FilterBlock& source, const FilterBlock& target)> run;
+  /// Only for a pass that measures and writes nothing. Its target has no buffer, and names the
+  /// slices to count; over all runs each is named once. This gives the total so far.
+  std::function<Measurement()> measurement;
+};
+
+struct StepSetup {
+  Runtime& runtime;
+  ImageFormat input;
+  bool is_3d = false;  ///< False for a picture, and for a volume filtered slice by slice.
+};
+
+/// A step with its parameters checked, before a device or a format is known.
+struct FilterStep {
+  std::function<std::vector<FilterPass>(const StepSetup&)> prepare;
+  /// Throws Error for a format that the step cannot take. If empty, formats stay as they are.
+  std::function<ImageFormat(const ImageFormat&)> output;
+  int reach = 0;                ///< That of its passes together, in 3-D.
+  bool needs_3d = false;        ///< A parameter speaks of z.
+  bool through_floats = false;  ///< In 3-D it may have two passes, with floats between them.
+  bool takes_32_bit_integers = false;
+  bool measures = false;  ///< It passes the pixels on as they are.
+  std::string name;       ///< Set by the chain.
+};
+
+}  // namespace conecl

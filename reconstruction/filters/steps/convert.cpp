@@ -1,0 +1,33 @@
+#include "reconstruction/filters/point_pass.hpp"
+#include "reconstruction/filters/registry.hpp"
+
+namespace conecl {
+namespace {
+
+FilterStep make_convert(const StepParameters& parameters) {
+  constexpr std::array<std::string_view, 5> names{"uint8", "int8", "uint16", "int16", "float32"};
+  const auto output =
+      [type = parse_pixel_type(names[parameters.choice("type", names)])](ImageFormat format) {
+        format.type = type;
+        return format;
+      };
+  const std::vector<float> line{
+      static_cast<float>(parameters.number("scale", -any_value, any_value)),
+      static_cast<float>(parameters.number("offset", -any_value, any_value))};
+  const auto prepare = [=](const StepSetup& setup) {
+    return point_passes(setup, {.file = "filters/convert.cl",
+                                .output = output(setup.input),
+                                .parameters = line,
+                                .by_value = true});
+  };
+  return {.prepare = prepare, .output = output, .takes_32_bit_integers = true};
+}
+
+}  // namespace
+
+FilterKind convert_kind() {
+  return {{"convert", "type scale=1 offset=0", "value * scale + offset, in another type"},
+          make_convert};
+}
+
+}  // namespace conecl

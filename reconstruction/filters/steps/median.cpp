@@ -1,0 +1,35 @@
+#include "reconstruction/filters/registry.hpp"
+#include "reconstruction/filters/window_pass.hpp"
+
+namespace conecl {
+namespace {
+
+std::vector<FilterPass> median_passes(const StepSetup& setup, const Reach& reach) {
+  const auto [x, y, z] = reach.in(setup.is_3d);
+  const int values = (2 * x + 1) * (2 * y + 1) * (2 * z + 1);
+  // A network holds the whole window in registers.
+  if (x == y && x >= 1 && x <= 4 && z <= 2 && values <= 125) {
+    return window_passes(setup, {.file = "filters/median_network.cl",
+                                 .reach = reach,
+                                 .run = values <= 27   ? 8
+                                        : values <= 81 ? 4
+                                                       : 2,
+                                 .rows_at_once = 2,
+                                 .cost_per_neighbour = 10});
+  }
+  return window_passes(
+      setup, {.file = "filters/median_search.cl", .reach = reach, .cost_per_neighbour = 60});
+}
+
+FilterStep make_median(const StepParameters& parameters) {
+  const Reach reach = parameters.reach("size", 255);
+  return {.prepare = [reach](const StepSetup& setup) { return median_passes(setup, reach); },
+          .reach = reach.along[2],
+          .needs_3d = reach.names_z};
+}
+
+}  // namespace
+
+FilterKind median_kind() { return {{"median", "size=3", "The median of a window"}, make_median}; }
+
+}  // namespace conecl

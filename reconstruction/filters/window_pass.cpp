@@ -1,0 +1,74 @@
+#include "reconstruction/filters/window_pass.hpp"
+
+#include <bit>
+
+#include "reconstruction/filters/tile_pass.hpp"
+
+namespace conecl {
+namespace {
+
+std::size_t staged_bytes(const Tiling& tiling) {
+  return tiling.row_bytes() * (tiling.tile[1] + 2 * tiling.reach[1]) *
+         (tiling.tile[2] + 2 * tiling.reach[2]);
+}
+
+// The tile that the device would like, if local memory were no limit.
+Tiling roomy_tiling(const StepSetup& setup, const WindowFilter& filter, bool scalar) {
+  Tiling tiling = row_tiling(setup, filter.reach.in(setup.is_3d), filter.whole_pixels, scalar);
+  tiling.run = filter.run;
+  const bool is_deep = tiling.reach[2] > 0;
+  if (tiling.lanes > 1) {
+    tiling.tile[1] = std::bit_ceil<unsigned>(std::max(16, 4 * tiling.reach[1]));
+    tiling.tile[2] = is_deep ? 4 : 1;
+  } else {
+    const unsigned items = std::min(256, setup.runtime.info().max_group_size);
+    tiling.group[0] = std::min(64, tiling.group[0]);
+    tiling.group[1] = std::bit_floor(items) / tiling.group[0];
+    tiling.tile = {tiling.group[0], is_deep ? 8 : std::max(8, 4 * filter.run), is_deep ? 8 : 1};
+  }
+  return tiling;
+}
+
+// Halves the side whose halving adds least halo. Returns false if no tile fits.
+bool shrink_to_fit(Tiling& tiling, std::size_t room) {
+  const std::array<int, 3> least{tiling.lanes > 1 ? 64 : 32, tiling.run, 1};
+  while (staged_bytes(tiling) > room) {
+    std::optional<Tiling> best;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (tiling.tile[axis] <= least[axis]) continue;
+      Tiling halved = tiling;
+      halved.tile[axis] /= 2;
+      if (!best || staged_bytes(halved) < staged_bytes(*best)) best = halved;
+    }
+    if (!best) return false;
+    tiling = *best;
+  }
+  if (tiling.lanes == 1) {
+    const int runs = tiling.tile[1] / tiling.run * tiling.tile[2];
+    tiling.group = {tiling.tile[0],
+                    std::min(runs, tiling.group[0] * tiling.group[1] / tiling.tile[0])};
+  }
+  return true;
+}
+
+}  // namespace
+
+std::vector<FilterPass> window_passes(const StepSetup& setup, WindowFilter filter) {
+  Tiling tiling = roomy_tiling(setup, filter, !filter.own_source.empty());
+  const bool staged = shrink_to_fit(tiling, tile_room(setup.runtime.info()));
+  if (!staged) tiling = roomy_tiling(setup, filter, true);
+  filter.defines.insert({{"STAGED", staged}, {"ROWS_AT_ONCE", filter.rows_at_once}});
+  double cost = filter.cost_per_neighbour * (staged ? 1 : 4);
+  for (const int reach : tiling.reach) cost *= 2 * reach + 1;
+  return {tile_pass(
+      setup, {filter.file, "filter_windows", tiling, setup.input.type, std::move(filter.parameters),
+              cost, std::move(filter.defines), std::move(filter.own_source)})};
+}
+
+FilterStep window_step(const WindowFilter& filter) {
+  return {.prepare = [filter](const StepSetup& setup) { return window_passes(setup, filter); },
+          .reach = filter.reach.along[2],
+          .needs_3d = filter.reach.names_z};
+}
+
+}  // namespace conecl

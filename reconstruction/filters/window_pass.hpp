@@ -1,0 +1,27 @@
+#pragma once
+
+#include "reconstruction/filters/parameters.hpp"
+#include "reconstruction/filters/step.hpp"
+
+namespace conecl {
+
+/// A filter that looks at a window around each pixel, and keeps the format.
+struct WindowFilter {
+  std::string_view file;  ///< A kernel file that includes filters/window.cl.
+  Reach reach;
+  std::vector<float> parameters;
+  /// Rows that a work-item makes: a power of two up to 8. More share more, and take more registers.
+  int run = 1;
+  int rows_at_once = 1;       ///< Rows that one call of filter_window makes. It divides `run`.
+  bool whole_pixels = false;  ///< It needs all channels together, instead of each by itself.
+  double cost_per_neighbour = 2;
+  Defines defines;
+  std::string own_source;  ///< Follows the file, and is compiled for one value at a time.
+};
+
+std::vector<FilterPass> window_passes(const StepSetup& setup, WindowFilter filter);
+
+/// A step that is this one filter, whatever it is given.
+FilterStep window_step(const WindowFilter& filter);
+
+}  // namespace conecl
