@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <conecl/error.hpp>
-#include <conecl/frames.hpp>
 #include <csignal>
 
 #include "engine/cli/measurements.hpp"
@@ -20,6 +19,8 @@ void stop_stream(int signal) {
   stream_stopped = true;
   std::signal(signal, SIG_DFL);
 }
+
+}  // namespace
 
 std::string describe_stream(const FrameReport& report) {
   return fmt::format(
@@ -42,8 +43,6 @@ Json stream_json(const FrameReport& report) {
           {"download_seconds", report.download_seconds},
           {"write_seconds", report.write_seconds}};
 }
-
-}  // namespace
 
 void filter_live(const Device& device, const FilterChain& chain, const ImageFormat& format,
                  bool json, const Observer& observer) {

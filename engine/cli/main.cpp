@@ -20,6 +20,7 @@ void declare_commands(Command& program) {
                                      "conecl bench fdk --workload R512");
   add_bench_rabbit(bench);
   add_bench_fdk(bench);
+  add_bench_filter(bench);
   add_bench_mesh(bench);
   add_bench_lines(bench);
   add_tune(program);

@@ -1,0 +1,120 @@
+#include <cmath>
+
+#include "tests/reference/filter_cases.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/two_paths.hpp"
+
+namespace conecl::test {
+namespace {
+
+using reference::Field;
+using reference::FilterCase;
+using reference::Noise;
+
+void check_cases(const Device& on, const std::vector<FilterCase>& cases) {
+  for (const FilterCase& test : cases) {
+    INFO(test.step, " on ", test.input.size[0], " columns, as a ", to_string(on.info().type));
+    CHECK(reference::error_share(on, test) <= 1);
+  }
+}
+
+FilterCase median_case(const Noise& input, int size) {
+  const reference::Sides sides{size, size, input.size[2] > 1 ? size : 1};
+  return {"median:size=" + std::to_string(size), input,
+          [=](const Field& f) { return reference::median(f, sides); }};
+}
+
+FilterCase gaussian_case(const Noise& input, double sigma) {
+  const std::array sigmas{sigma, sigma, input.size[2] > 1 ? sigma : 0};
+  return {"gaussian:sigma=" + std::to_string(sigma), input,
+          [=](const Field& f) { return reference::gaussian(f, sigmas); }};
+}
+
+// Each is more than one tile of a CPU or of a GPU along some axis, and a multiple of nothing.
+const Noise wide_colour{{179, 35, 1}, 3};
+const Noise wide_grey{{521, 37, 1}};
+const Noise deep_grey{{77, 41, 1}, 1, PixelType::uint16};
+const Noise float_volume{{67, 11, 70}, 1, PixelType::float32};
+const Noise short_volume{{21, 10, 11}, 1, PixelType::int16};
+
+}  // namespace
+
+TEST_CASE("every filter kernel equals its definition" * doctest::test_suite("small")) {
+  for (const Device& on : cpu_and_weak_gpu()) check_cases(on, reference::case_for_each_kernel());
+}
+
+TEST_CASE("tiles join without seams, in the CPU's and the GPU's layout") {
+  for (const Device& on : cpu_and_weak_gpu()) {
+    check_cases(on, {gaussian_case(wide_colour, 6), gaussian_case(float_volume, 1),
+                     median_case(wide_grey, 5), median_case(float_volume, 3)});
+  }
+}
+
+TEST_CASE("medians of every network's size, and larger ones") {
+  check_cases(device(),
+              {median_case(deep_grey, 7), median_case(wide_grey, 9), median_case(wide_colour, 11),
+               median_case(deep_grey, 11), median_case(short_volume, 5),
+               median_case({{23, 9, 8}, 1, PixelType::float32}, 7)});
+}
+
+TEST_CASE("windows may be far larger than the picture, and than local memory") {
+  check_cases(device(), {gaussian_case({{1, 1, 1}}, 2), gaussian_case({{40, 3, 1}, 4}, 120),
+                         gaussian_case(short_volume, 9), median_case({{2, 1, 1}, 3}, 3)});
+  check_cases(cpu_and_weak_gpu()[1], {median_case({{9, 5, 3}}, 15)});
+}
+
+TEST_CASE("the other filters, in the types and dimensions that their small cases leave out") {
+  const Noise float_colour{{45, 9, 1}, 4, PixelType::float32};
+  const Noise deep_colour{{45, 9, 1}, 3, PixelType::uint16};
+  const Noise small_volume{{19, 9, 10}, 1, PixelType::float32};
+  const auto edges = [](const Field& f) {
+    return reference::in_range(reference::sobel(f), {300.5}, {1e9}, 255);
+  };
+  const auto bgr_hsv = [](const Field& f) {
+    return reference::to_hsv(reference::swap_red_and_blue(f), 36000, 65535);
+  };
+  const std::vector<double> cube{1, 2, 0, -1, 3, 5, -2, 0.5};
+  check_cases(device(),
+              {{"hsv rgb", float_colour, [](const Field& f) { return f; }},
+               {"hsv:order=bgr", deep_colour, bgr_hsv},
+               {"sobel:threshold=300.5", wide_grey, edges},
+               {"sharpen", small_volume, [](const Field& f) { return reference::sharpen(f, 1); }},
+               {"box:size=4,2", deep_grey,
+                [](const Field& f) {
+                  return reference::box(f, {4, 2, 1});
+                }},
+               {"mask:size=2,values=1,2,0,-1,3,5,-2,0.5", small_volume,
+                [=](const Field& f) {
+                  return reference::correlate(f, {2, 2, 2}, cube);
+                }},
+               {"mask:size=3,2,values=1,2,-4,3,6,-12", float_colour,
+                [](const Field& f) {
+                  return reference::correlate(f, {3, 2, 1}, {1, 2, -4, 3, 6, -12});
+                }},
+               {"kuwahara", small_volume,
+                [](const Field& f) {
+                  return reference::kuwahara(f, {5, 5, 5});
+                }},
+               {"bilateral:size=7,sigma_value=0.3", small_volume,
+                [](const Field& f) { return reference::bilateral(f, 7, 1.75, 0.3); }}});
+}
+
+TEST_CASE("a median takes NaN as the highest value, and any spread of magnitudes") {
+  const Noise noise{{23, 9, 8}, 1, PixelType::float32};
+  Volume volume{{noise.size}, noise.pixels()};
+  const std::span<float> values = volume.voxels.as<float>();
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[i] = i % 11 == 0   ? NAN
+                : i % 13 == 0 ? -INFINITY
+                              : std::exp(160 * values[i] - 80) * (i % 3 == 0 ? -1 : 1);
+  }
+  for (const int size : {3, 7}) {
+    const FilterChain chain("median:size=" + std::to_string(size));
+    const Field exact =
+        reference::median(reference::as_field(volume.voxels, noise.size), {size, size, size});
+    CHECK(reference::as_field(filter(device(), volume, chain).volume.voxels, noise.size).values ==
+          exact.values);
+  }
+}
+
+}  // namespace conecl::test
