@@ -6,6 +6,7 @@ project(conecl
 
 option(CONECL_BUILD_TESTS "Build the test suites" ${PROJECT_IS_TOP_LEVEL})
 option(CONECL_INSTALL "Build the shared library, and rules to install and pack" ${PROJECT_IS_TOP_LEVEL})
+option(CONECL_BUILD_BY_FOLDER "Compile each folder as one translation unit" ON)
 option(CONECL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
-"""Runs clang-tidy over every source file of the build in build/.
+"""Runs clang-tidy over the translation units of the build in build/, which are whole folders.
 
-Nearly all of its time goes to system headers, so the files of a folder are checked together, as one
-translation unit. Files whose local names clash are then checked apart, which only costs time.
+An argument such as "reconstruction_ct" keeps to the units whose names hold it.
 """
 
 import json
@@ -11,49 +10,32 @@ import re
 import shlex
 import subprocess
 import sys
-import tempfile
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-MOST_FILES_TOGETHER = 20
 
 
-def batches() -> list[tuple[list[str], list[str]]]:
-    """Files that share a folder and compiler flags, with those flags."""
-    groups: dict[tuple[Path, tuple[str, ...]], list[str]] = defaultdict(list)
-    for entry in json.loads((ROOT / "build/compile_commands.json").read_text()):
-        file = Path(entry["file"])
-        if not file.resolve().is_relative_to(ROOT / "build"):
-            flags = re.findall(r"(?:-isystem |-[DI]|-std=|-fopenmp)\S*", entry["command"])
-            groups[file.parent, tuple(shlex.split(" ".join(flags)))].append(str(file))
-    return [
-        (files[first : first + MOST_FILES_TOGETHER], list(flags))
-        for (_, flags), files in sorted(groups.items(), key=lambda group: -len(group[1]))
-        for first in range(0, len(files), MOST_FILES_TOGETHER)
-    ]
-
-
-def findings(files: list[str], flags: list[str]) -> str:
-    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
-        unit.writelines(f'#include "{file}"  // NOLINT\n' for file in files)
-        unit.flush()
-        command = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", unit.name]
-        done = subprocess.run([*command, "--", *flags], capture_output=True, text=True, check=False)
-    if done.returncode == 0:
-        return ""
-    broken = set(re.findall(r"^(\S+\.cpp):.*\[clang-diagnostic-error\]", done.stdout, re.MULTILINE))
-    clashing = [file for file in files if file in broken]
-    if not 0 < len(clashing) < len(files):
-        return done.stdout or done.stderr
-    others = [file for file in files if file not in broken]
-    return findings(others, flags) + findings(clashing, flags)
+def findings(entry: dict[str, str]) -> str:
+    # The build's warning flags are GCC's, so only those that change the code's meaning are kept.
+    flags = re.findall(r"(?:-isystem |-[DI]|-std=|-fopenmp)\S*", entry["command"])
+    command = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", entry["file"], "--"]
+    done = subprocess.run(
+        command + shlex.split(" ".join(flags)), capture_output=True, text=True, check=False
+    )
+    return "" if done.returncode == 0 else done.stdout or done.stderr
 
 
 def main() -> None:
+    wanted = sys.argv[1:] or [""]
+    units = {
+        entry["file"]: entry
+        for entry in json.loads((ROOT / "build/compile_commands.json").read_text())
+        if any(part in entry["file"] for part in wanted)
+        and not entry["file"].endswith("embedded.cpp")
+    }
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        report = "".join(pool.map(lambda batch: findings(*batch), batches()))
+        report = "".join(pool.map(findings, units.values()))
     sys.exit(report or None)
 
 

@@ -2,6 +2,9 @@ find_package(doctest REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp reference/*.cpp)
 add_library(conecl_test_support STATIC ${support_sources})
+conecl_build_by_folder(conecl_test_support)
+# It holds doctest itself.
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(conecl_test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(conecl_test_support PUBLIC
   conecl_reconstruction conecl_opencl doctest::doctest fmt::fmt)
@@ -17,6 +20,7 @@ set(test_environment
 function(conecl_add_suite folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
+  conecl_build_by_folder(${folder}_tests)
   target_link_libraries(${folder}_tests PRIVATE conecl_test_support ${ARGN})
   list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
   foreach(source IN LISTS sources)

@@ -14,8 +14,6 @@
 namespace conecl::cli {
 namespace {
 
-using bench::Measurement;
-
 struct RabbitArguments {
   std::string file;
   std::string reference;
@@ -69,7 +67,7 @@ KernelShape pick_kernel(const RabbitArguments& arguments, const DeviceInfo& devi
   return *shape;
 }
 
-Json measurement_json(const Measurement& m) {
+Json measurement_json(const bench::Measurement& m) {
   return {{"gups", m.gups()},
           {"seconds", m.seconds},
           {"kernel", m.name},
@@ -84,10 +82,10 @@ Json measurement_json(const Measurement& m) {
           {"relative_rms", m.accuracy.relative_rms}};
 }
 
-void print_table(const std::vector<Measurement>& results) {
+void print_table(const std::vector<bench::Measurement>& results) {
   fmt::print("{:<10}{:>6}{:>10}{:>10}{:>13}{:>10}{:>9}{:>9}{:>10}\n", "kernel", "views", "seconds",
              "GUPS", "w/ transfers", "RMSE HU", "max HU", "PSNR dB", "rel. RMS");
-  for (const Measurement& m : results) {
+  for (const bench::Measurement& m : results) {
     fmt::print("{:<10}{:>6}{:>10.4f}{:>10.2f}{:>13.2f}{:>10.4f}{:>9.3f}{:>9.1f}{:>10.1e}{}\n",
                m.name, m.views, m.seconds, m.gups(), m.gups_with_transfers(), m.accuracy.rmse,
                m.accuracy.max_error, m.accuracy.psnr, m.accuracy.relative_rms,
@@ -123,7 +121,7 @@ void run_rabbit(const RabbitArguments& arguments) {
 
   Pixels voxels(PixelType::float32, grid.voxels());
   const std::span volume = voxels.as<float>();
-  const std::vector<Measurement> results =
+  const std::vector<bench::Measurement> results =
       arguments.ladder
           ? climb_ladder(device, data, shape, arguments.rung_seconds, volume, observer)
           : std::vector{measure_kernel(device, data, shape, arguments.workload.repeats, volume)};
@@ -139,7 +137,7 @@ void run_rabbit(const RabbitArguments& arguments) {
                  {"data", arguments.file.empty() ? "stand-in" : arguments.file},
                  {"size", grid.size[0]},
                  {"geometry", classify(data.geometry).upright ? "upright" : "general"}});
-  for (const Measurement& rung : results) {
+  for (const bench::Measurement& rung : results) {
     bars.push_back({rung.name, rung.gups()});
     if (arguments.ladder) result["ladder"].push_back(measurement_json(rung));
   }

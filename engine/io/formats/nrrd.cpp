@@ -58,7 +58,7 @@ Vec3 to_world(const Fields& fields, std::span<const double> numbers) {
   return world;
 }
 
-StackInfo read_info(const Fields& fields) {
+StackInfo read_nrrd_info(const Fields& fields) {
   StackInfo info;
   const std::size_t dimensions = fields.integer("dimension", 2, 3);
   info.grid.size = checked_size(fields.numbers("sizes", dimensions));
@@ -104,7 +104,7 @@ StackPointer open_nrrd(const std::filesystem::path& path) {
     const bool is_extra = line.find(":=") == line.find(':');
     is_extra ? extras.add_line(line, ":=") : fields.add_line(line, ":");
   }
-  StackInfo info = read_info(fields);
+  StackInfo info = read_nrrd_info(fields);
   info.files = {path};
   info.scaling = {extras.number_or("value_slope", 1), extras.number_or("value_intercept", 0)};
 

@@ -45,7 +45,8 @@ Found run(const ProjectionSource& source, const Circle& start, const AlignOption
   return {alignment, warnings};
 }
 
-auto scan_of(const Phantom& phantom, const Circle& truth, int columns = side, int rows = side) {
+auto noisy_scan_of(const Phantom& phantom, const Circle& truth, int columns = side,
+                   int rows = side) {
   return project(phantom, make_geometry(truth, columns, rows), noisy);
 }
 
@@ -79,7 +80,7 @@ TEST_CASE("offset and roll are found with no hint on full, short and half-fan sc
   for (const Case& scan : cases) {
     for (const Phantom& phantom : {sample_phantom(scan.radius), long_cylinder(scan.radius)}) {
       INFO(scan.name, ", ellipsoids: ", phantom.size());
-      const Found found = run(*scan_of(phantom, scan.truth), without_hint(scan.truth));
+      const Found found = run(*noisy_scan_of(phantom, scan.truth), without_hint(scan.truth));
       check_close(found, scan.truth);
       CHECK_FALSE(found.opposite_direction_fits_better);
     }
@@ -89,7 +90,7 @@ TEST_CASE("offset and roll are found with no hint on full, short and half-fan sc
 TEST_CASE("half a turn in a nearly parallel beam is aligned, less surely") {
   for (const double first_angle : {0.0, 50.0, 100.0}) {
     const Circle truth{9000, 9100, {0.5, 0.5}, even_angles(180, 180, first_angle), 3.3, 0, 1.2};
-    const Found found = run(*scan_of(sample_phantom(34), truth), without_hint(truth));
+    const Found found = run(*noisy_scan_of(sample_phantom(34), truth), without_hint(truth));
     CHECK(std::abs(found.centre_offset_px - 3.3) < 2 * found.centre_offset_uncertainty_px);
     CHECK(std::abs(found.roll_deg - 1.2) < 2 * found.roll_uncertainty_deg);
     CHECK(found.centre_offset_uncertainty_px < 0.2);
@@ -99,7 +100,7 @@ TEST_CASE("half a turn in a nearly parallel beam is aligned, less surely") {
 
 TEST_CASE("align, apply, align again: no change") {
   const Circle truth = circle_of(even_angles(120), -2.37, 1.4);
-  const auto source = scan_of(sample_phantom(34), truth);
+  const auto source = noisy_scan_of(sample_phantom(34), truth);
   const Found first = run(*source, without_hint(truth));
   const Found second =
       run(*source, circle_of(truth.angles, first.centre_offset_px, first.roll_deg));
@@ -112,7 +113,7 @@ TEST_CASE("align, apply, align again: no change") {
 TEST_CASE("results are in raw pixels whatever the crop, bin, pixel shape or detector size") {
   Circle truth = circle_of(even_angles(90), 13.3, -1.6, 4);
   truth.pixel = {0.15, 1.5};
-  const auto source = scan_of(long_cylinder(34), truth, 1101, 75);
+  const auto source = noisy_scan_of(long_cylinder(34), truth, 1101, 75);
   check_close(run(*source, without_hint(truth)), truth);
   const Corrections corrections{.crop_px = PixelRegion{131, 20, 950, 53}, .bin = 3};
   check_close(run(*source, without_hint(truth), {.corrections = corrections}), truth);
@@ -120,7 +121,7 @@ TEST_CASE("results are in raw pixels whatever the crop, bin, pixel shape or dete
 
 TEST_CASE("either value can be held") {
   const Circle truth = circle_of(even_angles(90), 4.6, 7.5);
-  const auto source = scan_of(long_cylinder(34), truth);
+  const auto source = noisy_scan_of(long_cylinder(34), truth);
   const Found offset = run(*source, circle_of(truth.angles, 0, 7.5), {.find_roll = false});
   check_close(offset, truth);
   CHECK(offset.roll_uncertainty_deg == 0);
@@ -133,7 +134,7 @@ TEST_CASE("the wrong turning direction is noticed, and does not spoil the values
   for (const double arc : {360.0, 210.0}) {
     const Circle truth = circle_of(even_angles(140, -arc), 3.3, 1.2);
     const Found found =
-        run(*scan_of(sample_phantom(34), truth), circle_of(even_angles(140, arc), 0, 0));
+        run(*noisy_scan_of(sample_phantom(34), truth), circle_of(even_angles(140, arc), 0, 0));
     check_close(found, truth);
     CHECK(found.opposite_direction_fits_better);
     check_mentions(found.warnings, "opposite turning direction");
@@ -157,20 +158,20 @@ TEST_CASE("what the scan cannot tell is left alone, with a warning") {
     CHECK_FALSE(found.opposite_direction_fits_better);
     check_mentions(found.warnings, "cannot tell the roll");
   };
-  check_nothing_found(run(*scan_of({}, truth), start), "blank");
+  check_nothing_found(run(*noisy_scan_of({}, truth), start), "blank");
   check_nothing_found(run(*project({}, make_geometry(truth, side, side)), start), "blank");
   for (const auto& angles : {even_angles(60, 120), even_angles(1)}) {
     const Circle too_short = circle_of(angles, 1, 0.5);
-    check_nothing_found(run(*scan_of(sample_phantom(34), too_short), too_short),
+    check_nothing_found(run(*noisy_scan_of(sample_phantom(34), too_short), too_short),
                         "no opposite rays");
   }
-  check_only_offset_found(run(*scan_of({{{}, {30, 30, 30}, 0.02}}, truth), start));
-  check_only_offset_found(run(*scan_of(long_cylinder(34), truth, side, 1), start));
+  check_only_offset_found(run(*noisy_scan_of({{{}, {30, 30, 30}, 0.02}}, truth), start));
+  check_only_offset_found(run(*noisy_scan_of(long_cylinder(34), truth, side, 1), start));
 }
 
 TEST_CASE("a scan that alignment cannot take is refused by name") {
   const Circle circle = circle_of(even_angles(30), 0, 0);
-  const auto source = scan_of(sample_phantom(34), circle);
+  const auto source = noisy_scan_of(sample_phantom(34), circle);
   const AlignOptions narrow{.corrections = {.crop_px = PixelRegion{70, 0, 9, side}}};
   check_mentions(error_of([&] { run(*source, circle, narrow); }), "16 columns");
   check_mentions(error_of([&] { run(*source, circle_of(even_angles(31), 0, 0)); }), "31 angles");

@@ -123,73 +123,73 @@ TEST_CASE("a dead border stays air, a wide gap is bridged, and a blank view is a
         1e-6);
 }
 
-const Phantom phantom = soft_phantom(28);
+const Phantom soft_object = soft_phantom(28);
 const Geometry circle = make_geometry({300, 600, {1, 1}, even_angles(300), 1.5}, 127, 9);
-const Grid mid_plane = Grid::centred({51, 61, 1}, {1, 1, 1});
+const Grid middle_slice = Grid::centred({51, 61, 1}, {1, 1, 1});
 
 TEST_CASE("bad pixels give a finite, right volume, and are counted") {
-  TestScan scan = scan_of(phantom, circle, {.air = 30000});
+  TestScan scan = scan_of(soft_object, circle, {.air = 30000});
   FdkOptions options{.normalisation = {.flat = std::vector<float>(std::size_t{127} * 9, 30000),
                                        .dark = std::vector<float>(std::size_t{127} * 9)}};
   scan.at(10, 4, 60) = 0;
   scan.at(200, 4, 33) = std::nanf("");
   options.normalisation.flat[4 * 127 + 85] = 0;
-  const Reconstruction result = reconstruct(scan, mid_plane, options);
+  const Reconstruction result = reconstruct(scan, middle_slice, options);
   CHECK(result.report.repaired_pixels == 302);
   check_mentions(result.notes, "repaired 302");
-  CHECK(flat_error(result, phantom, 1.5) < 0.015);
+  CHECK(flat_error(result, soft_object, 1.5) < 0.015);
 }
 
 TEST_CASE("a blank view is named, and swapped flat and dark are refused") {
-  TestScan scan = scan_of(phantom, circle, {.air = 30000});
+  TestScan scan = scan_of(soft_object, circle, {.air = 30000});
   std::fill_n(&scan.at(17, 0, 0), 127 * 9, 0.0F);
-  check_mentions(reconstruct(scan, mid_plane, {.normalisation = {.air = 30000}}).warnings, "blank",
-                 ": 17.");
+  check_mentions(reconstruct(scan, middle_slice, {.normalisation = {.air = 30000}}).warnings,
+                 "blank", ": 17.");
   const FdkOptions swapped{
       .normalisation = {.flat = std::vector<float>(std::size_t{127} * 9, 10),
                         .dark = std::vector<float>(std::size_t{127} * 9, 30000)}};
-  check_mentions(error_of([&] { reconstruct(scan, mid_plane, swapped); }), "100 %", "swapped");
+  check_mentions(error_of([&] { reconstruct(scan, middle_slice, swapped); }), "100 %", "swapped");
 }
 
 TEST_CASE("the air level is estimated through noise, and said") {
-  const auto source = project(phantom, circle, {.air = 30000, .photons = 5000});
-  const Reconstruction result = reconstruct(device(), *source, circle, mid_plane);
+  const auto source = project(soft_object, circle, {.air = 30000, .photons = 5000});
+  const Reconstruction result = reconstruct(device(), *source, circle, middle_slice);
   CHECK(std::abs(result.report.air.value_or(0) / 30000 - 1) < 0.004);
   check_mentions(result.notes, "assumed kind = intensity", "assumed air = ");
-  check_mentions(reconstruct(scan_of(phantom, circle, {.air = 30000}), mid_plane).warnings,
+  check_mentions(reconstruct(scan_of(soft_object, circle, {.air = 30000}), middle_slice).warnings,
                  "kind = intensity");
 }
 
 TEST_CASE("Hounsfield units") {
-  const auto hu = reconstruct(scan_of(phantom, circle), mid_plane, {.water = 0.02}).voxels;
-  CHECK(std::abs(mean_near(mid_plane, hu, {0, -8, 0}, 2)) < 8);
-  CHECK(std::abs(mean_near(mid_plane, hu, {22, 18, 0}, 2) + 1000) < 8);
+  const auto hu = reconstruct(scan_of(soft_object, circle), middle_slice, {.water = 0.02}).voxels;
+  CHECK(std::abs(mean_near(middle_slice, hu, {0, -8, 0}, 2)) < 8);
+  CHECK(std::abs(mean_near(middle_slice, hu, {22, 18, 0}, 2) + 1000) < 8);
 }
 
 TEST_CASE("crop and bin keep the geometry, and a bin that matches coarse voxels saves dose") {
   const FdkOptions cropped{.corrections = {.crop_px = {{5, 1, 119, 7}}, .bin = 2}};
-  CHECK(flat_error(reconstruct(scan_of(phantom, circle), mid_plane, cropped), phantom, 2.5) <
-        0.015);
+  CHECK(flat_error(reconstruct(scan_of(soft_object, circle), middle_slice, cropped), soft_object,
+                   2.5) < 0.015);
 
-  const TestScan noisy = scan_of(phantom, circle, {.photons = 500});
+  const TestScan noisy = scan_of(soft_object, circle, {.photons = 500});
   const Grid coarse = Grid::centred({35, 41, 1}, {1.5, 1.5, 1.5});
   const Reconstruction unbinned = reconstruct(noisy, coarse);
   check_mentions(unbinned.notes, "--bin auto");
   const Reconstruction binned = reconstruct(noisy, coarse, {.corrections = {.bin = 0}});
   check_mentions(binned.notes, "bin = 3");
-  CHECK(flat_error(binned, phantom, 3) < flat_error(unbinned, phantom, 3) / 3);
+  CHECK(flat_error(binned, soft_object, 3) < flat_error(unbinned, soft_object, 3) / 3);
 }
 
 TEST_CASE("a polynomial undoes beam hardening, and outlier removal zingers") {
-  TestScan scan = scan_of(phantom, circle);
+  TestScan scan = scan_of(soft_object, circle);
   for (float& p : scan.pixels) p = (std::sqrt(1 + 0.8F * p) - 1) / 0.4F;
-  CHECK(flat_error(reconstruct(scan, mid_plane), phantom, 1.5) > 0.1);
+  CHECK(flat_error(reconstruct(scan, middle_slice), soft_object, 1.5) > 0.1);
   FdkOptions options{.corrections = {.beam_hardening = {1, 0.2}}};
-  CHECK(flat_error(reconstruct(scan, mid_plane, options), phantom, 1.5) < 0.015);
+  CHECK(flat_error(reconstruct(scan, middle_slice, options), soft_object, 1.5) < 0.015);
   for (int view = 0; view < 300; view += 7) scan.at(view, 4, 20 + view % 83) -= 1.5F;
-  CHECK(flat_error(reconstruct(scan, mid_plane, options), phantom, 1.5) > 0.03);
+  CHECK(flat_error(reconstruct(scan, middle_slice, options), soft_object, 1.5) > 0.03);
   options.corrections.outlier_threshold = 0.3;
-  CHECK(flat_error(reconstruct(scan, mid_plane, options), phantom, 1.5) < 0.015);
+  CHECK(flat_error(reconstruct(scan, middle_slice, options), soft_object, 1.5) < 0.015);
 }
 
 }  // namespace
