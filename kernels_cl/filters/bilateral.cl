@@ -18,10 +18,13 @@ INLINE floatL falling_power(floatL x) {
 #endif
 }
 
-#if REACH_X <= (REACH_Z > 0 ? 1 : 2)
+// A small window is unrolled, and its corners fall away. In a large one each row is cut to length.
+#if REACH_X <= 2
 #define UNROLLED_IF_SMALL UNROLLED
+#define ROW_REACH(room) REACH_X
 #else
 #define UNROLLED_IF_SMALL
+#define ROW_REACH(room) ((room) < 0 ? -1 : (int)sqrt((room) + 0.5f))
 #endif
 
 INLINE void filter_window(Window w, __constant float* parameters, floatL* out) {
@@ -29,9 +32,10 @@ INLINE void filter_window(Window w, __constant float* parameters, floatL* out) {
   UNROLLED for (int c = 0; c < PLANES; ++c) middle[c] = at_plane(w, c, 0, 0, 0), sums[c] = 0;
   UNROLLED_IF_SMALL for (int dz = -REACH_Z; dz <= REACH_Z; ++dz) {
     UNROLLED_IF_SMALL for (int dy = -REACH_Y; dy <= REACH_Y; ++dy) {
-      UNROLLED for (int dx = -REACH_X; dx <= REACH_X; ++dx) {
+      const int across = ROW_REACH(REACH_X * REACH_X - dy * dy - dz * dz);
+      UNROLLED_IF_SMALL for (int dx = -across; dx <= across; ++dx) {
         const int distance = dx * dx + dy * dy + dz * dz;
-        if (distance > REACH_X * REACH_X) continue;
+        if (REACH_X <= 2 && distance > REACH_X * REACH_X) continue;
         floatL steps[PLANES], difference;
         UNROLLED for (int c = 0; c < PLANES; ++c) {
           steps[c] = at_plane(w, c, dx, dy, dz) - middle[c];

@@ -13,6 +13,7 @@ INLINE void filter_along_y(const __global Source* slice, Extent extent, __consta
                            __local float* tile) {
 #if LANES == 1
   const int right = min(tile_x() + TILE_X, extent.columns) + HALO;
+#pragma unroll 1
   for (int x = tile_x() - HALO + get_local_id(0); x < right; x += GROUP_X) {
     const int column = nearest_column(extent, x);
 #else
@@ -55,6 +56,7 @@ TILE_KERNEL void filter_separable(const __global Source* source, __global Target
   filter_along_y(source + place_of(extent, 0, 0, z + extent.shift), extent, weights + ALONG_Y,
                  tile + MARGIN);
   WAIT_FOR_GROUP();
+#pragma unroll 1
   for (int next = tile_x() + get_local_id(0); next < right; next += GROUP_X * LANES) {
     const int x = whole_vector(extent, next);
     filter_along_x(tile + MARGIN + (x - tile_x()), weights, sums);
@@ -66,6 +68,7 @@ TILE_KERNEL void filter_separable(const __global Source* source, __global Target
   const int x = tile_x() + get_local_id(0), first = tile_z(extent);
   const int end = min(first + TILE_Z, extent.target_slices);
   float unfinished[2 * REACH_Z][RUN] = {{0}};
+#pragma unroll 1
   for (int z = first - REACH_Z; z < end + REACH_Z; ++z) {
     __local float* const tile = tiles[z & 1] + MARGIN;
     filter_along_y(source + place_of(extent, 0, 0, nearest_slice(extent, z)), extent,

@@ -30,7 +30,7 @@ FilterPass plane_pass(const StepSetup& setup, const Tiling& tiling, const AxisWe
 
 FilterPass depth_pass(const StepSetup& setup, const std::vector<double>& weights) {
   Tiling tiling = row_tiling(setup, {0, 0, reach_of(weights)}, false);
-  tiling.tile[2] = tiling.run = tiling.lanes > 1 ? 8 : 32;
+  tiling.tile[2] = tiling.run = tiling.lanes > 1 ? 8 : 16;
   return tile_pass(setup,
                    {"filters/along_z.cl", "filter_along_z", tiling, PixelType::float32,
                     std::vector<float>(weights.begin(), weights.end()), 2.0 * weights.size()});

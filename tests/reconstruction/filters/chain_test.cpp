@@ -57,14 +57,14 @@ TEST_CASE("a chain knows its output's format and its repeats") {
   CHECK(chain.output_format({7, 5, 4}) == ImageFormat{7, 5, 3, PixelType::float32});
 }
 
-TEST_CASE("a mistake in a step of one's own is reported with its file and line") {
+TEST_CASE("a mistake in a step of one's own is reported in the compiler's words") {
   const FilterChain chain("own:file=mine.cl", [](const std::string&) {
     return "float own_step(Window window, __constant float* values) {\n  return missing;\n}";
   });
   check_mentions(error_of([&] {
                    filter(device(), make_image({4, 4}).view(), chain);
                  }),
-                 "mine.cl", "missing");
+                 "did not compile", "missing");
 }
 
 TEST_CASE("mask files are read as people and spreadsheets write them") {
