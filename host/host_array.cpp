@@ -35,10 +35,17 @@ OutputArray::~OutputArray() { runtime_.compute_queue().finish(); }
 
 void OutputArray::collect(const cl::Event& written) {
   if (target_.empty()) return wait_for(written);
-  // A wrapped array is mapped onto itself, which makes the device's writes visible.
+  if (!runtime_.info().discrete) {
+    // Reading a wrapped array on to itself moves nothing, and makes the device's writes visible.
+    const std::vector<cl::Event> waits = wait_list({written});
+    check(runtime_.download_queue().enqueueReadBuffer(buffer_, CL_TRUE, 0, target_.size(),
+                                                      target_.data(), &waits),
+          "taking a result from the device");
+    return wait_for(written);
+  }
   download_in_pieces(runtime_, buffer_, written, target_.size(), piece_bytes,
                      [&](std::size_t offset, std::span<const std::byte> piece) {
-                       if (piece.data() != &target_[offset]) parallel_copy(piece, &target_[offset]);
+                       parallel_copy(piece, &target_[offset]);
                      });
 }
 

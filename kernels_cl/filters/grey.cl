@@ -1,5 +1,6 @@
 // Luma as in ITU-R BT.601. RED is the place of the red channel.
 
+#define ALWAYS_IN_RANGE 1
 #include "filters/point.cl"
 
 INLINE void filter_pixel(const floatL* in, __constant float* parameters, floatL* out) {

@@ -2,7 +2,11 @@
 // each row. Two windows that lie one below the other share all layers but one, so those are merged
 // once for both, and each sorted layer serves every window of the work-item's run.
 
-#define ON_READING(value) (SOURCE_IS_FLOAT ? least(value, INFINITY) : (value))  // NaN sorts last.
+#if SOURCE_TYPE == 6
+#define ON_READING(value) least(value, INFINITY)  // NaN sorts last.
+#endif
+#define KEEPS_TYPE (LANES > 1)
+#define ALWAYS_IN_RANGE 1
 #include "filters/networks.cl"
 #include "filters/window.cl"
 
@@ -11,30 +15,30 @@
 #define LAYER (SIDE * DEPTH)
 #define RANK (LAYER * SIDE / 2)
 
-INLINE void sorted_line(Window w, int dy, int dz, floatL* line) {
+INLINE void sorted_line(Window w, int dy, int dz, ValueL* line) {
   UNROLLED for (int i = 0; i < SIDE; ++i) line[i] = at(w, i - REACH_X, dy, dz);
   MERGE_RUNS(line, SIDE, 1)
 }
 
-INLINE void sorted_layer(Window w, int dy, floatL* layer) {
+INLINE void sorted_layer(Window w, int dy, ValueL* layer) {
   UNROLLED for (int i = 0; i < DEPTH; ++i) sorted_line(w, dy, i - REACH_Z, layer + i * SIDE);
   MERGE_RUNS(layer, DEPTH, SIDE)
 }
 
 // The RANK + 1 lowest values are some i of the layer's lowest and the rest from `shared`. The
 // median is the highest of them, and no other choice of i gives a lower one.
-INLINE floatL median_with(Window w, int dy, const floatL* shared) {
-  floatL layer[LAYER];
+INLINE ValueL median_with(Window w, int dy, const ValueL* shared) {
+  ValueL layer[LAYER];
   sorted_layer(w, dy, layer);
-  floatL median = shared[RANK];
+  ValueL median = shared[RANK];
   UNROLLED for (int i = 1; i <= LAYER; ++i) {
-    median = LOWER(median, HIGHER(layer[i - 1], shared[RANK - i]));
+    median = lower_of(median, higher_of(layer[i - 1], shared[RANK - i]));
   }
   return median;
 }
 
-INLINE void filter_window(Window w, __constant float* parameters, floatL* out) {
-  floatL shared[(SIDE - 1) * LAYER];
+INLINE void filter_window(Window w, __constant float* parameters, ValueL* out) {
+  ValueL shared[(SIDE - 1) * LAYER];
   UNROLLED for (int i = 0; i < SIDE - 1; ++i) sorted_layer(w, i + 1 - REACH_Y, shared + i * LAYER);
   MERGE_RUNS(shared, SIDE - 1, LAYER)
   out[0] = median_with(w, -REACH_Y, shared);

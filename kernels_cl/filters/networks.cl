@@ -4,15 +4,15 @@
 //
 // Values must not be NaN.
 
-#include "filters/values.cl"
+#include "filters/tile.cl"
 
 #if LANES == 1
 // A GPU has these as instructions; a CPU would have to look for NaN.
-#define LOWER fmin
-#define HIGHER fmax
+INLINE float lower_of(float a, float b) { return fmin(a, b); }
+INLINE float higher_of(float a, float b) { return fmax(a, b); }
 #else
-#define LOWER least
-#define HIGHER most
+INLINE ValueL lower_of(ValueL a, ValueL b) { return a < b ? a : b; }
+INLINE ValueL higher_of(ValueL a, ValueL b) { return a > b ? a : b; }
 #endif
 
 // One round of merging the sorted v[0, a) and v[a, a + b). Think of them as padded to `side` each,
@@ -23,8 +23,8 @@
     UNROLLED for (int low = 0; low + (distance) < (a) + (b); ++low) {            \
       const int padded = low + (side) - (a);                                     \
       if ((distance) == (side) ? padded < (side) : (padded & (distance)) != 0) { \
-        const floatL lower = LOWER((v)[low], (v)[low + (distance)]);             \
-        (v)[low + (distance)] = HIGHER((v)[low], (v)[low + (distance)]);         \
+        const ValueL lower = lower_of((v)[low], (v)[low + (distance)]);          \
+        (v)[low + (distance)] = higher_of((v)[low], (v)[low + (distance)]);      \
         (v)[low] = lower;                                                        \
       }                                                                          \
     }                                                                            \

@@ -3,7 +3,7 @@
 
 #include "filters/values.cl"
 
-INLINE void filter_pixel(const floatL* in, __constant float* parameters, floatL* out);
+INLINE void filter_pixel(const ValueL* in, __constant float* parameters, ValueL* out);
 
 __kernel __attribute__((reqd_work_group_size(GROUP_X, 1, 1))) void filter_points(
     const __global Source* source, __global Target* target, ulong first, ulong pixels,
@@ -13,19 +13,19 @@ __kernel __attribute__((reqd_work_group_size(GROUP_X, 1, 1))) void filter_points
   // Beyond the end the last vector is done again, so that no load waits for a branch.
 #define PLACE(i) min(start + (i) * (GROUP_X * LANES), pixels - LANES)
 #if LANES == 1
-  floatL in[RUN][4];
+  ValueL in[RUN][4];
   UNROLLED for (int i = 0; i < RUN; ++i) {
-    load_pixels(source + PLACE(i) * SOURCE_CHANNELS, SOURCE_CHANNELS, in[i]);
+    load_pixels(source + PLACE(i) * SOURCE_CHANNELS, in[i]);
   }
   UNROLLED for (int i = 0; i < RUN; ++i) {
-    const floatL* const pixel = in[i];
+    const ValueL* const pixel = in[i];
 #else
   for (int i = 0; i < RUN; ++i) {
-    floatL pixel[4];
-    load_pixels(source + PLACE(i) * SOURCE_CHANNELS, SOURCE_CHANNELS, pixel);
+    ValueL pixel[4];
+    load_pixels(source + PLACE(i) * SOURCE_CHANNELS, pixel);
 #endif
-    floatL out[4];
+    ValueL out[4];
     filter_pixel(pixel, parameters, out);
-    store_pixels(out, TARGET_CHANNELS, target + PLACE(i) * TARGET_CHANNELS);
+    store_pixels(out, target + PLACE(i) * TARGET_CHANNELS);
   }
 }

@@ -1,5 +1,6 @@
 // White where every channel lies within its limits. Parameters: low and high for each channel.
 
+#define ALWAYS_IN_RANGE 1
 #include "filters/point.cl"
 
 INLINE void filter_pixel(const floatL* in, __constant float* parameters, floatL* out) {

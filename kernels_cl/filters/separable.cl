@@ -22,7 +22,7 @@ INLINE void filter_along_y(const __global Source* slice, Extent extent, __consta
 #endif
     floatL sums[RUN];
     weighted_run(slice + column, extent.columns, extent.rows, tile_y(extent), weights, sums);
-    UNROLLED for (int r = 0; r < RUN; ++r) STORE(sums[r], tile + r * PITCH + (x - tile_x()));
+    UNROLLED for (int r = 0; r < RUN; ++r) store_local(sums[r], tile + r * PITCH + (x - tile_x()));
   }
 #if LANES > 1
   for (int r = 0; r < RUN; ++r) repeat_edges(extent, tile + r * PITCH);
@@ -30,11 +30,12 @@ INLINE void filter_along_y(const __global Source* slice, Extent extent, __consta
 }
 
 INLINE void filter_along_x(const __local float* middle, __constant float* weights, floatL* sums) {
-  UNROLLED for (int r = 0; r < RUN; ++r) sums[r] = weights[0] * LOAD(middle + r * PITCH - HALO);
+  UNROLLED for (int r = 0; r < RUN; ++r) sums[r] =
+      weights[0] * load_local(middle + r * PITCH - HALO);
 #pragma unroll 8
   for (int tap = 1; tap <= 2 * REACH_X; ++tap) {
     UNROLLED for (int r = 0; r < RUN; ++r) {
-      sums[r] += weights[tap] * LOAD(middle + r * PITCH - HALO + tap * STEP);
+      sums[r] += weights[tap] * load_local(middle + r * PITCH - HALO + tap * STEP);
     }
   }
 }

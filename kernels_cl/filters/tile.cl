@@ -4,6 +4,8 @@
 // A row is a run of columns. With PLANES 1 each value is a column, and the next pixel's value is
 // CHANNELS columns on. Otherwise each pixel is a column, and its channels get a plane each.
 
+#define SOURCE_CHANNELS PLANES
+#define TARGET_CHANNELS PLANES
 #include "filters/values.cl"
 
 #define STEP (CHANNELS / PLANES)
@@ -52,7 +54,7 @@ INLINE int whole_vector(Extent extent, int x) { return min(x, extent.columns - L
        x = whole_vector(extent, next), next < end; next += LANES)
 
 // `row` is the tile's row at column tile_x().
-INLINE void repeat_edges(Extent extent, __local float* row) {
+INLINE void repeat_edges(Extent extent, __local Value* row) {
   const int left = tile_x();
   for (int x = max(-HALO, left - MARGIN); x < 0; ++x) {
     row[x - left] = row[nearest_column(extent, x) - left];

@@ -15,10 +15,10 @@
 #endif
 
 #if STAGED
-typedef const __local float* Window;
+typedef const __local Value* Window;
 
-INLINE floatL at_plane(Window window, int plane, int dx, int dy, int dz) {
-  return LOAD(window + (plane * PLANE + (dz * STAGED_ROWS + dy) * PITCH + dx * STEP));
+INLINE ValueL at_plane(Window window, int plane, int dx, int dy, int dz) {
+  return load_local(window + (plane * PLANE + (dz * STAGED_ROWS + dy) * PITCH + dx * STEP));
 }
 #else
 // For windows that no tile can hold.
@@ -28,23 +28,23 @@ typedef struct {
   int x, y, z;
 } Window;
 
-INLINE floatL at_plane(Window w, int plane, int dx, int dy, int dz) {
+INLINE ValueL at_plane(Window w, int plane, int dx, int dy, int dz) {
   const size_t place = place_of(w.extent, nearest_column(w.extent, w.x + dx * STEP),
                                 nearest_row(w.extent, w.y + dy), nearest_slice(w.extent, w.z + dz));
   return ON_READING(load_values(w.source + place + plane));
 }
 #endif
 
-INLINE floatL at(Window window, int dx, int dy, int dz) { return at_plane(window, 0, dx, dy, dz); }
+INLINE ValueL at(Window window, int dx, int dy, int dz) { return at_plane(window, 0, dx, dy, dz); }
 
 // Fills out[row * PLANES + plane] for ROWS_AT_ONCE rows, from the window's middle downwards.
-INLINE void filter_window(Window window, __constant float* parameters, floatL* out);
+INLINE void filter_window(Window window, __constant float* parameters, ValueL* out);
 
 #if STAGED
-INLINE void stage_vector(const __global Source* from, __local float* to) {
-  floatL planes[4];
-  load_pixels(from, PLANES, planes);
-  UNROLLED for (int c = 0; c < PLANES; ++c) STORE(ON_READING(planes[c]), to + c * PLANE);
+INLINE void stage_vector(const __global Source* from, __local Value* to) {
+  ValueL planes[4];
+  load_pixels(from, planes);
+  UNROLLED for (int c = 0; c < PLANES; ++c) store_local(ON_READING(planes[c]), to + c * PLANE);
 }
 
 INLINE const __global Source* staged_row(const __global Source* source, Extent extent, int row) {
@@ -53,7 +53,7 @@ INLINE const __global Source* staged_row(const __global Source* source, Extent e
   return source + place_of(extent, 0, y, z);
 }
 
-INLINE void stage(const __global Source* source, Extent extent, __local float* tile) {
+INLINE void stage(const __global Source* source, Extent extent, __local Value* tile) {
   const int rows = STAGED_ROWS * STAGED_SLICES;
   tile += MARGIN;
 #if LANES == 1
@@ -76,7 +76,7 @@ INLINE void stage(const __global Source* source, Extent extent, __local float* t
 #else
   for (int row = 0; row < rows; ++row) {
     const __global Source* const from = staged_row(source, extent, row);
-    __local float* const to = tile + row * PITCH;
+    __local Value* const to = tile + row * PITCH;
     FOR_EACH_STAGED_VECTOR(x, extent) stage_vector(from + x * PLANES, to + (x - tile_x()));
     for (int c = 0; c < PLANES; ++c) repeat_edges(extent, to + c * PLANE);
   }
@@ -87,7 +87,7 @@ INLINE void stage(const __global Source* source, Extent extent, __local float* t
 TILE_KERNEL void filter_windows(const __global Source* source, __global Target* target,
                                 Extent extent, __constant float* parameters) {
 #if STAGED
-  __local float tile[PLANES * PLANE] __attribute__((aligned(64)));
+  __local Value tile[PLANES * PLANE] __attribute__((aligned(64)));
   stage(source, extent, tile);
   WAIT_FOR_GROUP();
 #endif
@@ -100,7 +100,7 @@ TILE_KERNEL void filter_windows(const __global Source* source, __global Target* 
 #pragma unroll 1
     for (int next = tile_x() + get_local_id(0); next < right; next += GROUP_X * LANES) {
       const int x = whole_vector(extent, next);
-      floatL out[RUN * PLANES];
+      ValueL out[RUN * PLANES];
       UNROLLED for (int row = 0; row < RUN; row += ROWS_AT_ONCE) {
 #if STAGED
         const Window window =
@@ -114,7 +114,7 @@ TILE_KERNEL void filter_windows(const __global Source* source, __global Target* 
       }
       __global Target* to = target + place_of(extent, x, y, z);
       UNROLLED for (int row = 0; row < RUN; ++row, to += extent.columns * PLANES) {
-        if (y + row < extent.rows) store_pixels(out + row * PLANES, PLANES, to);
+        if (y + row < extent.rows) store_pixels(out + row * PLANES, to);
       }
     }
   }

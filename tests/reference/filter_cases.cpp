@@ -110,6 +110,10 @@ std::vector<FilterCase> case_for_each_kernel() {
        [](const Field& f) {
          return median(f, {5, 3, 1});
        }},
+      {"median:size=3,5", colour,
+       [](const Field& f) {
+         return median(f, {3, 5, 1});
+       }},
       {"kuwahara:size=3", colour,
        [](const Field& f) {
          return kuwahara(f, {3, 3, 1});

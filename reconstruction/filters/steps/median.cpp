@@ -1,4 +1,5 @@
 #include "reconstruction/filters/registry.hpp"
+#include "reconstruction/filters/tile_pass.hpp"
 #include "reconstruction/filters/window_pass.hpp"
 
 namespace conecl {
@@ -16,6 +17,15 @@ std::vector<FilterPass> median_passes(const StepSetup& setup, const Reach& reach
                                                        : 2,
                                  .rows_at_once = 2,
                                  .cost_per_neighbour = 10});
+  }
+  Tiling strips = row_tiling(setup, {x, y, z}, true);
+  strips.tile = {64, 128, 1};
+  const std::size_t histograms = std::size_t{17} * 16 * (strips.tile[0] + 2 * x);
+  if (strips.lanes > 1 && setup.input.type == PixelType::uint8 && z == 0 &&
+      histograms <= tile_room(setup.runtime.info())) {
+    return {tile_pass(
+        setup,
+        {"filters/median_counts.cl", "median_by_counts", strips, PixelType::uint8, {}, 1000})};
   }
   return window_passes(
       setup, {.file = "filters/median_search.cl", .reach = reach, .cost_per_neighbour = 60});

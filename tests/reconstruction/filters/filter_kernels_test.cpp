@@ -52,9 +52,9 @@ TEST_CASE("tiles join without seams, in the CPU's and the GPU's layout") {
 
 TEST_CASE("medians of every network's size, and larger ones") {
   check_cases(device(),
-              {median_case(deep_grey, 7), median_case(wide_grey, 9), median_case(wide_colour, 11),
-               median_case(deep_grey, 11), median_case(short_volume, 5),
-               median_case({{23, 9, 8}, 1, PixelType::float32}, 7)});
+              {median_case(deep_grey, 7), median_case(wide_grey, 9),
+               median_case({{67, 131, 1}, 3}, 11), median_case(deep_grey, 11),
+               median_case(short_volume, 5), median_case({{23, 9, 8}, 1, PixelType::float32}, 7)});
 }
 
 TEST_CASE("windows may be far larger than the picture, and than local memory") {
