@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <conecl/device.hpp>
+#include <conecl/devices.hpp>
 #include <cstdlib>
 
 #include "host/fail.hpp"
@@ -86,6 +86,29 @@ int preference(const DeviceInfo& device) {
   return device.type == DeviceType::cpu ? 1 : 0;
 }
 
+// A few devices have a comma in their names.
+bool names_several(std::span<const DeviceInfo> devices, const DeviceRequest& request) {
+  if (request.platform_or_name == "all") return true;
+  return request.platform_or_name.find(',') != std::string::npos &&
+         std::ranges::none_of(devices,
+                              [&](const auto& device) { return matches(device, request); });
+}
+
+// Two platforms for the CPU would only compete for the same cores.
+std::vector<DeviceInfo> all_but_second_cpus(std::span<const DeviceInfo> devices) {
+  const auto cpu = std::ranges::find(devices, DeviceType::cpu, &DeviceInfo::type);
+  std::vector<DeviceInfo> chosen;
+  for (const DeviceInfo& device : devices) {
+    if (device.type != DeviceType::cpu || device.platform == cpu->platform)
+      chosen.push_back(device);
+  }
+  return chosen;
+}
+
+DeviceInfo most_preferred(const std::vector<DeviceInfo>& devices) {
+  return *std::ranges::max_element(devices, {}, preference);
+}
+
 }  // namespace
 
 std::string_view to_string(DeviceType type) { return type_names.at(static_cast<int>(type)); }
@@ -108,6 +131,7 @@ DeviceRequest configured_device(std::string_view choice, const std::filesystem::
 
 DeviceInfo choose_device(std::span<const DeviceInfo> devices, const DeviceRequest& request) {
   if (devices.empty()) fail("there is no OpenCL device. {}", driver_advice(devices));
+  if (names_several(devices, request)) return most_preferred(choose_devices(devices, request));
   std::vector<DeviceInfo> found;
   std::copy_if(devices.begin(), devices.end(), std::back_inserter(found),
                [&](const DeviceInfo& device) { return matches(device, request); });
@@ -123,10 +147,36 @@ DeviceInfo choose_device(std::span<const DeviceInfo> devices, const DeviceReques
          request.origin.empty() ? "the request" : request.origin, list, advice.empty() ? "" : "\n",
          advice);
   }
-  if (request.index) return found[index];
-  return *std::max_element(found.begin(), found.end(), [](const auto& a, const auto& b) {
-    return preference(a) < preference(b);
-  });
+  return request.index ? found[index] : most_preferred(found);
+}
+
+std::vector<DeviceInfo> choose_devices(std::span<const DeviceInfo> devices,
+                                       const DeviceRequest& request) {
+  if (devices.empty() || !names_several(devices, request)) return {choose_device(devices, request)};
+  const std::string_view list = request.platform_or_name;
+  if (list == "all") return all_but_second_cpus(devices);
+  std::vector<DeviceInfo> chosen;
+  for (std::size_t first = 0; first <= list.size();) {
+    const std::size_t end = std::min(list.find(',', first), list.size());
+    const std::string_view entry = trimmed(list.substr(first, end - first));
+    if (entry.empty() || entry == "all")
+      fail("{} must name one device between each two commas, as in 0,1", request.origin);
+    DeviceRequest one = parse_choice(entry, "");
+    one.origin = fmt::format("'{}' in {}", entry, request.origin);
+    const DeviceInfo device = choose_device(devices, one);
+    if (std::ranges::count(chosen, device.index, &DeviceInfo::index) > 0) {
+      fail("{} names device {} twice; `conecl devices` gives each one's index", request.origin,
+           device.index);
+    }
+    chosen.push_back(device);
+    first = end + 1;
+  }
+  return chosen;
+}
+
+std::vector<Device> open_devices(const DeviceRequest& request) {
+  const std::vector<DeviceInfo> chosen = choose_devices(list_devices(), request);
+  return std::vector<Device>(chosen.begin(), chosen.end());
 }
 
 }  // namespace conecl

@@ -1,7 +1,6 @@
 #include "host/host_array.hpp"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "host/integers.hpp"
 #include "host/parallel.hpp"
@@ -69,10 +68,6 @@ void prepare_pages([[maybe_unused]] std::span<std::byte> bytes) {
     madvise(static_cast<std::byte*>(first) + page * huge_page, huge_page, MADV_POPULATE_WRITE);
   });
 #endif
-}
-
-std::uint64_t host_memory() {
-  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
 }
 
 }  // namespace conecl

@@ -48,7 +48,4 @@ std::span<std::byte> extend(std::vector<T>& values, std::size_t count) {
   return added;
 }
 
-/// The host's physical memory in bytes.
-std::uint64_t host_memory();
-
 }  // namespace conecl

@@ -1,6 +1,8 @@
 #include "host/opencl.hpp"
 
-#include "host/fail.hpp"
+#include <fmt/core.h>
+
+#include "host/out_of_memory.hpp"
 
 namespace conecl {
 namespace {
@@ -34,11 +36,23 @@ std::string_view meaning(cl_int status) {
 
 void check(cl_int status, std::string_view doing) {
   if (status == CL_SUCCESS) return;
-  fail("OpenCL failed while {}: {} (code {})", doing, meaning(status), status);
+  const std::string message =
+      fmt::format("OpenCL failed while {}: {} (code {})", doing, meaning(status), status);
+  // Drivers that allocate at a buffer's first use report the failure as any of these.
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
+      status == CL_OUT_OF_RESOURCES) {
+    throw OutOfMemory(message);
+  }
+  throw Error(message);
 }
 
 void wait_for(const cl::Event& event) {
-  if (event() != nullptr) check(event.wait(), "waiting for the device");
+  if (event() == nullptr) return;
+  const cl_int waited = event.wait();
+  if (waited == CL_SUCCESS) return;
+  // The wait says only that the command failed; its status says why.
+  const cl_int cause = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+  check(cause < 0 ? cause : waited, "waiting for the device");
 }
 
 double device_seconds(const cl::Event& event) {

@@ -14,6 +14,11 @@ PinnedPool::Block PinnedPool::borrow(std::size_t bytes) {
           }};
 }
 
+void PinnedPool::trim() {
+  const std::lock_guard lock(mutex_);
+  release_idle();
+}
+
 PinnedPool::Mapping PinnedPool::take_or_map(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   std::sort(idle_.begin(), idle_.end(),

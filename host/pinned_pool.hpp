@@ -21,6 +21,8 @@ class PinnedPool {
   ~PinnedPool();
 
   Block borrow(std::size_t bytes);
+  /// Gives the blocks that nobody has borrowed back to the system.
+  void trim();
 
  private:
   struct Mapping {

@@ -8,6 +8,7 @@
 
 #include "host/fail.hpp"
 #include "host/integers.hpp"
+#include "host/out_of_memory.hpp"
 #include "host/text.hpp"
 
 namespace conecl {
@@ -20,7 +21,8 @@ std::byte* allocate(std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20;
   const std::size_t alignment = bytes >= 4 * huge_page ? huge_page : 64;
   void* data = std::aligned_alloc(alignment, round_up(bytes, alignment));
-  if (data == nullptr) fail("out of memory: could not allocate {}", format_bytes(bytes));
+  if (data == nullptr)
+    throw OutOfMemory("out of memory: could not allocate " + format_bytes(bytes));
 #ifdef MADV_HUGEPAGE
   // With small pages, the faults of a fresh volume take longer than reconstructing it on a GPU.
   if (alignment == huge_page) madvise(data, bytes, MADV_HUGEPAGE);

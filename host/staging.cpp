@@ -96,7 +96,8 @@ cl::Event compute_after(const Runtime& runtime, const cl::Event& event) {
 double download_in_pieces(
     Runtime& runtime, const cl::Buffer& buffer, const cl::Event& ready, std::size_t bytes,
     std::size_t piece_bytes,
-    const std::function<void(std::size_t offset, std::span<const std::byte>)>& take) {
+    const std::function<void(std::size_t offset, std::span<const std::byte>)>& take,
+    std::span<const PinnedPool::Block> staging) {
   const cl::CommandQueue& queue = runtime.download_queue();
   const std::size_t pieces = divide_up(bytes, piece_bytes);
   const auto length = [&](std::size_t i) { return std::min(piece_bytes, bytes - i * piece_bytes); };
@@ -111,6 +112,8 @@ double download_in_pieces(
   }
 
   std::array<Landing, pinned_blocks> ring;
+  for (std::size_t i = 0; i < std::min(ring.size(), staging.size()); ++i)
+    ring[i].block = staging[i];
   double seconds = 0;
   for (std::size_t taken = 0, asked = 0; taken < pieces; ++taken) {
     for (; asked < std::min(pieces, taken + ring.size()); ++asked) {

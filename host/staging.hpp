@@ -51,9 +51,11 @@ cl::Event compute_after(const Runtime& runtime, const cl::Event& event);
 
 /// Hands the first `bytes` of a buffer to `take` in rising pieces of `piece_bytes`, once `ready`
 /// has happened. The next pieces travel while one is taken. Returns the seconds spent on the bus.
+/// They land in `staging` as far as it has blocks, and otherwise in borrowed ones.
 double download_in_pieces(
     Runtime& runtime, const cl::Buffer& buffer, const cl::Event& ready, std::size_t bytes,
     std::size_t piece_bytes,
-    const std::function<void(std::size_t offset, std::span<const std::byte>)>& take);
+    const std::function<void(std::size_t offset, std::span<const std::byte>)>& take,
+    std::span<const PinnedPool::Block> staging = {});
 
 }  // namespace conecl

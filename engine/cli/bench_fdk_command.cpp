@@ -1,9 +1,9 @@
 #include "bench/fdk/whole_job.hpp"
 #include "engine/cli/console.hpp"
 #include "engine/cli/device_flags.hpp"
+#include "engine/cli/flag_values.hpp"
 #include "engine/cli/json.hpp"
 #include "engine/cli/workload_flags.hpp"
-#include "host/text.hpp"
 
 namespace conecl::cli {
 namespace {
@@ -43,7 +43,7 @@ void print_table(const Json& runs) {
 void run_fdk_bench(const FdkBenchArguments& arguments) {
   const FdkOptions options = from_flag([&] {
     return FdkOptions{.kernel = parse_kernel(arguments.workload.kernel),
-                      .memory = arguments.memory.empty() ? 0 : parse_bytes(arguments.memory)};
+                      .memory = memory_of(arguments.memory)};
   });
   Console console;
   const Device device(arguments.device.choose(console.observer()));

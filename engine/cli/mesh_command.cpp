@@ -1,3 +1,5 @@
+#include <conecl/filter_io.hpp>
+
 #include "engine/cli/console.hpp"
 #include "engine/cli/device_flags.hpp"
 #include "engine/cli/flag_values.hpp"
@@ -11,6 +13,7 @@ struct MeshArguments {
   std::string volume;
   std::string output;
   std::string memory;
+  std::string filter;
   MeshFlags mesh;
   DeviceFlags device;
   RawFlags raw;
@@ -22,16 +25,19 @@ void run_mesh(const MeshArguments& arguments) {
   if (arguments.output.empty()) throw UsageError("name the mesh to write, as in -o part.stl");
   MeshJob job = arguments.mesh.job(arguments.output);
   job.surface.memory = memory_of(arguments.memory);
+  std::vector<std::filesystem::path> step_files;
+  job.surface.filter = from_flag([&] { return load_filter_chain(arguments.filter, &step_files); });
+  check_output(job, step_files);
   Console console;
   const std::optional<BareRaw> raw = arguments.raw.layout(console.observer());
-  const Device device(arguments.device.choose(console.observer()));
+  const std::vector<Device> devices = arguments.device.open_all(console.observer());
   Console::stop_on_interrupt();
-  const MeshResult result = mesh_volume(device, arguments.volume, raw, job, console.observer());
+  const MeshResult result = mesh_volume(devices, arguments.volume, raw, job, console.observer());
   console.clear_bar();
   if (!arguments.json) return fmt::print("wrote {}: {}\n", arguments.output, describe_mesh(result));
   Json json = mesh_json(result);
   json.update({{"output", arguments.output},
-               {"device", device.info().name},
+               {"device", names_of(devices)},
                {"seconds", watch.seconds()},
                {"warnings", console.warnings()}});
   print_json(json);
@@ -49,7 +55,9 @@ void add_mesh(Command& program) {
                    "A volume, or a folder or pattern of slices");
   command.required("-o,--output", arguments->output, "MESH", ".stl, .ply or .obj");
   command.text("--memory", arguments->memory, "BYTES",
-               "Device memory to stay within, such as 512M");
+               "Working memory to stay within, such as 512M");
+  command.text("--filter", arguments->filter, "STEPS",
+               "Filter it first, on the device: steps of `conecl filter`, in one pair of quotes");
   arguments->device.declare(command);
   command.flag("--json", arguments->json, "Print the result as JSON");
   arguments->mesh.declare(command);

@@ -70,9 +70,9 @@ MeshJob MeshFlags::job(const std::filesystem::path& output) const {
 }
 
 Json mesh_json(const MeshResult& result) {
-  const auto& [surface, measures, removed_components, simplify_error] = result;
-  return {{"vertices", surface.mesh.vertices.size()},
-          {"triangles", surface.mesh.triangles.size()},
+  const auto& [surface, measures, removed_components, simplify_error, vertices, triangles] = result;
+  return {{"vertices", vertices},
+          {"triangles", triangles},
           {"level", surface.level},
           {"closed", measures.closed},
           {"area", measures.area},
@@ -84,11 +84,9 @@ Json mesh_json(const MeshResult& result) {
 }
 
 std::string describe_mesh(const MeshResult& result) {
-  const Mesh& mesh = result.surface.mesh;
   const MeshMeasures& measures = result.measures;
-  return fmt::format("{} vertices, {} triangles, {}; area {:g} mm^2{}", mesh.vertices.size(),
-                     mesh.triangles.size(), measures.closed ? "closed" : "not closed",
-                     measures.area,
+  return fmt::format("{} vertices, {} triangles, {}; area {:g} mm^2{}", result.vertices,
+                     result.triangles, measures.closed ? "closed" : "not closed", measures.area,
                      measures.closed ? fmt::format(", volume {:g} mm^3", measures.volume) : "");
 }
 

@@ -6,7 +6,9 @@
 #include "engine/jobs/describe.hpp"
 #include "engine/jobs/output_guard.hpp"
 #include "host/fail.hpp"
+#include "host/host_memory.hpp"
 #include "host/text.hpp"
+#include "reconstruction/surface/surface_pieces.hpp"
 
 namespace conecl {
 
@@ -57,6 +59,8 @@ MeshResult finish_mesh(const Device& device, Surface surface, const MeshJob& job
   if (job.simplifying)
     result.simplify_error = simplify_and_report(mesh, *job.simplifying, observer);
   result.measures = measure(mesh);
+  result.vertices = mesh.vertices.size();
+  result.triangles = mesh.triangles.size();
   if (result.measures.zero_area_triangles > 0) {
     observer.warn(fmt::format("{} triangles have collapsed to zero area; smooth or simplify less",
                               result.measures.zero_area_triangles));
@@ -66,7 +70,51 @@ MeshResult finish_mesh(const Device& device, Surface surface, const MeshJob& job
   return result;
 }
 
-MeshResult mesh_volume(const Device& device, const std::filesystem::path& volume,
+MeshOutlet::MeshOutlet(MeshJob job, std::uint64_t memory)
+    : job_(std::move(job)),
+      memory_(memory),
+      spool_(job_.output.has_parent_path() ? job_.output.parent_path() : ".",
+             (memory > 0 ? memory : free_host_memory()) / 8) {}
+
+bool MeshOutlet::needs_whole() const {
+  return job_.output.empty() || job_.components || job_.smoothing || job_.simplifying;
+}
+
+TakeMeshPiece MeshOutlet::take() {
+  if (needs_whole()) return {};
+  return [this](MeshPiece piece) {
+    measurer_.add(piece);
+    spool_.add(std::move(piece));
+  };
+}
+
+MeshResult MeshOutlet::finish(const Device& device, Surface surface, const Observer& observer) {
+  if (needs_whole()) {
+    const Mesh& mesh = surface.mesh;
+    const std::uint64_t bytes = sizeof(Mesh::Point) * (mesh.vertices.size() + mesh.normals.size()) +
+                                sizeof(Mesh::Triangle) * mesh.triangles.size();
+    if (memory_ > 0 && bytes > memory_ / 4) {
+      observer.note(
+          fmt::format("removing components, smoothing and simplifying hold the whole mesh "
+                      "of {} and their tables, which --memory does not bound",
+                      format_bytes(bytes)));
+    }
+    return finish_mesh(device, std::move(surface), job_, observer);
+  }
+  if (spool_.bytes_on_disk() > 0) {
+    observer.note(fmt::format("{} of the mesh waited in a scratch file beside the output",
+                              format_bytes(spool_.bytes_on_disk())));
+  }
+  const MeshParts parts = spool_.parts();
+  observer.progress(1);  // The last chance to cancel.
+  write_mesh(job_.output, parts);
+  return {.surface = std::move(surface),
+          .measures = measurer_.measures(),
+          .vertices = parts.vertices,
+          .triangles = parts.triangles};
+}
+
+MeshResult mesh_volume(std::span<const Device> devices, const std::filesystem::path& volume,
                        const std::optional<BareRaw>& raw, const MeshJob& job,
                        const Observer& observer) {
   const auto [info, voxels] = stream_volume(volume, raw);
@@ -74,7 +122,9 @@ MeshResult mesh_volume(const Device& device, const std::filesystem::path& volume
   observer.note(fmt::format("volume: {}, {}", describe_grid(info.grid), to_string(info.type)));
   if (!info.has_spacing)
     observer.warn(volume.string() + " states no voxel size, so 1 mm is assumed");
-  return finish_mesh(device, extract_surface(device, voxels, job.surface, observer), job, observer);
+  MeshOutlet outlet(job, job.surface.memory);
+  Surface surface = extract_surface(devices, voxels, job.surface, observer, outlet.take());
+  return outlet.finish(devices.front(), std::move(surface), observer);
 }
 
 }  // namespace conecl

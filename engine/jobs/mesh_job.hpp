@@ -3,6 +3,8 @@
 #include <conecl/surface.hpp>
 #include <conecl/volume_io.hpp>
 
+#include "engine/io/mesh/mesh_spool.hpp"
+
 namespace conecl {
 
 /// A surface, the steps that follow it, in this order, and where it goes.
@@ -15,10 +17,12 @@ struct MeshJob {
 };
 
 struct MeshResult {
-  Surface surface;
+  Surface surface;  ///< Its mesh is empty if that went straight to the output.
   MeshMeasures measures;
   std::optional<std::size_t> removed_components;
   std::optional<double> simplify_error;
+  std::size_t vertices = 0;
+  std::size_t triangles = 0;
 };
 
 /// By the enumerators' names. The error for an unknown name suggests the right one.
@@ -35,8 +39,29 @@ void check_output(const MeshJob& job, const std::vector<std::filesystem::path>& 
 MeshResult finish_mesh(const Device& device, Surface surface, const MeshJob& job,
                        const Observer& observer);
 
+/// The way of a job's mesh to its output. With no step between, it goes piece by piece, and need
+/// not fit in memory.
+class MeshOutlet {
+ public:
+  /// `memory` is the budget that was asked for, or 0.
+  MeshOutlet(MeshJob job, std::uint64_t memory);
+
+  /// For the mesher; empty if the mesh is needed whole.
+  TakeMeshPiece take();
+  /// Takes the mesher's result through the job's steps and writes it.
+  MeshResult finish(const Device& device, Surface surface, const Observer& observer);
+
+ private:
+  bool needs_whole() const;
+
+  MeshJob job_;
+  std::uint64_t memory_;
+  MeshSpool spool_;
+  PieceMeasurer measurer_;
+};
+
 /// From a volume on disk to a mesh.
-MeshResult mesh_volume(const Device& device, const std::filesystem::path& volume,
+MeshResult mesh_volume(std::span<const Device> devices, const std::filesystem::path& volume,
                        const std::optional<BareRaw>& raw, const MeshJob& job,
                        const Observer& observer);
 

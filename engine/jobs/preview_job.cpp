@@ -56,6 +56,8 @@ Scan open_for_preview(const Device& device, ScanSettings& settings, const Previe
                       const Observer& observer) {
   Scan scan = open_aligned_scan(device, settings, observer);
   refuse_overwriting({options.output}, scan.input_files);
+  if (!std::exchange(scan.options.filter, {}).empty())
+    observer.note("the preview's slices have no neighbours, so it leaves out the filter steps");
   return scan;
 }
 

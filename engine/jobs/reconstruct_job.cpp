@@ -31,15 +31,17 @@ ReconstructResult reconstruct(const Device& device, ReconstructJob job, const Ob
   if (job.dry_run) {
     if (writer)
       require_free_space(job.output, result.grid.voxels() * bytes_per_pixel(settings.output.type));
-    if (job.mesh)
-      scan.options.memory = memory_beside_meshing(device.info(), result.grid, scan.options.memory);
-    result.report = plan_fdk(device.info(), *scan.projections, scan.geometry, result.grid,
-                             scan.options, observer);
+    const std::span infos(&device.info(), 1);
+    result.report = job.mesh ? plan_fdk_surface(infos, *scan.projections, scan.geometry,
+                                                result.grid, scan.options, observer)
+                             : plan_fdk(infos, *scan.projections, scan.geometry, result.grid,
+                                        scan.options, observer);
     return result;
   }
   if (job.mesh) {
-    auto [report, surface] = fdk_surface(device, *scan.projections, scan.geometry, result.grid,
-                                         writer.get(), scan.options, job.mesh->surface, observer);
+    auto [report, surface] =
+        fdk_surface({&device, 1}, *scan.projections, scan.geometry, result.grid, writer.get(),
+                    scan.options, job.mesh->surface, observer);
     result.report = report;
     result.mesh = finish_mesh(device, std::move(surface), *job.mesh, observer);
   } else {

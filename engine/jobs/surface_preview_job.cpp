@@ -28,7 +28,7 @@ Image preview_scan_surface(const Device& device, ScanSettings settings,
   const Scan scan = open_aligned_scan(device, settings, observer);
   refuse_overwriting({preview.output}, scan.input_files);
   const Grid grid = make_grid(scan.geometry, settings.volume, scan.options);
-  FdkSurface made = fdk_surface(device, *scan.projections, scan.geometry, grid, nullptr,
+  FdkSurface made = fdk_surface({&device, 1}, *scan.projections, scan.geometry, grid, nullptr,
                                 scan.options, preview.mesh.surface, observer);
   return draw(device, std::move(made.surface), preview, observer);
 }

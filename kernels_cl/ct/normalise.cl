@@ -29,6 +29,8 @@ typedef struct {
   int first_row;      // Where the band starts on the detector.
   int counted_first;  // Detector rows whose repairs an earlier band has counted.
   int counted_end;
+  int output_first;  // The rows to give out, counted in the band. The others only serve repairs.
+  int output_end;
 } Band;
 
 // `beam` is flat minus dark.
@@ -95,27 +97,27 @@ __kernel void normalise(__global const Raw* restrict raw, Band band,
                         __global const float* restrict dark, __global const float* restrict beam,
                         __global float* restrict line_integrals, __global uint* repairs,
                         int first_view) {
-  const int pixels = band.columns * band.rows;
+  const int skipped = band.output_first * band.columns, end = band.output_end * band.columns;
   const size_t view = get_global_id(1);
-  raw += view * pixels;
-  line_integrals += view * pixels;
+  raw += view * band.columns * band.rows;
+  line_integrals += view * (end - skipped);
 #if INTENSITY
   dark += band.first_row * band.columns;
   beam += band.first_row * band.columns;
 #endif
-  const int start = get_global_id(0) * (LANES * VECTORS);
-  for (int first = start; first < min(start + LANES * VECTORS, pixels); first += LANES) {
+  const int start = skipped + get_global_id(0) * (LANES * VECTORS);
+  for (int first = start; first < min(start + LANES * VECTORS, end); first += LANES) {
 #if LANES > 1
-    if (first + LANES <= pixels) {
+    if (first + LANES <= end) {
       floatL values = TO_FLOATS(LOAD(raw + first));
 #if INTENSITY
       values = log(most(LOAD(beam + first), 0.0f) / (values - LOAD(dark + first)));
 #endif
-      STORE(values, line_integrals + first);
+      STORE(values, line_integrals + (first - skipped));
       if (!ANY(!USABLE(values))) continue;
     }
 #endif
-    for (int i = first; i < min(first + LANES, pixels); ++i) {
+    for (int i = first; i < min(first + LANES, end); ++i) {
       float value = line_integral_at(raw, dark, beam, i);
       if (!USABLE(value)) {
         value = from_neighbours(raw, dark, beam, band, i);
@@ -126,7 +128,7 @@ __kernel void normalise(__global const Raw* restrict raw, Band band,
           atomic_inc(repairs + 2 * (first_view + view) + bridged);
         }
       }
-      line_integrals[i] = value;
+      line_integrals[i - skipped] = value;
     }
   }
 }

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "host/fail.hpp"
-#include "host/memory_budget.hpp"
-#include "host/parallel.hpp"
-#include "host/text.hpp"
+#include "reconstruction/ct/plan.hpp"
 
 namespace conecl {
 namespace {
@@ -54,63 +52,48 @@ Range slices_to_make(const Grid& grid, const FdkOptions& options) {
   return slices;
 }
 
-void describe_plan(const Plan& plan, const Observer& observer) {
-  int widest = 0;
-  for (const Pass& pass : plan.passes) widest = std::max(widest, pass.rows.count);
-  observer.note(fmt::format("kernel: {}, {} geometry", describe(plan.kernel.settings),
-                            plan.kernel.upright ? "upright" : "general"));
-  observer.note(fmt::format(
-      "plan: {} slab{} of up to {} slices from {} pass{} over up to {} detector rows, in {}",
-      plan.slab_count(), plan.slab_count() == 1 ? "" : "s", plan.thickest_slab(),
-      plan.passes.size(), plan.passes.size() == 1 ? "" : "es", widest, format_bytes(plan.memory)));
+std::optional<FilterStage> filter_stage(const Grid& grid, const FilterChain& chain) {
+  auto stage = FilterStage::of(chain, grid, PixelType::float32);
+  if (stage && stage->job.shape().output.type != PixelType::float32) {
+    fail(
+        "the filter ends in {} voxels, but a reconstruction's are float32. End it with "
+        "convert:type=float32; output_type says how they are stored",
+        to_string(stage->job.shape().output.type));
+  }
+  return stage;
 }
 
 }  // namespace
 
-FdkJob make_fdk_job(const DeviceInfo& device, const ProjectionSource& projections,
-                    const Geometry& geometry, const Grid& grid, const FdkOptions& options,
-                    const Observer& observer) {
+FdkJob make_fdk_job(const ProjectionSource& projections, const Geometry& geometry, const Grid& grid,
+                    const FdkOptions& options, const Observer& observer) {
   validate(grid);
   const Range slices = slices_to_make(grid, options);
+  const std::optional<FilterStage> filter = filter_stage(grid, options.filter);
   const double voxel = std::min({grid.spacing.x, grid.spacing.y, grid.spacing.z});
   FdkJob job{.scan = prepare_scan(projections, geometry, options, voxel, observer),
              .grid = grid,
              .slices = slices,
              .window = options.window,
              .cutoff = options.cutoff,
-             .start = options.water ? -1000.0F : 0.0F};
-  const PreparedScan& scan = job.scan;
+             .start = options.water ? -1000.0F : 0.0F,
+             .kernel = options.kernel,
+             .memory = options.memory,
+             .filter = filter};
+  PreparedScan& scan = job.scan;
   job.weights = make_weights(scan.geometry, scan.orbit, scan.coverage, scan.extend_edges,
                              options.water ? 1000 / *options.water : 1);
   warn_if_orbit_is_elsewhere(scan, grid, observer);
   job.geometry = voxel_geometry(scan, job.weights, grid);
-  const KernelShape kernel =
-      choose_kernel(device, options.kernel, job.geometry, load_tuning(tuning_path(), device));
-  job.plan = make_plan(
-      {.device = device,
-       .geometry = job.geometry,
-       .preparation = scan.preparation,
-       .raw = scan.source->shape(),
-       .kernel = kernel,
-       .filter = shape_filter(device, job.weights, scan.geometry.columns, kernel.by_columns()),
-       .budget = memory_budget(device, options.memory),
-       .host_threads = host_threads(),
-       .slices = slices});
-  describe_plan(job.plan, observer);
-  job.report = {
-      .kernel = kernel.settings.kernel,
-      .passes = static_cast<int>(job.plan.passes.size()),
-      .slabs = job.plan.slab_count(),
-      .batch = job.plan.kernel.settings.batch,
-      .memory = job.plan.memory,
-      .air = options.normalisation.air ? std::nullopt : scan.preparation.normalisation.air};
+  if (!options.normalisation.air) job.estimated_air = scan.preparation.normalisation.air;
+  if (scan.source->reads_whole_views()) {
+    const Range band = scan.preparation.raw_rows(band_under(job.geometry, job.unfiltered(slices)),
+                                                 scan.source->shape().rows);
+    job.decoded = std::make_shared<DecodedViews>(
+        scan.source, band, options.scratch, sizeof(float) * grid.slice_voxels() * slices.count);
+    scan.source = job.decoded;
+  }
   return job;
-}
-
-FdkReport plan_fdk(const DeviceInfo& device, const ProjectionSource& projections,
-                   const Geometry& geometry, const Grid& grid, const FdkOptions& options,
-                   const Observer& observer) {
-  return make_fdk_job(device, projections, geometry, grid, options, observer).report;
 }
 
 }  // namespace conecl

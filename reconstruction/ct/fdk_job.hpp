@@ -2,14 +2,18 @@
 
 #include <conecl/fdk.hpp>
 
-#include "reconstruction/ct/plan.hpp"
+#include "reconstruction/ct/decoded_views.hpp"
 #include "reconstruction/ct/prepared_scan.hpp"
+#include "reconstruction/ct/voxel_geometry.hpp"
+#include "reconstruction/ct/weights.hpp"
+#include "reconstruction/slabs/filter_stage.hpp"
 
 namespace conecl {
 
-/// A reconstruction with everything decided and nothing yet done.
+/// A reconstruction with everything decided that no device bears on, and nothing yet done.
 struct FdkJob {
   PreparedScan scan;
+  std::shared_ptr<DecodedViews> decoded;  ///< The scan's source, if that reads whole views.
   Grid grid;
   Range slices;  ///< Those to make.
   Weights weights;
@@ -17,12 +21,16 @@ struct FdkJob {
   RampWindow window = RampWindow::ram_lak;
   double cutoff = 1;
   float start = 0;  ///< The value of air.
-  Plan plan;
-  FdkReport report;  ///< The part that is known in advance.
+  Kernel kernel = Kernel::automatic;
+  std::uint64_t memory = 0;  ///< As it was asked for.
+  std::optional<double> estimated_air;
+  std::optional<FilterStage> filter;
+
+  /// The slices to backproject for these of the result.
+  Range unfiltered(Range wanted) const { return filter ? filter->needed(wanted) : wanted; }
 };
 
-FdkJob make_fdk_job(const DeviceInfo& device, const ProjectionSource& projections,
-                    const Geometry& geometry, const Grid& grid, const FdkOptions& options,
-                    const Observer& observer);
+FdkJob make_fdk_job(const ProjectionSource& projections, const Geometry& geometry, const Grid& grid,
+                    const FdkOptions& options, const Observer& observer);
 
 }  // namespace conecl

@@ -4,6 +4,7 @@
 
 #include "host/integers.hpp"
 #include "host/parallel.hpp"
+#include "host/ranges.hpp"
 #include "host/staging.hpp"
 #include "host/stopwatch.hpp"
 #include "host/vector_width.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 // The structs of the same names in normalise.cl and correct.cl.
 struct Band {
-  cl_int columns, rows, first_row, counted_first, counted_end;
+  cl_int columns, rows, first_row, counted_first, counted_end, output_first, output_end;
 };
 struct Crop {
   cl_int input_columns, input_rows, input_first_row, left, top, columns, rows;
@@ -37,6 +38,9 @@ LineIntegrals::LineIntegrals(Runtime& runtime, const ProjectionSource& source,
       preparation_(preparation),
       clock_(clock),
       shape_(source.shape()),
+      is_corrected_(preparation.outlier_threshold > 0 || !preparation.view_offsets.empty() ||
+                    !preparation.pixel_offsets.empty() || !preparation.beam_hardening.empty() ||
+                    preparation.bin > 1 || preparation.region.columns < shape_.columns),
       lanes_(runtime.info().type == DeviceType::cpu ? vector_lanes(runtime.info()) : 1),
       normalise_(runtime.kernel(
           "ct/normalise.cl", "normalise",
@@ -50,28 +54,25 @@ LineIntegrals::LineIntegrals(Runtime& runtime, const ProjectionSource& source,
       coefficients_(runtime.upload(std::vector<float>(preparation.beam_hardening.begin(),
                                                       preparation.beam_hardening.end()))),
       repairs_(runtime.zeroed_buffer(shape_.views * sizeof(Repairs::InView))) {
-  auto [kind, air, beam, dark] = preparation.normalisation;
-  if (kind == ProjectionKind::intensity) {
-    dark.resize(shape_.view_pixels(), 0);
-    beam.resize(shape_.view_pixels(), air.value_or(1));
-    std::transform(beam.begin(), beam.end(), dark.begin(), beam.begin(), std::minus{});
-  }
-  dark_ = runtime.upload(dark);
+  // One image at a time, since a large detector's are much of a small budget.
+  const auto& [kind, air, flat, dark] = preparation.normalisation;
+  const std::size_t pixels = kind == ProjectionKind::intensity ? shape_.view_pixels() : 0;
+  dark_ = dark.empty() ? runtime.zeroed_buffer(sizeof(float) * pixels) : runtime.upload(dark);
+  std::vector<float> beam = flat;
+  beam.resize(pixels, air.value_or(1));
+  for (std::size_t i = 0; i < std::min(pixels, dark.size()); ++i) beam[i] -= dark[i];
   beam_ = runtime.upload(beam);
 }
 
 void LineIntegrals::stream(const Streaming& streaming, const Consume& consume) {
   const Range raw_rows = preparation_.raw_rows(streaming.rows, shape_.rows);
   const std::size_t view_bytes = shape_.row_bytes() * raw_rows.count;
-  const std::size_t float_bytes = sizeof(float) * shape_.columns * raw_rows.count * streaming.group;
-  const bool has_outliers = preparation_.outlier_threshold > 0;
-  const bool is_corrected =
-      !preparation_.view_offsets.empty() || !preparation_.pixel_offsets.empty() ||
-      !preparation_.beam_hardening.empty() || preparation_.bin > 1 ||
-      preparation_.region.columns < shape_.columns || raw_rows.count != streaming.rows.count;
+  const std::size_t float_bytes =
+      sizeof(float) * shape_.columns * normalised_rows(streaming.rows).count * streaming.group;
   cl::Buffer current = runtime_.buffer(float_bytes);
-  cl::Buffer other = has_outliers || is_corrected ? runtime_.buffer(float_bytes) : cl::Buffer();
-  Uploader uploader(runtime_, view_bytes * streaming.group, streaming.depth);
+  cl::Buffer other = is_corrected_ ? runtime_.buffer(float_bytes) : cl::Buffer();
+  const int staged_rows = std::max(streaming.staged_rows, raw_rows.count);
+  Uploader uploader(runtime_, shape_.row_bytes() * staged_rows * streaming.group, streaming.depth);
 
   for (Range views; views.end() < shape_.views;) {
     views = {views.end(), std::min(streaming.group, shape_.views - views.end())};
@@ -85,38 +86,55 @@ void LineIntegrals::stream(const Streaming& streaming, const Consume& consume) {
     };
     uploader.send(view_bytes * views.count, fill,
                   [&](const cl::Buffer& raw, const cl::Event& sent) {
-                    return normalise(raw, clock_.count(&StageSeconds::upload, sent), raw_rows,
+                    return normalise(raw, clock_.count(&StageSeconds::upload, sent), streaming.rows,
                                      views, current);
                   });
-    if (has_outliers) {
+    if (preparation_.outlier_threshold > 0) {
       remove_outliers(current, raw_rows, views, other);
       std::swap(current, other);
     }
-    if (is_corrected) {
+    if (is_corrected_) {
       correct_and_bin(current, raw_rows, streaming.rows, views, other);
       std::swap(current, other);
     }
     consume(current, views);
   }
   // The bands of rising slabs overlap or touch, so one range remembers them all.
-  if (counted_rows_.count == 0) counted_rows_ = raw_rows;
-  const int first = std::min(counted_rows_.first, raw_rows.first);
-  counted_rows_ = {first, std::max(counted_rows_.end(), raw_rows.end()) - first};
+  counted_rows_ = hull(counted_rows_, normalised_rows(streaming.rows));
+}
+
+void LineIntegrals::count_beyond(Range rows) {
+  counted_rows_ = rows.count > 0 ? normalised_rows(rows) : Range{};
+  rows_left_out_ = counted_rows_.count;
+  repairs_ = runtime_.zeroed_buffer(shape_.views * sizeof(Repairs::InView));
 }
 
 Repairs LineIntegrals::repairs() const {
   return {runtime_.download<Repairs::InView>(repairs_, shape_.views),
-          std::uint64_t{1} * counted_rows_.count * shape_.columns};
+          std::uint64_t{1} * (counted_rows_.count - rows_left_out_) * shape_.columns};
 }
 
-cl::Event LineIntegrals::normalise(const cl::Buffer& raw, const cl::Event& arrived, Range raw_rows,
+// With no step after it, normalise gives out just the rows that are wanted.
+Range LineIntegrals::normalised_rows(Range rows) const {
+  if (is_corrected_) return preparation_.raw_rows(rows, shape_.rows);
+  return {preparation_.region.first_row + rows.first, rows.count};
+}
+
+cl::Event LineIntegrals::normalise(const cl::Buffer& raw, const cl::Event& arrived, Range rows,
                                    Range views, const cl::Buffer& output) {
-  const int items = divide_up(shape_.columns * raw_rows.count, lanes_ * vectors_an_item(lanes_));
+  const Range raw_rows = preparation_.raw_rows(rows, shape_.rows);
+  const Range given = normalised_rows(rows);
+  const int items = divide_up(shape_.columns * given.count, lanes_ * vectors_an_item(lanes_));
   Launch launch = over_pixels(runtime_, items, views.count, 1);
   if (lanes_ > 1) launch.group = {1, 1, 1};
   launch.after = {arrived};
-  const Band band{shape_.columns, raw_rows.count, raw_rows.first, counted_rows_.first,
-                  counted_rows_.end()};
+  const Band band{shape_.columns,
+                  raw_rows.count,
+                  raw_rows.first,
+                  counted_rows_.first,
+                  counted_rows_.end(),
+                  given.first - raw_rows.first,
+                  given.end() - raw_rows.first};
   return clock_.count(&StageSeconds::prepare,
                       normalise_(launch, raw, band, dark_, beam_, output, repairs_, views.first));
 }

@@ -14,6 +14,8 @@ struct Streaming {
   Range rows;     ///< Of the prepared images, after crop and bin.
   int group = 1;  ///< Views that are read, uploaded and prepared together.
   int depth = 2;  ///< Groups that may wait on the device.
+  /// Staging is made for this many raw rows, if they are more, so that other bands can reuse it.
+  int staged_rows = 0;
 };
 
 /// Reads projections and turns them into line integrals on the device. The source and the
@@ -30,11 +32,14 @@ class LineIntegrals {
   /// Runs every view through `consume`, in order. Reading overlaps the device's work.
   void stream(const Streaming& streaming, const Consume& consume);
 
+  /// Starts counting repairs anew, and leaves out those under these prepared rows.
+  void count_beyond(Range rows);
   /// How many pixels were repaired so far, each counted once. It waits for the device.
   Repairs repairs() const;
 
  private:
-  cl::Event normalise(const cl::Buffer& raw, const cl::Event& arrived, Range raw_rows, Range views,
+  Range normalised_rows(Range rows) const;
+  cl::Event normalise(const cl::Buffer& raw, const cl::Event& arrived, Range rows, Range views,
                       const cl::Buffer& output);
   void remove_outliers(const cl::Buffer& input, Range raw_rows, Range views,
                        const cl::Buffer& output);
@@ -47,6 +52,7 @@ class LineIntegrals {
   const Preparation& preparation_;
   StageClock& clock_;
   StackShape shape_;
+  bool is_corrected_;  ///< More happens to the pixels than normalise does.
   int lanes_;
   Launcher normalise_;
   cl::Buffer dark_;
@@ -56,6 +62,7 @@ class LineIntegrals {
   cl::Buffer coefficients_;
   cl::Buffer repairs_;
   Range counted_rows_;
+  int rows_left_out_ = 0;
 };
 
 }  // namespace conecl

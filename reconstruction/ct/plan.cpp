@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "host/fail.hpp"
+#include "host/memory_budget.hpp"
 #include "host/staging_limits.hpp"
 #include "host/text.hpp"
 
@@ -23,22 +24,32 @@ class Planner {
         whole_band_(band_of(request.slices)) {}
 
   Plan choose() const {
-    const int full_batch = std::min(request_.kernel.settings.batch, request_.raw.views);
-    // Smaller batches cost some speed, but far less than reading the projections again does.
-    const int fair_batch = std::min(full_batch, 8);
-    for (int batch = full_batch; batch >= fair_batch; batch /= 2) {
-      if (auto plan = in_one_pass(batch)) return *plan;
-    }
-    for (int batch = full_batch; batch > 1; batch /= 2) {
-      const auto plan = thickest_fitting(slices_, [&](int n) { return in_passes(batch, n); });
-      // Slab and views should each get a fair part of the budget.
-      if (plan && 8 * slice_bytes_ * plan->thickest_slab() >= request_.budget) return *plan;
-    }
-    if (auto plan = thickest_fitting(slices_, [&](int n) { return in_passes(1, n); })) return *plan;
-    refuse(in_passes(1, 1));
+    if (auto plan = best_fitting()) return *plan;
+    const Plan smallest = in_passes(1, 1);
+    // What the host has free is only an estimate, and no reason to refuse.
+    if (smallest.memory <= request_.budget) return smallest;
+    refuse(smallest);
   }
 
  private:
+  std::optional<Plan> best_fitting() const {
+    const int full_batch = std::min(request_.kernel.settings.batch, request_.raw.views);
+    // Smaller batches cost some speed, but far less than reading the projections again does.
+    const int fair_batch = std::min(full_batch, 8);
+    for (int batch = full_batch; batch >= fair_batch && !request_.in_ranges; batch /= 2) {
+      if (auto plan = in_one_pass(batch)) return plan;
+    }
+    for (int batch = full_batch; batch > 1; batch /= 2) {
+      auto plan = thickest_fitting(slices_, [&](int n) { return in_passes(batch, n); });
+      // Slab and views should each get a fair part of the budget.
+      if (plan && (plan->thickest_slab() == slices_ ||
+                   8 * slice_bytes_ * plan->thickest_slab() >= request_.budget)) {
+        return plan;
+      }
+    }
+    return thickest_fitting(slices_, [&](int n) { return in_passes(1, n); });
+  }
+
   [[noreturn]] void refuse(const Plan& smallest) const {
     const auto& size = request_.geometry.size;
     if (smallest.memory == never_fits) {
@@ -47,10 +58,7 @@ class Planner {
           "piece. Choose a smaller size",
           size[0], size[1], format_bytes(request_.device.max_buffer), request_.device.name);
     }
-    fail(
-        "{} of memory is too little for slices of {} x {} voxels; the least that would do is "
-        "--memory {}M",
-        format_bytes(request_.budget), size[0], size[1], divide_up(smallest.memory, mebibyte));
+    refuse_budget(request_.budget, smallest.memory, size);
   }
 
   std::optional<Plan> in_one_pass(int batch) const {
@@ -129,17 +137,16 @@ class Planner {
     return slabs;
   }
 
-  // A slab outside the beam still gets a row, so that it needs no path of its own.
-  Range band_of(Range slab) const {
-    const Range rows = request_.geometry.rows_under(slab);
-    return {rows.first, std::max(rows.count, 1)};
-  }
+  Range band_of(Range slab) const { return band_under(request_.geometry, slab); }
 
-  bool fits(const Plan& plan) const { return plan.memory <= request_.budget; }
+  bool fits(const Plan& plan) const {
+    return plan.memory <= request_.budget && plan.host_memory <= request_.host_budget;
+  }
 
   Plan finish(int batch, std::vector<Pass> passes, int slab_buffers = 2) const {
     Plan plan{.kernel = request_.kernel, .filter = request_.filter, .passes = std::move(passes)};
-    plan.slab_buffers = std::min(slab_buffers, plan.slab_count());
+    plan.slab_buffers =
+        request_.in_ranges ? slab_buffers : std::min(slab_buffers, plan.slab_count());
     const unsigned readers = std::clamp(request_.host_threads, 8, 16);
     plan.group = std::min<int>(batch, std::bit_floor(readers));
     plan.kernel.settings.batch =
@@ -148,38 +155,78 @@ class Planner {
     if (request_.device.discrete) plan.upload_depth = plan.kernel.settings.batch / plan.group + 1;
     const std::uint64_t piece = std::min(64 * mebibyte, request_.budget / 32);
     plan.download_slices = std::clamp<std::uint64_t>(piece / slice_bytes_, 1, plan.thickest_slab());
-    plan.memory = memory_of(plan);
+    count_memory(plan);
     return plan;
   }
 
-  std::uint64_t memory_of(const Plan& plan) const {
+  // Bytes on the device and on the host.
+  struct Use {
+    std::uint64_t device = 0;
+    std::uint64_t host = 0;
+
+    std::uint64_t total() const { return device + host; }
+  };
+
+  void count_memory(Plan& plan) const {
     const StackShape& raw = request_.raw;
-    const Range band =
-        std::max_element(plan.passes.begin(), plan.passes.end(), [](const Pass& a, const Pass& b) {
-          return a.rows.count < b.rows.count;
-        })->rows;
-    const std::uint64_t raw_rows =
-        std::uint64_t{1} * plan.group * request_.preparation.raw_rows(band, raw.rows).count;
-    const std::uint64_t raw_group = raw_rows * raw.row_bytes();
-    const std::uint64_t float_group = raw_rows * raw.columns * sizeof(float);
+    const Range band = plan.widest_band();
+    const int raw_rows = request_.preparation.raw_rows(band, raw.rows).count;
     const ViewLayout layout = plan.kernel.layout(request_.geometry.columns, band.count);
     const int batch = std::min(plan.kernel.settings.batch, raw.views);
     const std::uint64_t slab = slice_bytes_ * plan.thickest_slab();
-    if (std::max<std::uint64_t>({slab, layout.bytes(batch), float_group}) >
+    if (std::max<std::uint64_t>({slab, layout.bytes(batch), float_rows(plan.group * raw_rows)}) >
         request_.device.max_buffer) {
-      return never_fits;
+      plan.memory = never_fits;
+      return;
     }
-    const int held_slices =
-        plan.slab_buffers == plan.slab_count() ? slices_ : plan.slab_buffers * plan.thickest_slab();
+    const bool holds_all = plan.slab_buffers == plan.slab_count() && !request_.in_ranges;
     const bool resident = plan.passes.front().slabs.size() > 1;
-    const std::uint64_t staging =
-        request_.device.discrete ? pinned_blocks * (raw_group + slice_bytes_ * plan.download_slices)
-                                 : 0;
-    const std::uint64_t fields = 3 * sizeof(float) * raw.view_pixels();  // Dark, flat and rings.
-    return slice_bytes_ * held_slices + layout.bytes(resident ? raw.views : batch) +
-           layout.bytes(plan.kernel.settings.texture_views(batch)) + plan.upload_depth * raw_group +
-           2 * float_group + plan.filter.scratch_bytes() + staging + fields;
+    Use use = streaming(plan.group, raw_rows, plan.upload_depth);
+    use.device += (holds_all ? slice_bytes_ * slices_ : plan.slab_buffers * slab) +
+                  layout.bytes(resident ? raw.views : batch) +
+                  layout.bytes(plan.kernel.settings.texture_views(batch)) +
+                  plan.filter.scratch_bytes();
+    if (request_.device.discrete) use.host += pinned_blocks * slice_bytes_ * plan.download_slices;
+
+    // The survey is over before the passes begin, and needs no more than they do if it can help it.
+    plan.survey_group = plan.group;
+    while (plan.survey_group > 1 && surveying(plan.survey_group).total() > use.total())
+      plan.survey_group /= 2;
+    const Use survey = surveying(plan.survey_group);
+    plan.memory = std::max(use.total(), survey.total());
+    plan.host_memory = request_.device.discrete ? std::max(use.host, survey.host) : 0;
   }
+
+  // What LineIntegrals takes, with the images that the host keeps for it.
+  Use streaming(int group, int raw_rows, int depth) const {
+    const StackShape& raw = request_.raw;
+    const std::uint64_t raw_group = raw.row_bytes() * raw_rows * group;
+    const std::uint64_t image = float_rows(raw.rows);
+    const Normalisation& given = request_.preparation.normalisation;
+    const int fields = given.kind == ProjectionKind::intensity ? 2 : 0;  // Dark and beam.
+    const int rings = request_.surveys_rings ? 1 : 0;
+    // The caller's flat and dark, and the job's.
+    Use use{
+        .device = depth * raw_group + 2 * float_rows(group * raw_rows) + (fields + rings) * image,
+        .host = 2 * sizeof(float) * (given.flat.size() + given.dark.size()) +
+                (fields / 2 + rings) * image};
+    if (request_.device.discrete) use.host += pinned_blocks * raw_group;
+    // A decoder's image, and the copy that is turned or kept.
+    if (request_.reads_whole_views)
+      use.host += 2 * raw.row_bytes() * raw.rows * std::min(group, request_.host_threads);
+    return use;
+  }
+
+  Use surveying(int group) const {
+    if (request_.surveyed_rows == 0) return {};
+    Use use = streaming(group, request_.surveyed_rows, 2);
+    // The mean projection, and the planes that its rings are found with.
+    constexpr int ring_planes = 5;
+    if (request_.surveys_rings) use.host += ring_planes * float_rows(request_.surveyed_rows);
+    return use;
+  }
+
+  std::uint64_t float_rows(int rows) const { return sizeof(float) * request_.raw.columns * rows; }
 
   const PlanRequest& request_;
   int slices_;
@@ -196,6 +243,16 @@ int Plan::slab_count() const {
 }
 
 int Plan::thickest_slab() const { return passes.front().slabs.front().count; }
+
+Range Plan::widest_band() const {
+  return std::ranges::max_element(passes, {}, [](const Pass& pass) { return pass.rows.count; })
+      ->rows;
+}
+
+Range band_under(const VoxelGeometry& geometry, Range slices) {
+  const Range rows = geometry.rows_under(slices);
+  return {rows.first, std::max(rows.count, 1)};
+}
 
 Plan make_plan(const PlanRequest& request) { return Planner(request).choose(); }
 

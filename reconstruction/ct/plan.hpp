@@ -22,8 +22,12 @@ struct Plan {
   int slab_buffers =
       1;  ///< Slabs that may be on the device at once. No slab is thicker than an earlier one.
   std::vector<Pass> passes;
+  int survey_group = 1;  ///< Views that the survey of rings and drift takes together.
   std::uint64_t memory = 0;
+  std::uint64_t host_memory =
+      0;  ///< The part of that which even a discrete device has on the host.
 
+  Range widest_band() const;
   int slab_count() const;
   int thickest_slab() const;
 };
@@ -39,9 +43,20 @@ struct PlanRequest {
   std::uint64_t budget = 0;
   int host_threads = 1;
   Range slices{0, geometry.size[2]};  ///< Those to make.
+  /// The slices come in ranges that are not known yet. The plan then has one slab a pass, and
+  /// stands for any slab that is no thicker.
+  bool in_ranges = false;
+  std::uint64_t host_budget = budget;  ///< For Plan::host_memory, as far as any plan keeps to it.
+  bool reads_whole_views = false;
+  bool surveys_rings = false;
+  int surveyed_rows = 0;  ///< The most raw rows that a survey reads.
 };
 
-/// Throws Error if the budget is too small for one slice, with the least that would do.
+/// The rows of a pass for these slices. Outside the beam they still get one, so that they need no
+/// path of their own.
+Range band_under(const VoxelGeometry& geometry, Range slices);
+
+/// Throws TooLittleMemory if the budget is too small for one slice.
 Plan make_plan(const PlanRequest& request);
 
 }  // namespace conecl

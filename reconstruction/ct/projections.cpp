@@ -19,6 +19,11 @@ class TurnedSource final : public ProjectionSource {
     return shape;
   }
 
+  // Views in memory are turned again faster than a disk would give them back.
+  bool reads_whole_views() const override {
+    return dynamic_cast<const MemorySource*>(source_.get()) == nullptr;
+  }
+
   void read(int view, Range rows, std::span<std::byte> out) const override {
     Pixels stored(stored_.type, stored_.view_pixels());
     source_->read(view, {0, stored_.rows}, stored.bytes());

@@ -3,9 +3,18 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "host/fail.hpp"
+#include <conecl/error.hpp>
 
 namespace conecl {
+
+void Repairs::add(const Repairs& other) {
+  views.resize(std::max(views.size(), other.views.size()));
+  for (std::size_t i = 0; i < other.views.size(); ++i) {
+    views[i].from_neighbours += other.views[i].from_neighbours;
+    views[i].bridged += other.views[i].bridged;
+  }
+  pixels_a_view += other.pixels_a_view;
+}
 
 std::uint64_t Repairs::total() const {
   std::uint64_t sum = 0;
@@ -13,14 +22,16 @@ std::uint64_t Repairs::total() const {
   return sum;
 }
 
-void Repairs::report(const Observer& observer) const {
+void Repairs::report(const Observer& observer, bool whole_job) const {
   if (total() == 0) return;
   const double percent = 100.0 * total() / pixels_a_view / views.size();
   if (percent > 50) {
-    fail(
+    const std::string message = fmt::format(
         "{:.0f} % of the pixels are no brighter than dark, or not finite, or lie where flat is no "
         "brighter than dark. Check kind, and whether flat and dark are swapped",
         percent);
+    if (whole_job) throw Error(message);
+    return observer.warn(message);
   }
   observer.note(
       fmt::format("repaired {} dead or non-finite pixels, {:.3g} % of all", total(), percent));

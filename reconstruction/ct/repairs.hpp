@@ -16,9 +16,12 @@ struct Repairs {
   std::vector<InView> views;
   std::uint64_t pixels_a_view = 0;  ///< That were looked at.
 
+  /// Takes in the repairs of other rows.
+  void add(const Repairs& other);
   std::uint64_t total() const;
-  /// Tells the observer. Throws Error if so many were repaired that the volume means nothing.
-  void report(const Observer& observer) const;
+  /// Tells the observer. Throws Error if so many were repaired that the volume means nothing; a
+  /// part of a job only warns, since it may lie under a dead border.
+  void report(const Observer& observer, bool whole_job = true) const;
 };
 
 }  // namespace conecl

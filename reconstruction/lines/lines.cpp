@@ -3,6 +3,7 @@
 
 #include "host/fail.hpp"
 #include "host/host_array.hpp"
+#include "host/host_memory.hpp"
 #include "host/memory_budget.hpp"
 #include "host/text.hpp"
 #include "host/vector_width.hpp"

@@ -3,6 +3,8 @@
 #include <conecl/fdk.hpp>
 #include <conecl/surface.hpp>
 
+#include "reconstruction/surface/mesh_piece.hpp"
+
 namespace conecl {
 
 struct FdkSurface {
@@ -11,15 +13,17 @@ struct FdkSurface {
 };
 
 /// From projections to a mesh, with each slab meshed where it was reconstructed. Without a sink no
-/// voxel leaves the device. A level that is not absolute depends on the whole volume, so one of
-/// several slabs is then reconstructed twice. fdk_options.memory covers both stages.
-FdkSurface fdk_surface(const Device& device, const ProjectionSource& projections,
+/// voxel leaves its device. A level that is not absolute depends on the whole volume, so one of
+/// several slabs is then reconstructed twice. fdk_options.memory covers both stages. With `take`,
+/// the mesh goes there piece by piece.
+FdkSurface fdk_surface(std::span<const Device> devices, const ProjectionSource& projections,
                        const Geometry& geometry, const Grid& grid, VolumeSink* sink,
-                       FdkOptions fdk_options, const SurfaceOptions& options,
-                       const Observer& observer);
+                       const FdkOptions& fdk_options, SurfaceOptions options,
+                       const Observer& observer, const TakeMeshPiece& take = {});
 
-/// What is left of `requested` bytes, or of the automatic budget, for reconstructing.
-std::uint64_t memory_beside_meshing(const DeviceInfo& device, const Grid& grid,
-                                    std::uint64_t requested);
+/// As plan_fdk, with room left for meshing.
+FdkReport plan_fdk_surface(std::span<const DeviceInfo> devices, const ProjectionSource& projections,
+                           const Geometry& geometry, const Grid& grid, const FdkOptions& options,
+                           const Observer& observer);
 
 }  // namespace conecl

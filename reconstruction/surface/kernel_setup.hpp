@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <conecl/pixels.hpp>
 #include <limits>
@@ -30,6 +31,15 @@ class Tally {
   float highest() const { return from_ordered(highest_); }
   bool has_values() const { return lowest() <= highest(); }
   std::uint64_t nans() const { return std::uint64_t{nan_wraps_} << 32 | nans_; }
+
+  /// Takes in the tally of other voxels.
+  void add(const Tally& other) {
+    lowest_ = std::min(lowest_, other.lowest_);
+    highest_ = std::max(highest_, other.highest_);
+    const std::uint64_t sum = nans() + other.nans();
+    nans_ = static_cast<std::uint32_t>(sum);
+    nan_wraps_ = static_cast<std::uint32_t>(sum >> 32);
+  }
 
  private:
   static float from_ordered(std::int32_t bits) {

@@ -101,15 +101,23 @@ void LevelFinder::widen_bins() {
          bin_of(std::max(tally_.highest(), -tally_.lowest())) >= 1 << 24) {
     ++exponent_;
   }
-  const double first = bin_of(tally_.lowest());
-  std::vector<std::uint64_t> merged(bin_count);
+  const double old_first = std::exchange(first_bin_, bin_of(tally_.lowest()));
+  add_bins(std::exchange(bins_, std::vector<std::uint64_t>(bin_count)), old_first, old_exponent);
+}
+
+void LevelFinder::add_bins(const std::vector<std::uint64_t>& bins, double first_bin, int exponent) {
   for (std::size_t bin = 0; bin < bin_count; ++bin) {
-    if (bins_[bin] == 0) continue;
-    const double low_edge = std::ldexp(first_bin_ + bin, old_exponent);
-    merged.at(static_cast<std::size_t>(bin_of(low_edge) - first)) += bins_[bin];
+    if (bins[bin] == 0) continue;
+    const double wider = std::floor(std::ldexp(first_bin + bin, exponent - exponent_));
+    bins_.at(static_cast<std::size_t>(wider - first_bin_)) += bins[bin];
   }
-  bins_ = std::move(merged);
-  first_bin_ = first;
+}
+
+void LevelFinder::add(const LevelFinder& other) {
+  tally_.add(other.tally_);
+  if (wanted_.kind != Level::Kind::automatic || !tally_.has_values()) return;
+  widen_bins();
+  add_bins(other.bins_, other.first_bin_, other.exponent_);
 }
 
 // Otsu (1979): the cut with the greatest variance between its two classes.

@@ -20,11 +20,14 @@ class LevelFinder {
 
   /// It waits for the device.
   void add(const cl::Buffer& voxels, std::size_t count);
+  /// Takes in what another has seen, perhaps on another device.
+  void add(const LevelFinder& other);
   /// Tells the observer what it found.
   double level(const Observer& observer) const;
 
  private:
   void widen_bins();
+  void add_bins(const std::vector<std::uint64_t>& bins, double first_bin, int exponent);
   double otsu_threshold() const;
 
   Runtime& runtime_;

@@ -2,16 +2,11 @@
 
 #include <conecl/projections.hpp>
 
+#include "reconstruction/slabs/slab_maker.hpp"
 #include "reconstruction/surface/kernel_setup.hpp"
 #include "reconstruction/surface/placement.hpp"
 
 namespace conecl {
-
-/// Consecutive slices of a volume, from the start of a buffer.
-struct DeviceSlices {
-  cl::Buffer voxels;
-  Range slices;
-};
 
 struct DeviceMesh {
   cl::Buffer vertices;

@@ -5,6 +5,7 @@
 #include "host/fail.hpp"
 #include "host/integers.hpp"
 #include "host/parallel.hpp"
+#include "reconstruction/surface/mesh_piece.hpp"
 #include "reconstruction/surface/rings.hpp"
 
 namespace conecl {
@@ -36,6 +37,25 @@ bool is_closed(const Mesh& mesh) {
   return closed;
 }
 
+// Cones from a point of the mesh, so that a far origin costs no digits.
+void add_triangles(const Mesh& mesh, const Mesh::Point& apex, MeshMeasures& measures) {
+  for (const Mesh::Triangle& triangle : mesh.triangles) {
+    const Vec3 area = area_vector(mesh, triangle);
+    measures.area += norm(area) / 2;
+    measures.volume += dot(area, to_vec3(mesh.vertices[triangle[0]]) - to_vec3(apex)) / 6;
+    measures.zero_area_triangles += area == Vec3{} ? 1 : 0;
+  }
+}
+
+// Of opposite sign for the two directions of an edge. The mixing is SplitMix64's.
+std::uint64_t edge_hash(std::uint64_t from, std::uint64_t to) {
+  std::uint64_t bits = std::min(from, to) << 32 | std::max(from, to);
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  bits ^= bits >> 31;
+  return from < to ? bits : 0 - bits;
+}
+
 }  // namespace
 
 void validate(const Mesh& mesh) {
@@ -62,15 +82,26 @@ void validate(const Mesh& mesh) {
 MeshMeasures measure(const Mesh& mesh) {
   validate(mesh);
   MeshMeasures measures{.closed = is_closed(mesh)};
-  for (const Mesh::Triangle& triangle : mesh.triangles) {
-    const Vec3 area = area_vector(mesh, triangle);
-    // Cones from a point of the mesh, so that a far origin costs no digits.
-    const Vec3 from_apex = to_vec3(mesh.vertices[triangle[0]]) - to_vec3(mesh.vertices[0]);
-    measures.area += norm(area) / 2;
-    measures.volume += dot(area, from_apex) / 6;
-    measures.zero_area_triangles += area == Vec3{} ? 1 : 0;
-  }
+  if (!mesh.triangles.empty()) add_triangles(mesh, mesh.vertices[0], measures);
   return measures;
+}
+
+void PieceMeasurer::add(const MeshPiece& part) {
+  if (part.mesh.vertices.empty()) return;
+  apex_ = apex_.value_or(part.mesh.vertices[0]);
+  add_triangles(part.mesh, *apex_, sums_);
+  for (const Mesh::Triangle& triangle : part.mesh.triangles) {
+    for (int i = 0; i < 3; ++i) {
+      edge_balance_ +=
+          edge_hash(part.first_vertex + triangle[i], part.first_vertex + triangle[(i + 1) % 3]);
+    }
+  }
+}
+
+MeshMeasures PieceMeasurer::measures() const {
+  MeshMeasures result = sums_;
+  result.closed = sums_.area > 0 && edge_balance_ == 0;
+  return result;
 }
 
 }  // namespace conecl

@@ -2,7 +2,7 @@
 
 #include "host/fail.hpp"
 #include "host/host_array.hpp"
-#include "host/text.hpp"
+#include "host/ranges.hpp"
 #include "reconstruction/surface/level.hpp"
 
 namespace conecl {
@@ -18,17 +18,14 @@ void validate(const SurfaceOptions& options, const Grid& grid) {
 }
 
 SlabMesher::SlabMesher(Runtime& runtime, const Grid& grid, PixelType type, double level,
-                       const SurfaceOptions& options, const MeshLimits& limits)
+                       const SurfaceOptions& options, MeshGatherer& gatherer)
     : runtime_(runtime),
       grid_(grid),
-      slice_bytes_(grid.slice_voxels() * bytes_per_pixel(type)),
-      with_normals_(options.normals != NormalMethod::none),
-      limits_(limits),
-      host_bytes_(host_memory() / 2),  // Growing a vector holds it twice.
-      marcher_(runtime, grid, type, level, options),
-      surface_{.level = level} {
-  limits_.piece_bytes = std::min(limits.piece_bytes, runtime.info().max_buffer);
-}
+      type_(type),
+      level_(level),
+      options_(options),
+      gatherer_(gatherer),
+      slice_bytes_(grid.slice_voxels() * bytes_per_pixel(type)) {}
 
 std::uint64_t SlabMesher::working_memory(const DeviceInfo& device, const Grid& grid, PixelType type,
                                          int thickness) {
@@ -37,23 +34,49 @@ std::uint64_t SlabMesher::working_memory(const DeviceInfo& device, const Grid& g
          Marcher::working_memory(device, grid, thickness + 2);
 }
 
+// A range has the planes before each of its slices, and the last range also the one after them.
+Range SlabMesher::needed(Range owned) const {
+  return overlap({owned.first - 2, owned.count + carried_slices}, {0, grid_.size[2]});
+}
+
+void SlabMesher::begin(Range owned, std::uint64_t memory) {
+  // A piece that is handed on is held a few times over, and is best small enough for the caches.
+  const std::uint64_t piece_bytes =
+      gatherer_.fills_in_place() ? memory : std::min<std::uint64_t>(memory / 4, 32 << 20);
+  const int end = owned.end() + (owned.end() == grid_.size[2] ? 1 : 0);
+  attempt_ = std::make_unique<Attempt>(
+      Attempt{.marcher = Marcher(runtime_, grid_, type_, level_, options_),
+              .slices = needed(owned),
+              .planes = {owned.first, end - owned.first},
+              .piece_bytes = std::min(piece_bytes, runtime_.info().max_buffer)});
+}
+
 void SlabMesher::add(const DeviceSlices& slab) {
+  Attempt& now = *attempt_;
   const Range slices = slab.slices;
-  if (slices.first > 0) {
-    append_to(seam_, slab, {slices.first, std::min(slices.count, carried_slices)});
-    march(seam_);
+  const bool is_first = slices.first == now.slices.first;
+  if (!is_first) {
+    append_to(now.seam, slab, {slices.first, std::min(slices.count, carried_slices)});
+    march(now.seam);
   }
-  const bool seam_has_all = slices.first > 0 && slices.count <= carried_slices;
+  const bool seam_has_all = !is_first && slices.count <= carried_slices;
   if (!seam_has_all) march(slab);
-  if (slices.end() < grid_.size[2]) {
-    const int first = std::max(0, slices.end() - carried_slices);
-    next_seam_.slices = {first, 0};
-    append_to(next_seam_, seam_has_all ? seam_ : slab, {first, slices.end() - first});
-    std::swap(seam_, next_seam_);
+  if (slices.end() < now.slices.end()) {
+    const int first = std::max(now.slices.first, slices.end() - carried_slices);
+    now.next_seam.slices = {first, 0};
+    append_to(now.next_seam, seam_has_all ? now.seam : slab, {first, slices.end() - first});
+    std::swap(now.seam, now.next_seam);
   }
   check(runtime_.compute_queue().finish(), "meshing a slab");
-  ++surface_.slabs;
+  ++now.slabs;
 }
+
+double SlabMesher::end() {
+  gatherer_.add(attempt_->marcher.tally(), attempt_->slabs);
+  return std::exchange(attempt_, nullptr)->waited;
+}
+
+void SlabMesher::drop() { attempt_.reset(); }
 
 void SlabMesher::append_to(DeviceSlices& seam, const DeviceSlices& from, Range slices) {
   if (seam.voxels() == nullptr) seam.voxels = runtime_.buffer(slice_bytes_ * 2 * carried_slices);
@@ -65,70 +88,38 @@ void SlabMesher::append_to(DeviceSlices& seam, const DeviceSlices& from, Range s
 }
 
 void SlabMesher::march(const DeviceSlices& window) {
-  const int end = window.slices.end() + (window.slices.end() == grid_.size[2] ? 1 : -1);
-  if (end <= next_plane_) return;
-  const Range planes{next_plane_, end - next_plane_};
-  next_plane_ = end;
-  marcher_.count(window, planes);
-  total_ = total_ + marcher_.size_of(planes);
-  if (!fits_indices() || bytes_of(total_) > host_bytes_) {
-    // Counting goes on, so that the refusal can state the whole size.
-    surface_.mesh = {};
-    return;
-  }
-  for (Range piece{planes.first, 1}; piece.first < end; piece = {piece.end(), 1}) {
-    while (piece.end() < end &&
-           bytes_of(marcher_.size_of({piece.first, piece.count + 1})) <= limits_.piece_bytes) {
+  Attempt& now = *attempt_;
+  const int reach = window.slices.end() + (window.slices.end() == grid_.size[2] ? 1 : -1);
+  const Range planes = overlap(now.planes, {0, reach});
+  if (planes.count == 0) return;
+  const int end = planes.end();
+  now.planes = {end, now.planes.end() - end};
+  now.marcher.count(window, planes);
+  // An earlier attempt may have delivered some; they are counted again only for the tally.
+  const int first = std::clamp(gathered_until_, planes.first, end);
+  gatherer_.expect(now.marcher.size_of({first, end - first}));
+  for (Range piece{first, 1}; piece.first < end; piece = {piece.end(), 1}) {
+    while (piece.end() < end && gatherer_.bytes_of(now.marcher.size_of(
+                                    {piece.first, piece.count + 1})) <= now.piece_bytes) {
       ++piece.count;
     }
-    download(window, piece);
+    now.waited += gatherer_.add(piece, now.marcher.size_of(piece),
+                                [&](Mesh& mesh) { download(window, piece, mesh); });
+    gathered_until_ = piece.end();
   }
 }
 
-void SlabMesher::download(const DeviceSlices& window, Range planes) {
-  const MeshCounts size = marcher_.size_of(planes);
-  if (bytes_of(size) == 0) return;
-  Mesh& mesh = surface_.mesh;
+void SlabMesher::download(const DeviceSlices& window, Range planes, Mesh& mesh) {
+  Marcher& marcher = attempt_->marcher;
+  const MeshCounts size = marcher.size_of(planes);
+  const bool with_normals = options_.normals != NormalMethod::none;
   const auto first_vertex = static_cast<std::uint32_t>(mesh.vertices.size());
   OutputArray vertices(runtime_, extend(mesh.vertices, size.vertices));
-  OutputArray normals(runtime_, extend(mesh.normals, with_normals_ ? size.vertices : 0));
+  OutputArray normals(runtime_, extend(mesh.normals, with_normals ? size.vertices : 0));
   OutputArray triangles(runtime_, extend(mesh.triangles, size.triangles));
-  const cl::Event made = marcher_.generate(
+  const cl::Event made = marcher.generate(
       window, planes, first_vertex, {vertices.buffer(), normals.buffer(), triangles.buffer()});
   for (OutputArray* array : {&vertices, &normals, &triangles}) array->collect(made);
-}
-
-std::uint64_t SlabMesher::bytes_of(const MeshCounts& counts) const {
-  return counts.vertices * sizeof(Mesh::Point) * (with_normals_ ? 2 : 1) +
-         counts.triangles * sizeof(Mesh::Triangle);
-}
-
-bool SlabMesher::fits_indices() const {
-  return std::max(total_.vertices, 3 * total_.triangles) <= limits_.indices;
-}
-
-Surface SlabMesher::finish(const Observer& observer) {
-  const Tally tally = marcher_.tally();
-  require_within(surface_.level, tally);
-  if (!fits_indices() || bytes_of(total_) > host_bytes_) {
-    fail(
-        "the surface at level {:g} has {} vertices and {} triangles, {}. Choose a level clear of "
-        "the noise, or smooth or crop the volume",
-        surface_.level, total_.vertices, total_.triangles,
-        fits_indices() ? fmt::format("and its {} are over half of this machine's memory",
-                                     format_bytes(bytes_of(total_)))
-                       : "too many for 32-bit indices");
-  }
-  surface_.nan_voxels = tally.nans();
-  if (tally.nans() > 0) {
-    observer.warn(fmt::format("{} voxels are NaN and count as outside", tally.nans()));
-  }
-  if (const double margin = vertex_margin(grid_); margin > 0.05) {
-    observer.warn(fmt::format(
-        "the volume is so far from the origin that floats place vertices only to {:.2f} voxel",
-        margin));
-  }
-  return std::move(surface_);
 }
 
 }  // namespace conecl

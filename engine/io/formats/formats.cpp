@@ -39,6 +39,8 @@ class Series final : public Stack {
   Series(StackInfo whole, std::vector<StackPointer> parts, std::vector<int> first_pages)
       : Stack(std::move(whole)), parts_(std::move(parts)), first_pages_(std::move(first_pages)) {}
 
+  bool reads_whole_views() const override { return parts_.front()->reads_whole_views(); }
+
  private:
   void decode(int page, Range rows, std::span<std::byte> out) const override {
     const auto first = std::upper_bound(first_pages_.begin(), first_pages_.end(), page) - 1;

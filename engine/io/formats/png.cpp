@@ -122,6 +122,8 @@ class PngStack final : public Stack {
     return image;
   }
 
+  bool reads_whole_views() const override { return true; }
+
  private:
   void decode(int /*page*/, Range rows, std::span<std::byte> out) const override {
     about(info().files[0],

@@ -36,6 +36,8 @@ class RawStack final : public Stack {
     }
   }
 
+  bool reads_whole_views() const override { return stream_.has_value(); }
+
  private:
   void decode(int page, Range rows, std::span<std::byte> out) const override {
     const std::uint64_t row = static_cast<std::uint64_t>(page) * shape().rows + rows.first;

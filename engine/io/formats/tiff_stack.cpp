@@ -26,6 +26,8 @@ class TiffStack final : public Stack {
         big_endian_(big_endian),
         pages_(std::move(pages)) {}
 
+  bool reads_whole_views() const override { return !pages_.front().plain_pixels; }
+
   Image read_picture() const override {
     TiffFile tiff(info().files[0], pages_[0].directory);
     require_unchanged(tiff);

@@ -4,13 +4,14 @@
 #include <filesystem>
 #include <functional>
 
+#include "engine/io/mesh/mesh_spool.hpp"
 #include "host/atomic_file.hpp"
 
 namespace conecl {
 
-void write_obj(AtomicFile& file, const Mesh& mesh);
-void write_ply(AtomicFile& file, const Mesh& mesh);
-void write_stl(AtomicFile& file, const Mesh& mesh);
+void write_obj(AtomicFile& file, const MeshParts& mesh);
+void write_ply(AtomicFile& file, const MeshParts& mesh);
+void write_stl(AtomicFile& file, const MeshParts& mesh);
 
 Mesh parse_obj(std::string_view bytes);
 Mesh parse_ply(std::string_view bytes);

@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 
 struct MeshFormat {
   std::string_view extension;
-  void (*write)(AtomicFile&, const Mesh&);
+  void (*write)(AtomicFile&, const MeshParts&);
   Mesh (*parse)(std::string_view);
 };
 
@@ -44,8 +44,14 @@ void require_mesh_writable(const fs::path& path) {
 }
 
 void write_mesh(const fs::path& path, const Mesh& mesh) {
-  const MeshFormat& format = mesh_format(path);
+  mesh_format(path);
   validate(mesh);
+  write_mesh(path, {mesh.vertices.size(), mesh.triangles.size(), !mesh.normals.empty(),
+                    [&](const MeshParts::Visit& visit) { visit(mesh, 0, 0); }});
+}
+
+void write_mesh(const fs::path& path, const MeshParts& mesh) {
+  const MeshFormat& format = mesh_format(path);
   AtomicFile file(path);
   format.write(file, mesh);
   file.commit();

@@ -16,12 +16,15 @@ void append_number(std::string& out, Number value) {
   out.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
 }
 
-void append_points(AtomicFile& file, std::string_view keyword,
-                   const std::vector<Mesh::Point>& points) {
-  append_records(file, points.size(), [&](std::size_t i, std::string& out) {
-    out += keyword;
-    for (const float coordinate : points[i]) append_number(out += ' ', coordinate);
-    out += '\n';
+void append_points(AtomicFile& file, std::string_view keyword, const MeshParts& mesh,
+                   std::vector<Mesh::Point> Mesh::*member) {
+  mesh.for_each([&](const Mesh& piece, std::size_t borrowed, std::uint32_t /*first_vertex*/) {
+    const auto points = std::span(piece.*member).subspan(borrowed);
+    append_records(file, points.size(), [&](std::size_t i, std::string& out) {
+      out += keyword;
+      for (const float coordinate : points[i]) append_number(out += ' ', coordinate);
+      out += '\n';
+    });
   });
 }
 
@@ -53,17 +56,19 @@ bool add_face(const Words& words, Mesh& mesh) {
 
 }  // namespace
 
-void write_obj(AtomicFile& file, const Mesh& mesh) {
+void write_obj(AtomicFile& file, const MeshParts& mesh) {
   file.append("# conecl; millimetres\n");
-  append_points(file, "v", mesh.vertices);
-  append_points(file, "vn", mesh.normals);
-  append_records(file, mesh.triangles.size(), [&](std::size_t i, std::string& out) {
-    out += 'f';
-    for (const std::uint32_t vertex : mesh.triangles[i]) {
-      append_number(out += ' ', vertex + 1);
-      if (!mesh.normals.empty()) append_number(out += "//", vertex + 1);
-    }
-    out += '\n';
+  append_points(file, "v", mesh, &Mesh::vertices);
+  if (mesh.with_normals) append_points(file, "vn", mesh, &Mesh::normals);
+  mesh.for_each([&](const Mesh& piece, std::size_t /*borrowed*/, std::uint32_t first_vertex) {
+    append_records(file, piece.triangles.size(), [&](std::size_t i, std::string& out) {
+      out += 'f';
+      for (const std::uint32_t vertex : piece.triangles[i]) {
+        append_number(out += ' ', first_vertex + vertex + 1);
+        if (mesh.with_normals) append_number(out += "//", first_vertex + vertex + 1);
+      }
+      out += '\n';
+    });
   });
 }
 

@@ -31,14 +31,19 @@ T take(std::string_view& bytes) {
 
 }  // namespace
 
-void write_ply(AtomicFile& file, const Mesh& mesh) {
-  file.append(ply_header(mesh.vertices.size(), !mesh.normals.empty(), mesh.triangles.size()));
-  append_records(file, mesh.vertices.size(), [&](std::size_t i, std::string& out) {
-    append_binary(out, mesh.vertices[i]);
-    if (!mesh.normals.empty()) append_binary(out, mesh.normals[i]);
+void write_ply(AtomicFile& file, const MeshParts& mesh) {
+  file.append(ply_header(mesh.vertices, mesh.with_normals, mesh.triangles));
+  mesh.for_each([&](const Mesh& piece, std::size_t borrowed, std::uint32_t /*first_vertex*/) {
+    append_records(file, piece.vertices.size() - borrowed, [&](std::size_t i, std::string& out) {
+      append_binary(out, piece.vertices[borrowed + i]);
+      if (mesh.with_normals) append_binary(out, piece.normals[borrowed + i]);
+    });
   });
-  append_records(file, mesh.triangles.size(), [&](std::size_t i, std::string& out) {
-    append_binary(out += '\3', mesh.triangles[i]);
+  mesh.for_each([&](const Mesh& piece, std::size_t /*borrowed*/, std::uint32_t first) {
+    append_records(file, piece.triangles.size(), [&](std::size_t i, std::string& out) {
+      const auto& [a, b, c] = piece.triangles[i];
+      append_binary(out += '\3', Mesh::Triangle{first + a, first + b, first + c});
+    });
   });
 }
 

@@ -1,3 +1,5 @@
+#include <conecl/filter_io.hpp>
+
 #include "engine/io/input_file.hpp"
 #include "engine/io/scan/key_values.hpp"
 #include "engine/io/scan/keys.hpp"
@@ -76,6 +78,29 @@ constexpr KeyAccess bin_or_auto{bin_factor.set,
                                                                     : bin_factor.get(s, folder);
                                 },
                                 bin_factor.clear};
+
+/// The steps of a chain, with the files that they name relative to another folder.
+std::string moved_steps(std::string_view steps, const fs::path& from, const fs::path& to) {
+  constexpr std::string_view key = "file=";
+  std::string moved;
+  for (auto at = steps.find(key); at != std::string_view::npos; at = steps.find(key)) {
+    at += key.size();
+    const std::size_t end = std::min(steps.find_first_of(", \t\n", at), steps.size());
+    moved += steps.substr(0, at);
+    if (end > at) moved += fs::proximate(path(steps.substr(at, end - at), from), to / ".").string();
+    steps.remove_prefix(end);
+  }
+  return moved.append(steps);
+}
+
+constexpr KeyAccess filter_steps{
+    [](S& s, std::string_view text, const fs::path& folder) {
+      s.fdk.filter = load_filter_chain(moved_steps(text, folder, {}));
+    },
+    [](const S& s, const fs::path& folder) {
+      return s.fdk.filter.empty() ? "" : toml_string(moved_steps(s.fdk.filter.text(), {}, folder));
+    },
+    [](S& s) { s.fdk.filter = {}; }};
 
 constexpr std::string_view region_value = "COLUMN ROW COLUMNS ROWS";
 constexpr std::string_view choice_value = "auto|on|off";
@@ -169,6 +194,8 @@ constexpr auto table = std::to_array<KeyEntry>({
   {{"corrections", "bin", "PIXELS|auto", "Average squares this many pixels wide; auto matches the voxels"},
    bin_or_auto},
 
+  {{"output", "filter", "STEPS", "Filter the volume on the device: steps of `conecl filter`, in one pair of quotes"},
+   filter_steps},
   {{"output", "water", "1/MM", "The attenuation of water in 1/mm, to get Hounsfield units"},
    option<positive, &FdkOptions::water>},
   {{"output", "output_type", "float32|uint16|uint8", "How voxels are stored"},

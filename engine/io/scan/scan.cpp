@@ -1,3 +1,4 @@
+#include <conecl/filter_io.hpp>
 #include <conecl/scan.hpp>
 
 #include "engine/io/scan/keys.hpp"
@@ -26,6 +27,9 @@ Scan open_scan(const ScanSettings& settings, const Observer& observer) {
   orbit.place(scan, images->info());
   if (!orbit.file().empty()) scan.input_files.push_back(orbit.file());
   load_flat_and_dark(settings, *images, scan.options.normalisation, scan.input_files, observer);
+  // Only to learn which files it names, as they are inputs too.
+  if (!settings.fdk.filter.empty())
+    load_filter_chain(settings.fdk.filter.text(), &scan.input_files);
   return scan;
 }
 

@@ -25,6 +25,8 @@ class StackProjections final : public ProjectionSource {
     return {views_, stored.columns, stored.rows, scaled() ? PixelType::float32 : stored.type};
   }
 
+  bool reads_whole_views() const override { return stack_->reads_whole_views(); }
+
   void read(int view, Range rows, std::span<std::byte> out) const override {
     if (!scaled()) return stack_->read(view, rows, out);
     std::vector<float> values(out.size() / sizeof(float));

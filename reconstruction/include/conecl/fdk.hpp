@@ -45,9 +45,31 @@ FdkReport fdk(const Device& device, const ProjectionSource& projections, const G
 Volume fdk(const Device& device, const ProjectionSource& projections, const Geometry& geometry,
            const Grid& grid, const FdkOptions& options = {}, const Observer& observer = {});
 
+/// Both on several devices, which pull slabs as fast as they can and share `options.memory`.
+FdkReport fdk(std::span<const Device> devices, const ProjectionSource& projections,
+              const Geometry& geometry, const Grid& grid, VolumeSink& sink,
+              const FdkOptions& options = {}, const Observer& observer = {});
+Volume fdk(std::span<const Device> devices, const ProjectionSource& projections,
+           const Geometry& geometry, const Grid& grid, const FdkOptions& options = {},
+           const Observer& observer = {});
+
+/// Gives the next slices to make, or a count of 0 when none are left. `most` is how many the device
+/// takes in one pass over the projections.
+using NextSlices = std::function<Range(int most)>;
+
+/// Prepares the scan once, and then makes range after range, as one of several processes does. The
+/// sink is begun with the whole grid and gets only these slices; a range may still be on its way
+/// there when the next is asked for. The repaired pixels of all processes add up to the job's.
+FdkReport fdk(const Device& device, const ProjectionSource& projections, const Geometry& geometry,
+              const Grid& grid, VolumeSink& sink, const NextSlices& next, const FdkOptions& options,
+              const Observer& observer);
+
 /// Makes the checks and decisions of fdk and stops there. It reads a few views, and opens no
 /// device.
 FdkReport plan_fdk(const DeviceInfo& device, const ProjectionSource& projections,
+                   const Geometry& geometry, const Grid& grid, const FdkOptions& options = {},
+                   const Observer& observer = {});
+FdkReport plan_fdk(std::span<const DeviceInfo> devices, const ProjectionSource& projections,
                    const Geometry& geometry, const Grid& grid, const FdkOptions& options = {},
                    const Observer& observer = {});
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <conecl/filter.hpp>
 #include <conecl/range.hpp>
 #include <cstdint>
 #include <optional>
@@ -92,6 +93,8 @@ struct FdkOptions {
   /// The folder for decoded projections, when they are needed several times and are slow to read in
   /// parts. Empty is the system's temporary folder.
   std::string scratch;
+  /// Runs on each slab before it leaves the device, as `filter` would on the whole volume.
+  FilterChain filter;
 };
 
 /// Names as the command line and the scan file spell them, such as "ram-lak" and "auto". A parser's

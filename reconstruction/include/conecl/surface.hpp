@@ -1,5 +1,6 @@
 #pragma once
 
+#include <conecl/filter.hpp>
 #include <conecl/mesh.hpp>
 #include <conecl/observer.hpp>
 #include <conecl/volume.hpp>
@@ -35,7 +36,8 @@ struct SurfaceOptions {
   NormalMethod normals = NormalMethod::central;
   bool invert = false;       ///< Normals and triangles face inward.
   bool open = false;         ///< Leaves the surface uncapped at the volume's border.
-  std::uint64_t memory = 0;  ///< Bytes of device memory to stay within; 0 is automatic.
+  std::uint64_t memory = 0;  ///< Bytes of working memory to stay within; 0 is automatic.
+  FilterChain filter;  ///< Runs on the volume first, on the device. The level is one of its result.
 };
 
 struct Surface {
@@ -50,11 +52,16 @@ struct Surface {
 /// a level outside the data, and for a mesh too large for 32-bit indices or for the host's memory.
 Surface extract_surface(const Device& device, const Volume& volume,
                         const SurfaceOptions& options = {}, const Observer& observer = {});
-/// The same for voxels in the caller's memory, which a CPU reads where they lie.
-Surface extract_surface(const Device& device, const Grid& grid, PixelType type,
-                        std::span<const std::byte> voxels, const SurfaceOptions& options = {},
-                        const Observer& observer = {});
 Surface extract_surface(const Device& device, const StreamedVolume& volume,
+                        const SurfaceOptions& options = {}, const Observer& observer = {});
+
+/// The same mesh from several devices, which pull slabs as fast as they can and share
+/// `options.memory`. A streamed volume is then read from several threads, one at a time.
+Surface extract_surface(std::span<const Device> devices, const Volume& volume,
+                        const SurfaceOptions& options = {}, const Observer& observer = {});
+Surface extract_surface(std::span<const Device> devices, const VolumeView& volume,
+                        const SurfaceOptions& options = {}, const Observer& observer = {});
+Surface extract_surface(std::span<const Device> devices, const StreamedVolume& volume,
                         const SurfaceOptions& options = {}, const Observer& observer = {});
 
 }  // namespace conecl

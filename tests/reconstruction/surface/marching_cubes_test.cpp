@@ -21,18 +21,26 @@ void check_against_plain(const Device& device, const Volume& volume, double leve
   CHECK(fault_of(mesh) == "none");
 }
 
+struct MeshLimits {
+  std::uint64_t piece_bytes = 0;
+  std::uint64_t indices = MeshTarget().indices;
+};
+
 Surface in_slabs(const Device& device, const Volume& volume, const SurfaceOptions& options,
                  int thickness, const MeshLimits& limits) {
   const Grid& grid = volume.grid;
+  MeshGatherer gatherer(grid, options.level.value, options, {.indices = limits.indices});
   SlabMesher mesher(device.runtime(), grid, PixelType::float32, options.level.value, options,
-                    limits);
+                    gatherer);
+  mesher.begin({0, grid.size[2]}, limits.piece_bytes);
   for (int first = 0; first < grid.size[2]; first += thickness) {
     const int count = std::min(thickness, grid.size[2] - first);
     const auto slab =
         volume.voxels.as<float>().subspan(first * grid.slice_voxels(), count * grid.slice_voxels());
     mesher.add({device.runtime().upload(std::vector(slab.begin(), slab.end())), {first, count}});
   }
-  return mesher.finish({});
+  mesher.end();
+  return gatherer.finish({});
 }
 
 /// Every pair of cells that share a face across `axis`, with empty voxels between the pairs.

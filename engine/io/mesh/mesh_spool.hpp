@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+
+#include "host/scratch_file.hpp"
+#include "reconstruction/surface/mesh_piece.hpp"
+
+namespace conecl {
+
+/// A mesh as its writers take it: piece by piece, as often as they like.
+struct MeshParts {
+  /// Gets the members of a MeshPiece.
+  using Visit = std::function<void(const Mesh&, std::size_t borrowed, std::uint32_t first_vertex)>;
+
+  std::size_t vertices = 0;
+  std::size_t triangles = 0;
+  bool with_normals = false;
+  std::function<void(const Visit&)> for_each;
+};
+
+/// Keeps the pieces of a mesh until its size is known, which its file starts with.
+class MeshSpool {
+ public:
+  /// Pieces beyond `memory` bytes go to a scratch file in `folder`.
+  MeshSpool(std::filesystem::path folder, std::uint64_t memory)
+      : folder_(std::move(folder)), room_(memory) {}
+
+  void add(MeshPiece piece);
+
+  /// The spool must outlive them.
+  MeshParts parts() const;
+  std::uint64_t bytes_on_disk() const { return bytes_on_disk_; }
+
+ private:
+  struct Entry {
+    MeshPiece piece;  ///< Without its mesh, if that is on disk.
+    std::size_t vertices = 0;
+    std::size_t triangles = 0;
+    std::optional<std::uint64_t> offset;
+  };
+
+  Mesh load(const Entry& entry, std::uint64_t offset) const;
+
+  std::filesystem::path folder_;
+  std::uint64_t room_;
+  bool with_normals_ = false;
+  std::vector<Entry> entries_;
+  std::unique_ptr<ScratchFile> file_;
+  std::uint64_t bytes_on_disk_ = 0;
+};
+
+/// Writes as write_mesh does.
+void write_mesh(const std::filesystem::path& path, const MeshParts& mesh);
+
+}  // namespace conecl

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <condition_variable>
+#include <conecl/range.hpp>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <mutex>
+
+namespace conecl {
+
+/// Lets several threads deliver the parts of a whole in rising order, one at a time.
+class InOrder {
+ public:
+  /// The parts must cover everything from `first` on. Early ones may hold up to `room` bytes.
+  InOrder(int first, std::uint64_t room) : next_(first), room_(room) {}
+
+  /// Calls `deliver` in the part's turn. An early part of `bytes` that finds room is left for the
+  /// thread before it to deliver; any other waits. Returns the seconds that it waited.
+  double submit(Range part, std::uint64_t bytes, std::function<void()> deliver);
+
+  /// The whole will never come: every waiting and later submit throws the first `reason` given. A
+  /// delivery that throws does the same.
+  void abandon(const std::exception_ptr& reason);
+
+ private:
+  struct Early {
+    Range part;
+    std::uint64_t bytes = 0;
+    std::function<void()> deliver;
+  };
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  int next_;
+  std::uint64_t room_;
+  std::map<int, Early> early_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace conecl

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <conecl/error.hpp>
+#include <cstdint>
+#include <string>
+
+namespace conecl {
+
+/// An allocation failed, on the host or on a device. Smaller pieces of the same job may succeed.
+class OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
+/// No plan fits a budget.
+class TooLittleMemory : public Error {
+ public:
+  TooLittleMemory(const std::string& message, std::uint64_t least)
+      : Error(message), least_(least) {}
+
+  /// The smallest budget that would do.
+  std::uint64_t least() const { return least_; }
+
+ private:
+  std::uint64_t least_;
+};
+
+}  // namespace conecl

@@ -1,0 +1,71 @@
+#include "reconstruction/surface/sweep_surface.hpp"
+
+#include "host/memory_budget.hpp"
+#include "reconstruction/surface/level.hpp"
+
+namespace conecl {
+namespace {
+
+// Each range has a finder of its own, so that one which is begun again is not counted twice.
+class LevelVisitor final : public SlabVisitor {
+ public:
+  LevelVisitor(Runtime& runtime, const SweptVolume& volume, const Level& wanted)
+      : runtime_(runtime), volume_(volume), wanted_(wanted) {}
+
+  void begin(Range /*owned*/, std::uint64_t /*memory*/) override {
+    range_ = std::make_unique<LevelFinder>(runtime_, volume_.type, wanted_);
+  }
+  void add(const DeviceSlices& slab) override {
+    range_->add(slab.voxels, volume_.grid.slice_voxels() * slab.slices.count);
+  }
+  double end() override {
+    merge_into(found_, std::move(range_));
+    return 0;
+  }
+  void drop() override { range_.reset(); }
+
+  void hand_to(std::unique_ptr<LevelFinder>& all) { merge_into(all, std::move(found_)); }
+
+ private:
+  static void merge_into(std::unique_ptr<LevelFinder>& all, std::unique_ptr<LevelFinder> part) {
+    if (all && part) all->add(*part);
+    if (!all) all = std::move(part);
+  }
+
+  Runtime& runtime_;
+  const SweptVolume& volume_;
+  Level wanted_;
+  std::unique_ptr<LevelFinder> range_;
+  std::unique_ptr<LevelFinder> found_;
+};
+
+double find_level(const SweptVolume& volume, const Level& wanted, const Observer& observer) {
+  if (wanted.kind == Level::Kind::absolute) return wanted.value;
+  std::vector<std::unique_ptr<LevelVisitor>> visitors;
+  for (const Device& device : volume.devices)
+    visitors.push_back(std::make_unique<LevelVisitor>(device.runtime(), volume, wanted));
+  volume.sweep(pointers_to<SlabVisitor>(visitors));
+  std::unique_ptr<LevelFinder> all;
+  for (const auto& visitor : visitors) visitor->hand_to(all);
+  return all->level(observer);
+}
+
+}  // namespace
+
+Surface sweep_surface(const SweptVolume& volume, const SurfaceOptions& options,
+                      const TakeMeshPiece& take, const Observer& observer) {
+  const double level = find_level(volume, options.level, observer);
+  MeshTarget target{take};
+  if (volume.devices.size() > 1)
+    target.waiting_bytes = (options.memory > 0 ? options.memory : host_budget()) / 16;
+  MeshGatherer gatherer(volume.grid, level, options, target);
+  std::vector<std::unique_ptr<SlabMesher>> meshers;
+  for (const Device& device : volume.devices) {
+    meshers.push_back(std::make_unique<SlabMesher>(device.runtime(), volume.grid, volume.type,
+                                                   level, options, gatherer));
+  }
+  volume.sweep(pointers_to<SlabVisitor>(meshers));
+  return gatherer.finish(observer);
+}
+
+}  // namespace conecl

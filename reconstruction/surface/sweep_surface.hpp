@@ -1,0 +1,21 @@
+#pragma once
+
+#include "reconstruction/surface/mesh_piece.hpp"
+#include "reconstruction/surface/slab_mesher.hpp"
+
+namespace conecl {
+
+/// A volume that can be led past a visitor on each of some devices, more than once.
+struct SweptVolume {
+  std::span<const Device> devices;
+  Grid grid;
+  PixelType type = PixelType::float32;
+  std::function<void(std::span<SlabVisitor* const>)> sweep;
+};
+
+/// Meshes it in one sweep, after another for a level that is not absolute. With `take`, the mesh
+/// goes there and the surface's own stays empty.
+Surface sweep_surface(const SweptVolume& volume, const SurfaceOptions& options,
+                      const TakeMeshPiece& take, const Observer& observer);
+
+}  // namespace conecl
