@@ -8,6 +8,15 @@ option(CONECL_BUILD_TESTS "Build the test suites" ${PROJECT_IS_TOP_LEVEL})
 option(CONECL_INSTALL "Build the shared library, and rules to install and pack" ${PROJECT_IS_TOP_LEVEL})
 option(CONECL_BUILD_BY_FOLDER "Compile each folder as one translation unit" ON)
 option(CONECL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+option(CONECL_SURF "Build SURF keypoints, which are under a patent: see docs/compare.md" ON)
+
+# Source files and kernels whose path matches this are no part of the build.
+if(CONECL_SURF)
+  set(left_out "^$")
+else()
+  set(left_out "features/surf/")
+  message(STATUS "CONECL_SURF is off: conecl compare will compare histograms only")
+endif()
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -1,6 +1,6 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-conecl_add_layer(bench rabbit fdk filter mesh lines)
+conecl_add_layer(bench rabbit fdk filter mesh lines compare)
 target_link_libraries(conecl_bench PUBLIC conecl_engine PRIVATE conecl_opencl OpenMP::OpenMP_CXX)
 
 # Loaded by the RabbitCT runner. It exports the five RCT functions and nothing else.

@@ -1,5 +1,7 @@
-# Run as a script: writes OUTPUT, a C++ file that holds every .cl file under ROOT byte for byte.
+# Run as a script: writes OUTPUT, a C++ file that holds every .cl file under ROOT byte for byte,
+# less those that match LEFT_OUT.
 file(GLOB_RECURSE names RELATIVE ${ROOT} ${ROOT}/*.cl)
+list(FILTER names EXCLUDE REGEX "${LEFT_OUT}")
 set(entries "")
 foreach(name IN LISTS names)
   file(READ ${ROOT}/${name} hex HEX)

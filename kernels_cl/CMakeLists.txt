@@ -3,7 +3,8 @@ set(embedder ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_custom_command(
   OUTPUT ${embedded}
-  COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=${embedded} -P ${embedder}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=${embedded}
+    -DLEFT_OUT=${left_out} -P ${embedder}
   DEPENDS ${kernel_files} ${embedder}
   COMMENT "Embedding OpenCL kernels"
   VERBATIM)

@@ -15,6 +15,8 @@ typedef int intL;
 #define LOAD(p) (*(p))
 #define STORE(value, p) (*(p) = (value))
 #define TO_FLOATS convert_float
+#define TO_INTS convert_int
+#define AS_INTS as_int
 #define ANY(condition) (condition)
 #else
 typedef JOIN(float, LANES) floatL;

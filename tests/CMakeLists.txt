@@ -1,6 +1,7 @@
 find_package(doctest REQUIRED)
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp reference/*.cpp)
+file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.cpp reference/*.cpp)
+list(FILTER support_sources EXCLUDE REGEX "${left_out}")
 add_library(conecl_test_support STATIC ${support_sources})
 conecl_build_by_folder(conecl_test_support)
 # It holds doctest itself.
@@ -19,6 +20,7 @@ set(test_environment
 # A file named *_data_test.cpp needs CONECL_TEST_DATA and reports itself skipped without it.
 function(conecl_add_suite folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "${left_out}")
   add_executable(${folder}_tests ${sources})
   conecl_build_by_folder(${folder}_tests)
   target_link_libraries(${folder}_tests PRIVATE conecl_test_support ${ARGN})

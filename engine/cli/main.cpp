@@ -15,6 +15,7 @@ void declare_commands(Command& program) {
   add_filter(program);
   add_mesh(program);
   add_lines(program);
+  add_compare(program);
   Command bench = program.subcommand("bench", "Measure speed and accuracy",
                                      "conecl bench rabbit --size 512 --views 32\n"
                                      "conecl bench fdk --workload R512");
@@ -23,6 +24,7 @@ void declare_commands(Command& program) {
   add_bench_filter(bench);
   add_bench_mesh(bench);
   add_bench_lines(bench);
+  add_bench_compare(bench);
   add_tune(program);
   add_completion(program);
   add_reference(program);

@@ -1,9 +1,8 @@
 // The range and the histogram of the finite voxels. A group takes SHARE of the `count` voxels that
 // follow the first `skip`.
+#include "filters/bins.cl"
 #include "surface/tally.cl"
 #include "surface/voxel.cl"
-
-#define BINS 2048
 
 kernel void find_range(global const VOXEL* voxels, ulong skip, int count, global Tally* tally) {
   local Tally group_tally;
@@ -27,25 +26,17 @@ kernel void find_range(global const VOXEL* voxels, ulong skip, int count, global
 
 // Bin b holds the values for which floor(value * scale) is first_bin + b.
 kernel void fill_bins(global const VOXEL* voxels, ulong skip, int count, float scale, int first_bin,
-                      global uint* bins) {
-  local uint group_bins[BINS];
+                      global Total* totals) {
+  local uint bins[GROUP_BINS];
   voxels += skip;
-  for (int b = get_local_id(0); b < BINS; b += GROUP) group_bins[b] = 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
+  open_bins(bins);
   const int first = get_group_id(0) * SHARE, end = min(first + SHARE, count);
   for (int i = first + get_local_id(0); i < end; i += GROUP) {
     const float scaled = voxels[i] * scale;
     if (!(fabs(scaled) < INFINITY)) continue;
     const int toward_zero = (int)scaled;
     const int bin = clamp(toward_zero - (toward_zero > scaled) - first_bin, 0, BINS - 1);
-#if GROUP == 1
-    ++group_bins[bin];
-#else
-    atomic_inc(group_bins + bin);
-#endif
+    count_in(bin, bins, totals);
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int b = get_local_id(0); b < BINS; b += GROUP) {
-    if (group_bins[b] != 0) atomic_add(bins + b, group_bins[b]);
-  }
+  close_bins(bins, totals);
 }

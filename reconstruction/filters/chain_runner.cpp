@@ -43,6 +43,11 @@ ChainShape shape_chain(const FilterChain& chain, const ImageFormat& input, bool 
   for (const auto& step : chain.steps()) {
     shape.output = output_of(*step, shape.output, is_3d);
     if (step->measures) continue;
+    if (is_3d && step->reach > 0 && shape.kept_bytes > 0) {
+      fail("step {}: in 3-D it cannot follow integral. Put it before, or in a chain of its own",
+           step->name);
+    }
+    if (is_3d && step->sums_along_z) shape.kept_bytes += 2 * shape.output.bytes();
     if (is_3d) shape.reach += step->reach;
     if (is_3d && step->through_floats) {
       written.push_back(sizeof(float) * shape.output.row_values() * input.rows);

@@ -12,6 +12,7 @@ struct ChainShape {
   int reach = 0;                  ///< Slices on either side that one slice of output depends on.
   std::size_t between_bytes = 0;  ///< The largest slice between two passes.
   int between_buffers = 0;
+  std::size_t kept_bytes = 0;  ///< What steps carry from one slab to the next.
 
   /// `wanted` with its halo, as far as `whole` has one.
   Range with_halo(Range wanted, Range whole) const;

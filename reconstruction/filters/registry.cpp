@@ -16,6 +16,9 @@
   KIND(median)                    \
   KIND(kuwahara)                  \
   KIND(bilateral)                 \
+  KIND(histogram)                 \
+  KIND(statistics)                \
+  KIND(integral)                  \
   KIND(own)
 
 namespace conecl {

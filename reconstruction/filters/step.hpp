@@ -40,8 +40,9 @@ struct FilterStep {
   bool needs_3d = false;        ///< A parameter speaks of z.
   bool through_floats = false;  ///< In 3-D it may have two passes, with floats between them.
   bool takes_32_bit_integers = false;
-  bool measures = false;  ///< It passes the pixels on as they are.
-  std::string name;       ///< Set by the chain.
+  bool sums_along_z = false;  ///< In 3-D it takes each slice once, and keeps two of its own.
+  bool measures = false;      ///< It passes the pixels on as they are.
+  std::string name;           ///< Set by the chain.
 };
 
 }  // namespace conecl

@@ -6,6 +6,7 @@
 #include "host/fail.hpp"
 #include "host/integers.hpp"
 #include "host/text.hpp"
+#include "reconstruction/filters/array_walk.hpp"
 
 namespace conecl {
 namespace {
@@ -17,6 +18,7 @@ constexpr std::size_t launch_voxels = 1 << 30;  // The kernels count in 32 bits.
 Launcher histogram_kernel(Runtime& runtime, PixelType type, const std::string& name) {
   Defines defines = voxel_defines(runtime.info(), type);
   defines["SHARE"] = group_share;
+  define_bins(defines, runtime.info(), bin_count);
   return runtime.kernel("surface/histogram.cl", name, defines);
 }
 
@@ -85,10 +87,10 @@ void LevelFinder::add(const cl::Buffer& voxels, std::size_t count) {
     if (wanted_.kind != Level::Kind::automatic || !tally_.has_values()) continue;
 
     widen_bins();
-    const cl::Buffer bins = runtime_.zeroed_buffer(bin_count * sizeof(cl_uint));
+    const cl::Buffer bins = runtime_.zeroed_buffer(bin_count * sizeof(cl_ulong));
     fill_bins_(launch, voxels, skip, static_cast<cl_int>(part), std::ldexp(1.0F, -exponent_),
                static_cast<cl_int>(first_bin_), bins);
-    const std::vector<cl_uint> counts = runtime_.download<cl_uint>(bins, bin_count);
+    const std::vector<cl_ulong> counts = runtime_.download<cl_ulong>(bins, bin_count);
     for (std::size_t bin = 0; bin < bin_count; ++bin) bins_[bin] += counts[bin];
   }
 }

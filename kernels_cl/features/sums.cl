@@ -1,0 +1,21 @@
+#include "lanes.cl"
+
+INLINE int lane_sum(intL values) {
+  int lanes[LANES];
+  STORE(values, lanes);
+  for (int i = 1; i < LANES; ++i) lanes[0] += lanes[i];
+  return lanes[0];
+}
+
+// The sum over a group, added in the same order every time. Every work-item must call this.
+INLINE float4 group_sum(float4 value, local float4* parts) {
+  const int item = get_local_id(0);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  parts[item] = value;
+  for (int keepers = GROUP / 2; keepers > 0; keepers /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < keepers) parts[item] += parts[item + keepers];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return parts[0];
+}

@@ -1,0 +1,27 @@
+// What the SURF kernels share. The integral image has a row and a column more than the picture, and
+// at (x, y) the sum of all pixels left of x and above y. It wraps at 32 bits, which leaves every
+// box filter exact at any size of picture.
+#include "features/sums.cl"
+
+#if LANES == 1
+typedef uint uintL;
+#define AS_FLOATS as_float
+#else
+typedef JOIN(uint, LANES) uintL;
+#define AS_FLOATS JOIN(as_float, LANES)
+#endif
+
+// PoCL's vload of integers goes two at a time.
+typedef uintL __attribute__((aligned(4))) unaligned_uintL;
+INLINE uintL load_uints(global const uint* from) { return *(global const unaligned_uintL*)from; }
+
+typedef struct {
+  int found;  // Peaks.
+  int kept;   // Of those, as keypoints.
+  int light;  // Of those, the blobs lighter than their ground. They come first.
+} Counts;
+
+// Descriptors lie in blocks of BLOCK keypoints, whose values of each dimension are side by side.
+#define DIMENSIONS 64
+#define BLOCK 16
+#define DESCRIPTOR_AT(keypoint) ((keypoint) / BLOCK * (BLOCK * DIMENSIONS) + (keypoint) % BLOCK)

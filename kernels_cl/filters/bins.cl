@@ -1,0 +1,37 @@
+// Counting into BINS bins. With LOCAL_BINS a group counts in local memory and adds that to the
+// totals at its end; without, it counts in the totals themselves.
+#include "lanes.cl"
+
+// 64 bits, from 32-bit atomics.
+typedef struct {
+  uint low, high;
+} Total;
+
+#define GROUP_BINS (LOCAL_BINS ? BINS : 1)
+
+INLINE void add_to_total(global Total* total, uint count) {
+  if (atomic_add(&total->low, count) > UINT_MAX - count) atomic_inc(&total->high);
+}
+
+// Every work-item of the group must call this, and close_bins.
+INLINE void open_bins(local uint* bins) {
+  for (int bin = get_local_id(0); bin < GROUP_BINS; bin += GROUP) bins[bin] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+INLINE void count_in(int bin, local uint* bins, global Total* totals) {
+#if !LOCAL_BINS
+  add_to_total(totals + bin, 1);
+#elif GROUP == 1
+  ++bins[bin];
+#else
+  atomic_inc(bins + bin);
+#endif
+}
+
+INLINE void close_bins(local const uint* bins, global Total* totals) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int bin = get_local_id(0); bin < GROUP_BINS; bin += GROUP) {
+    if (bins[bin] != 0) add_to_total(totals + bin, bins[bin]);
+  }
+}

@@ -1,0 +1,122 @@
+// Running sums along one axis at a time. Integer sums wrap; float sums carry their rounding error
+// along (Kahan), so that it does not grow with the length.
+#include "lanes.cl"
+#include "surface/voxel.cl"
+
+#if FLOAT_SUMS
+#define SUM float
+#else
+#define SUM uint
+#endif
+
+// Adds `term` to `sum`, and keeps in `excess` what rounding added too. Once a sum is not finite,
+// the excess would be NaN and turn infinity into NaN.
+#if FLOAT_SUMS
+INLINE void accumulate(float* sum, float* excess, float term) {
+  const float meant = term - *excess, next = *sum + meant;
+  *excess = fabs(next) < INFINITY ? (next - *sum) - meant : 0;
+  *sum = next;
+}
+#else
+INLINE void accumulate(uint* sum, uint* excess, uint term) { *sum += term; }
+#endif
+
+// Along rows. A group takes one channel of one row, in tiles of which each work-item sums RUN
+// neighbours. `sums` may be `values`.
+kernel void sum_along_rows(global const VOXEL* values, ulong skip, int columns, global SUM* sums) {
+  const int item = get_local_id(0);
+  const ulong line = get_group_id(0),
+              first = line / CHANNELS * columns * CHANNELS + line % CHANNELS;
+  values += skip + first;
+  sums += first;
+  SUM before = 0, excess = 0;
+  local SUM tile[GROUP * RUN], totals[2][GROUP];
+  for (int left = 0; left < columns; left += GROUP * RUN) {
+    SUM run = 0;
+#if GROUP == 1
+    for (int x = left; x < min(left + RUN, columns); ++x) {
+      run += values[x * CHANNELS];
+      sums[x * CHANNELS] = before + run;
+    }
+#else
+#pragma unroll
+    for (int k = 0; k < RUN; ++k) {
+      const int i = item + k * GROUP;
+      tile[i] = left + i < columns ? values[(left + i) * CHANNELS] : 0;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+    for (int k = 0; k < RUN; ++k) tile[item * RUN + k] = run += tile[item * RUN + k];
+    int side = 0;
+    totals[side][item] = run;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int reach = 1; reach < GROUP; reach *= 2) {
+      if (item >= reach) run += totals[side][item - reach];
+      side ^= 1;
+      totals[side][item] = run;
+      barrier(CLK_LOCAL_MEM_FENCE);
+    }
+#pragma unroll
+    for (int k = 0; k < RUN; ++k) {
+      const int i = item + k * GROUP;
+      const SUM earlier = i < RUN ? 0 : totals[side][i / RUN - 1];
+      if (left + i < columns) sums[(left + i) * CHANNELS] = before + (earlier + tile[i]);
+    }
+    run = totals[side][GROUP - 1];
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    accumulate(&before, &excess, run);
+  }
+}
+
+// Down `count` lines of `length` values, in place, for `width` neighbours at once. A GPU's
+// work-item has one, and loads DEPTH lines ahead; a CPU's compiler makes vectors of many.
+INLINE void sum_lines(global SUM* sums, ulong length, int count, int width, SUM* sum, SUM* excess) {
+  int line = 0;
+#if WIDTH == 1
+  for (; line + DEPTH <= count; line += DEPTH, sums += DEPTH * length) {
+    SUM terms[DEPTH];
+#pragma unroll
+    for (int k = 0; k < DEPTH; ++k) terms[k] = sums[k * length];
+#pragma unroll
+    for (int k = 0; k < DEPTH; ++k) {
+      accumulate(sum, excess, terms[k]);
+      sums[k * length] = *sum;
+    }
+  }
+#endif
+  for (; line < count; ++line, sums += length) {
+#pragma clang loop vectorize(enable)
+    for (int i = 0; i < width; ++i) {
+      accumulate(sum + i, excess + i, sums[i]);
+      sums[i] = sum[i];
+    }
+  }
+}
+
+// The second dimension is the slice.
+kernel void sum_down_columns(global SUM* sums, int length, int rows) {
+  const int first = get_global_id(0) * WIDTH;
+  if (first >= length) return;
+  SUM sum[WIDTH] = {0}, excess[WIDTH] = {0};
+  sum_lines(sums + get_global_id(1) * (ulong)length * rows + first, length, rows,
+            min(WIDTH, length - first), sum, excess);
+}
+
+// `carried` holds the sums and excesses that the slices before these ended with.
+kernel void sum_through_slices(global SUM* sums, ulong length, int slices, global SUM* carried,
+                               int continues) {
+  const ulong first = get_global_id(0) * WIDTH;
+  if (first >= length) return;
+  const int width = min((ulong)WIDTH, length - first);
+  SUM sum[WIDTH], excess[WIDTH];
+  for (int i = 0; i < width; ++i) {
+    sum[i] = continues ? carried[first + i] : 0;
+    excess[i] = continues ? carried[length + first + i] : 0;
+  }
+  sum_lines(sums + first, length, slices, width, sum, excess);
+  for (int i = 0; i < width; ++i) {
+    carried[first + i] = sum[i];
+    carried[length + first + i] = excess[i];
+  }
+}

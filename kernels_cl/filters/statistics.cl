@@ -1,0 +1,121 @@
+// Count, range, mean and squared deviations of the finite values of each channel, in one pass.
+// Short runs are measured about their own means and merged (Chan, Golub and LeVeque, 1979). Totals
+// are sums of two floats, which keeps them accurate without doubles however much is merged.
+#include "lanes.cl"
+#include "surface/voxel.cl"
+
+// One of GROUP and LANES is 1.
+#define RUN 16
+
+// EXTREME holds any value exactly.
+#if VOXEL_TYPE == 4
+#define EXTREME uint
+#elif VOXEL_TYPE == 5
+#define EXTREME int
+#else
+#define EXTREME float
+#endif
+
+#if LANES == 1
+typedef EXTREME extremeL;
+#else
+typedef JOIN(EXTREME, LANES) extremeL;
+#endif
+
+typedef struct {
+  floatL count, count_rest, mean, mean_rest, squares, squares_rest;
+  extremeL least, greatest;
+} Moments;
+
+// Knuth's two-sum.
+INLINE void add_exactly(floatL* sum, floatL* rest, floatL term) {
+  const floatL rounded = *sum + term, taken = rounded - *sum;
+  const floatL lost = (*sum - (rounded - taken)) + (term - taken) + *rest;
+  *sum = rounded + lost;
+  *rest = lost - (*sum - rounded);
+}
+
+INLINE void merge(Moments* all, const Moments* part) {
+  const intL first = all->count == 0, empty = part->count == 0;
+  all->least = first || (!empty && part->least < all->least) ? part->least : all->least;
+  all->greatest =
+      first || (!empty && part->greatest > all->greatest) ? part->greatest : all->greatest;
+  all->mean = first ? part->mean : all->mean;
+  all->mean_rest = first ? part->mean_rest : all->mean_rest;
+  const floatL gap =
+      empty ? (floatL)0 : (part->mean - all->mean) + (part->mean_rest - all->mean_rest);
+  const floatL step = gap * (part->count / most(all->count + part->count, 1));
+  add_exactly(&all->mean, &all->mean_rest, step);
+  add_exactly(&all->squares, &all->squares_rest, part->squares + gap * step * all->count);
+  all->count_rest += part->count_rest;
+  add_exactly(&all->count, &all->count_rest, part->count);
+}
+
+// RUN pixels for each lane, from `start` on. Beyond `end` the last is repeated.
+INLINE void load_run(global const VOXEL* piece, int start, int end, EXTREME* run) {
+  if (GROUP == 1 && start + RUN * LANES <= end) {
+    for (int i = 0; i < RUN * LANES; ++i) run[i] = piece[(start + i) * CHANNELS];
+  } else {
+    for (int i = 0; i < RUN * LANES; ++i)
+      run[i] = piece[min(start + i * GROUP, end - 1) * CHANNELS];
+  }
+}
+
+INLINE Moments measure_run(global const VOXEL* piece, int start, int end) {
+  EXTREME stored[RUN * LANES];
+  load_run(piece, start, end, stored);
+  Moments run = {0};
+  floatL values[RUN];
+  for (int k = 0; k < RUN; ++k) {
+    const extremeL value = LOAD(stored + k * LANES);
+    values[k] = start + k * GROUP * LANES + LANE_NUMBERS < end ? TO_FLOATS(value) : (floatL)NAN;
+    const intL counts = fabs(values[k]) < INFINITY, first_one = run.count == 0;
+    run.least = counts && (first_one || value < run.least) ? value : run.least;
+    run.greatest = counts && (first_one || value > run.greatest) ? value : run.greatest;
+    run.count += counts ? (floatL)1 : (floatL)0;
+    run.mean += counts ? values[k] * (1.0f / RUN) : (floatL)0;
+  }
+  const floatL each = 1 / most(run.count, 1);
+  run.mean = least(most(run.mean * (RUN * each), TO_FLOATS(run.least)), TO_FLOATS(run.greatest));
+  floatL offsets = 0;
+  for (int k = 0; k < RUN; ++k) {
+    const floatL offset = fabs(values[k]) < INFINITY ? values[k] - run.mean : (floatL)0;
+    offsets += offset;
+    run.squares += offset * offset;
+  }
+  run.mean_rest = offsets * each;
+  run.squares -= offsets * run.mean_rest;
+  return run;
+}
+
+// Groups take turns at pieces of SHARE pixels, and merge what they find into a slot of their own.
+// The second dimension is the channel.
+kernel void measure(global const VOXEL* values, ulong skip, ulong pixels, global Moments* slots) {
+  const int item = get_local_id(0), channel = get_global_id(1);
+  Moments all = {0};
+  for (ulong first = get_group_id(0) * SHARE; first < pixels; first += get_num_groups(0) * SHARE) {
+    global const VOXEL* piece = values + skip + first * CHANNELS + channel;
+    const int end = min(pixels - first, (ulong)SHARE);
+    for (int start = item * LANES; start < end; start += RUN * GROUP * LANES) {
+      const Moments run = measure_run(piece, start, end);
+      merge(&all, &run);
+    }
+  }
+#if GROUP > 1
+  local Moments handed[GROUP / 2];
+  for (int keepers = GROUP / 2; keepers > 0; keepers /= 2) {
+    if (item >= keepers && item < 2 * keepers) handed[item - keepers] = all;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < keepers) {
+      const Moments other = handed[item];
+      merge(&all, &other);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+#endif
+  if (item != 0) return;
+  global Moments* slot = slots + get_group_id(0) * CHANNELS + channel;
+  Moments total = *slot;
+  merge(&total, &all);
+  *slot = total;
+}

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <conecl/compare.hpp>
+
+#include "reconstruction/filters/integral.hpp"
+
+namespace conecl {
+
+/// A picture's keypoints on the device, as kernels_cl/features/surf/keypoints.cl lays them out.
+struct DeviceKeypoints {
+  static constexpr std::size_t dimensions = 64;
+  static constexpr std::size_t block = 16;
+
+  DeviceKeypoints(const Runtime& runtime, int most);
+  /// It waits for the device.
+  std::vector<Keypoint> download(const Runtime& runtime) const;
+
+  std::size_t capacity;  ///< Whole blocks.
+  cl::Buffer counts;
+  cl::Buffer keypoints;
+  cl::Buffer descriptors;
+};
+
+/// SURF: Bay, Ess, Tuytelaars and Van Gool, "Speeded-Up Robust Features", 2008.
+class KeypointFinder {
+ public:
+  KeypointFinder(Runtime& runtime, double threshold, int most);
+
+  /// Where the next picture's grey levels belong, as Colours writes them.
+  const cl::Buffer& grey(int columns, int rows);
+  /// Queues all the work on those levels, and uses them up.
+  void find(const DeviceKeypoints& found);
+
+ private:
+  void find_peaks(const cl::Buffer& counts);
+
+  Runtime& runtime_;
+  float threshold_;
+  int most_;
+  Integrator integrator_;
+  Launcher respond_;
+  Launcher find_peaks_;
+  Launcher keep_strongest_;
+  Launcher describe_;
+  cl::Buffer slots_;
+  cl::Buffer orders_;
+
+  // These depend on the picture's size.
+  int columns_ = 0;
+  int rows_ = 0;
+  cl::Buffer integral_;
+  cl::Buffer responses_;
+  cl::Buffer peaks_;
+  cl::Buffer keys_;
+};
+
+}  // namespace conecl

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "reconstruction/features/surf/finder.hpp"
+
+namespace conecl {
+
+/// Pairs two pictures' keypoints by their descriptors, and finds the shift that the pairs imply.
+class KeypointMatcher {
+ public:
+  /// `capacity` is that of the keypoints.
+  KeypointMatcher(Runtime& runtime, double ratio, std::size_t capacity);
+
+  /// It waits for the device. Only a few numbers come back unless the matches are listed.
+  KeypointComparison match(const DeviceKeypoints& ours, const DeviceKeypoints& theirs, bool list);
+
+ private:
+  void pair_up(const DeviceKeypoints& ours, const DeviceKeypoints& theirs);
+  std::vector<Match> listed(const DeviceKeypoints& ours, const DeviceKeypoints& theirs,
+                            const std::optional<Shift>& shift) const;
+  Launch over_keypoints(std::size_t each) const;
+
+  Runtime& runtime_;
+  float ratio_;
+  std::size_t capacity_;
+  std::size_t shares_;  ///< How many work-items search for one keypoint's partner.
+  Launcher find_nearest_;
+  Launcher claim_partners_;
+  Launcher settle_claims_;
+  Launcher vote_;
+  Launcher refine_shift_;
+  cl::Buffer nearests_;
+  cl::Buffer seconds_;
+  cl::Buffer partners_;
+  cl::Buffer claims_;
+  cl::Buffer moves_x_;
+  cl::Buffer moves_y_;
+  cl::Buffer findings_;
+};
+
+}  // namespace conecl

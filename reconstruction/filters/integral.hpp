@@ -1,0 +1,34 @@
+#pragma once
+
+#include <conecl/image.hpp>
+
+#include "host/runtime.hpp"
+
+namespace conecl {
+
+/// Makes integral images: each sum is of the values up to its own place along every axis.
+class Integrator {
+ public:
+  /// `sums` is float32, or uint32 or int32, which wrap. Differences of wrapped sums are exact.
+  Integrator(Runtime& runtime, PixelType values, int channels, PixelType sums);
+
+  /// Queues the sums within each of `slices` slices, which follow the first `skip` in `values`.
+  /// `sums` may be `values`, if their types are the same and nothing is skipped.
+  cl::Event within_slices(const cl::Buffer& values, int skip, int columns, int rows, int slices,
+                          const cl::Buffer& sums);
+  /// Goes on from there along z. `carried` is twice the size of a slice of sums, and takes the
+  /// total to the next call, if that `continues`.
+  cl::Event through_slices(const cl::Buffer& sums, int columns, int rows, int slices,
+                           const cl::Buffer& carried, bool continues);
+
+ private:
+  Launch side_by_side(std::size_t values) const;
+
+  std::size_t channels_;
+  Defines defines_;
+  Launcher along_rows_;
+  Launcher down_columns_;
+  Launcher through_slices_;
+};
+
+}  // namespace conecl
