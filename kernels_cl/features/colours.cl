@@ -37,7 +37,7 @@ kernel void read_colours(global const VOXEL* pixels, int columns, int rows, Tone
                          global Total* totals, global int* grey, int wants_grey) {
   local uint bins[GROUP_BINS];
   open_bins(bins);
-  intL outside = 0;
+  int outside = 0;
   for (int y = get_group_id(0); y < rows; y += get_num_groups(0)) {
     global const VOXEL* row = pixels + (ulong)y * columns * CHANNELS;
     for (int x = get_local_id(0) * LANES; x < columns; x += GROUP * LANES) {
@@ -66,7 +66,7 @@ kernel void read_colours(global const VOXEL* pixels, int columns, int rows, Tone
       const intL bin = (bin_of(r, tones) * SIDE + bin_of(g, tones)) * SIDE + bin_of(b, tones);
       const intL inside = is_inside(r, tones) && is_inside(g, tones) && is_inside(b, tones);
 #endif
-      outside += (!inside && x + LANE_NUMBERS < columns) & 1;
+      outside += count_true(!inside && x + LANE_NUMBERS < columns);
       int lanes[LANES];
       STORE(bin, lanes);
 #pragma clang loop vectorize(disable)
@@ -85,6 +85,6 @@ kernel void read_colours(global const VOXEL* pixels, int columns, int rows, Tone
       }
     }
   }
-  if (ANY(outside != 0)) add_to_total(totals + BINS, lane_sum(outside));
+  if (outside != 0) add_to_total(totals + BINS, outside);
   close_bins(bins, totals);
 }

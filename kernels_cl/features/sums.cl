@@ -1,10 +1,11 @@
 #include "lanes.cl"
 
-INLINE int lane_sum(intL values) {
-  int lanes[LANES];
-  STORE(values, lanes);
-  for (int i = 1; i < LANES; ++i) lanes[0] += lanes[i];
-  return lanes[0];
+INLINE int count_true(intL condition) {
+#if LANES == 1
+  return condition;
+#else
+  return popcount(lane_bits(condition));
+#endif
 }
 
 // The sum over a group, added in the same order every time. Every work-item must call this.

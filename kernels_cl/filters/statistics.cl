@@ -61,7 +61,7 @@ INLINE void load_run(global const VOXEL* piece, int start, int end, EXTREME* run
   }
 }
 
-INLINE Moments measure_run(global const VOXEL* piece, int start, int end) {
+INLINE void merge_run(Moments* all, global const VOXEL* piece, int start, int end) {
   EXTREME stored[RUN * LANES];
   load_run(piece, start, end, stored);
   Moments run = {0};
@@ -85,7 +85,7 @@ INLINE Moments measure_run(global const VOXEL* piece, int start, int end) {
   }
   run.mean_rest = offsets * each;
   run.squares -= offsets * run.mean_rest;
-  return run;
+  merge(all, &run);
 }
 
 // Groups take turns at pieces of SHARE pixels, and merge what they find into a slot of their own.
@@ -97,8 +97,7 @@ kernel void measure(global const VOXEL* values, ulong skip, ulong pixels, global
     global const VOXEL* piece = values + skip + first * CHANNELS + channel;
     const int end = min(pixels - first, (ulong)SHARE);
     for (int start = item * LANES; start < end; start += RUN * GROUP * LANES) {
-      const Moments run = measure_run(piece, start, end);
-      merge(&all, &run);
+      merge_run(&all, piece, start, end);
     }
   }
 #if GROUP > 1

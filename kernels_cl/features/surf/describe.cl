@@ -134,11 +134,11 @@ kernel void describe(global const uint* integral, int columns, int rows,
     if (item == 0) s.rank = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     const uint order = orders[k];
-    intL earlier = 0;
+    int earlier = 0;
     for (int i = item * LANES; i < count; i += GROUP * LANES) {
-      earlier += (load_uints(orders + i) < order && i + LANE_NUMBERS < count) & 1;
+      earlier += count_true(load_uints(orders + i) < order && i + LANE_NUMBERS < count);
     }
-    atomic_add(&s.rank, lane_sum(earlier));
+    atomic_add(&s.rank, earlier);
 
     const float4 peak = peaks[slots[k]];
     const float2 along = orientation(integral, columns, rows, peak, &s);

@@ -16,13 +16,13 @@ kernel void vote(global const Counts* ours, global const float* moves_x,
   const int k = get_global_id(0), count = ours->kept;
   if (k >= count || isnan(moves_x[k])) return;
   const float x = moves_x[k], y = moves_y[k];
-  intL votes = 0;
+  int votes = 0;
 #pragma unroll 8
   for (int i = 0; i < count; i += LANES) {
     const floatL dx = LOAD(moves_x + i) - x, dy = LOAD(moves_y + i) - y;
-    votes += (dx * dx + dy * dy < RADIUS * RADIUS && i + LANE_NUMBERS < count) & 1;
+    votes += count_true(dx * dx + dy * dy < RADIUS * RADIUS && i + LANE_NUMBERS < count);
   }
-  atomic_max(&findings->best_proposal, (uint)lane_sum(votes) << 16 | k);
+  atomic_max(&findings->best_proposal, (uint)votes << 16 | k);
 }
 
 // One group. A keypoint's place is as uncertain as its scale is large, so small ones weigh more.
