@@ -49,6 +49,7 @@ add_subdirectory(reconstruction)
 add_subdirectory(engine)
 add_subdirectory(bench)
 add_subdirectory(engine/cli)
+add_subdirectory(engine/mpi)
 add_library(conecl::conecl ALIAS conecl_engine)
 
 if(CONECL_INSTALL)

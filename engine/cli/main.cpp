@@ -12,6 +12,7 @@ void declare_commands(Command& program) {
   add_align(program);
   add_preview(program);
   add_reconstruct(program);
+  add_join(program);
   add_filter(program);
   add_mesh(program);
   add_lines(program);

@@ -1,8 +1,13 @@
 #include "engine/cli/console.hpp"
 #include "engine/cli/device_flags.hpp"
+#include "engine/cli/flag_values.hpp"
 #include "engine/cli/json.hpp"
 #include "engine/cli/mesh_flags.hpp"
+#include "engine/cli/mpi_launch.hpp"
 #include "engine/cli/scan_flags.hpp"
+#include "engine/jobs/cluster/rank_device.hpp"
+#include "engine/jobs/cluster/rank_leader.hpp"
+#include "engine/jobs/cluster/rank_worker.hpp"
 #include "engine/jobs/reconstruct_job.hpp"
 
 namespace conecl::cli {
@@ -14,62 +19,124 @@ struct ReconstructArguments {
   MeshFlags surface;
   std::string output;
   std::string mesh;
+  std::optional<std::string> slices;
+  bool resume = false;
+  bool no_mpi = false;
   bool dry_run = false;
   bool json = false;
 };
 
-void run_reconstruct(const ReconstructArguments& arguments) {
+Range slices_of(const std::string& text) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string::npos) {
+    throw UsageError("--slices takes A:B, as in 0:512 for slices 0 to 511, not '" + text + "'");
+  }
+  const long long first = count_of("--slices", text.substr(0, colon), 0, max_side);
+  const long long end = count_of("--slices", text.substr(colon + 1), 0, max_side);
+  if (end <= first) throw UsageError("--slices A:B stops before B, so B must be above A");
+  return {static_cast<int>(first), static_cast<int>(end - first)};
+}
+
+ReconstructJob job_of(const ReconstructArguments& arguments, const Observer& observer) {
   if (arguments.output.empty() && arguments.mesh.empty() && !arguments.dry_run) {
     throw UsageError("name the volume to write, as in -o volume.mha, or a mesh: --mesh part.stl");
   }
   if (arguments.mesh.empty() && arguments.surface.any_given()) {
     throw UsageError("the flags for a surface need a mesh to write, as in --mesh part.stl");
   }
-  const Stopwatch watch;
-  Console console;
-  const Observer& observer = console.observer();
-  ReconstructJob job{arguments.scan.settings(observer), arguments.scan.path(), arguments.output,
-                     arguments.dry_run};
+  ReconstructJob job{.settings = arguments.scan.settings(observer),
+                     .scan_file = arguments.scan.path(),
+                     .output = arguments.output,
+                     .dry_run = arguments.dry_run,
+                     .resume = arguments.resume};
   if (!arguments.mesh.empty()) job.mesh = arguments.surface.job(arguments.mesh);
-  const Device device(arguments.device.choose(observer));
-  Console::stop_on_interrupt();
-  const auto [grid, report, record, mesh] = reconstruct(device, job, observer);
+  if (arguments.slices) job.slices = slices_of(*arguments.slices);
+  return job;
+}
 
-  if (arguments.json) {
-    Json json{
-        {"device", device.info().name},
-        {"kernel", to_string(report.kernel)},
-        {"seconds", watch.seconds()},
-        {"output", arguments.dry_run || arguments.output.empty() ? Json() : Json(arguments.output)},
-        {"record", arguments.dry_run ? Json() : Json(record.string())},
-        {"size", grid.size},
-        {"voxel", {grid.spacing.x, grid.spacing.y, grid.spacing.z}},
-        {"origin", {grid.origin.x, grid.origin.y, grid.origin.z}},
-        {"slabs", report.slabs},
-        {"passes", report.passes},
-        {"batch", report.batch},
-        {"memory", report.memory},
-        {"repaired_pixels", report.repaired_pixels},
-        {"warnings", console.warnings()}};
-    if (mesh) {
-      json["mesh"] = mesh_json(*mesh);
-      json["mesh"]["output"] = arguments.mesh;
-    }
-    print_json(json);
-  } else if (arguments.dry_run) {
+Device open_rank_device(const DeviceFlags& flags, const Ranks& ranks, const Observer& observer) {
+  const DeviceInfo info =
+      device_of_rank(list_devices(), flags.request(), ranks.local_rank(), ranks.local_size());
+  observer.note(fmt::format("{} ranks; rank 0 is on {}, device {}: {}", ranks.size(), ranks.host(),
+                            info.index, info.name));
+  return Device(info);
+}
+
+Json result_json(const ReconstructArguments& arguments, const ReconstructResult& result,
+                 std::span<const Device> devices) {
+  const Grid& grid = result.grid;
+  const FdkReport& report = result.report;
+  Json json{
+      {"device", names_of(devices)},
+      {"kernel", to_string(report.kernel)},
+      {"output", arguments.dry_run || arguments.output.empty() ? Json() : Json(arguments.output)},
+      {"record", result.record.empty() ? Json() : Json(result.record.string())},
+      {"size", grid.size},
+      {"voxel", {grid.spacing.x, grid.spacing.y, grid.spacing.z}},
+      {"origin", {grid.origin.x, grid.origin.y, grid.origin.z}},
+      {"slabs", report.slabs},
+      {"passes", report.passes},
+      {"batch", report.batch},
+      {"memory", report.memory},
+      {"repaired_pixels", report.repaired_pixels},
+      {"resumed_slices", result.resumed_slices}};
+  if (result.mesh) {
+    json["mesh"] = mesh_json(*result.mesh);
+    json["mesh"]["output"] = arguments.mesh;
+  }
+  return json;
+}
+
+void print_result(const ReconstructArguments& arguments, const ReconstructResult& result,
+                  double seconds) {
+  const auto [x, y, z] = result.grid.size;
+  const FdkReport& report = result.report;
+  if (arguments.dry_run) {
     fmt::print(
         "would reconstruct {} x {} x {} voxels with the {} kernel: slabs {}, passes {}, views a "
-        "launch {}, "
-        "working memory {} MiB\n",
-        grid.size[0], grid.size[1], grid.size[2], to_string(report.kernel), report.slabs,
-        report.passes, report.batch, (report.memory >> 20) + 1);
-  } else {
-    if (!arguments.output.empty())
-      fmt::print("wrote {} in {:.2f} s\n", arguments.output, watch.seconds());
-    if (mesh)
-      fmt::print("wrote {} in {:.2f} s: {}\n", arguments.mesh, watch.seconds(),
-                 describe_mesh(*mesh));
+        "launch {}, working memory {} MiB\n",
+        x, y, z, to_string(report.kernel), report.slabs, report.passes, report.batch,
+        (report.memory >> 20) + 1);
+    return;
   }
+  if (!arguments.output.empty()) fmt::print("wrote {} in {:.2f} s\n", arguments.output, seconds);
+  if (result.mesh) {
+    fmt::print("wrote {} in {:.2f} s: {}\n", arguments.mesh, seconds, describe_mesh(*result.mesh));
+  }
+}
+
+void run_other_rank(const ReconstructArguments& arguments, Ranks& ranks) {
+  const Console console;
+  Console::stop_on_interrupt();
+  RankWorker::run(ranks, console.observer(), [&](RankWorker& worker) {
+    const ReconstructJob job = job_of(arguments, worker.observer());
+    reconstruct_share(open_rank_device(arguments.device, ranks, worker.observer()), job, worker);
+  });
+}
+
+void run_reconstruct(const ReconstructArguments& arguments) {
+  const Stopwatch watch;
+  const MpiLaunch launch = arguments.no_mpi ? MpiLaunch{} : join_mpi_launch();
+  if (launch.rank != 0) {
+    if (launch.ranks) run_other_rank(arguments, *launch.ranks);
+    return;
+  }
+  const auto leader = launch.ranks ? std::make_unique<RankLeader>(*launch.ranks) : nullptr;
+  Console console;
+  const Observer& observer = console.observer();
+  const ReconstructJob job = job_of(arguments, observer);
+  const std::vector<Device> devices =
+      leader ? std::vector{open_rank_device(arguments.device, *launch.ranks, observer)}
+             : arguments.device.open_all(observer);
+  Console::stop_on_interrupt();
+  const ReconstructResult result = reconstruct(devices, job, observer, leader.get());
+  console.clear_bar();
+  if (!arguments.json) return print_result(arguments, result, watch.seconds());
+  Json json = result_json(arguments, result, devices);
+  json["seconds"] = watch.seconds();
+  json["ranks"] = launch.size;
+  json["warnings"] = console.warnings();
+  print_json(json);
 }
 
 }  // namespace
@@ -85,6 +152,11 @@ void add_reconstruct(Command& program) {
                ".mha, .mhd, .nrrd, .nii, .nii.gz, .npy, .tif, or slice_%04d.tif");
   command.text("--mesh", arguments->mesh, "MESH",
                "Mesh it on the device, with or without -o: .stl, .ply or .obj");
+  command.flag("--resume", arguments->resume, "Go on from the slices that a failed run has kept");
+  command.key("--slices", arguments->slices, "A:B",
+              "Make only slices A to B - 1, counted from 0, as a part for `conecl join`",
+              "Options");
+  command.flag("--no-mpi", arguments->no_mpi, "Under mpirun or srun, do this job alone");
   command.flag("--dry-run", arguments->dry_run, "Check the scan and print the plan; write nothing");
   arguments->device.declare(command);
   command.flag("--json", arguments->json, "Print the result as JSON");

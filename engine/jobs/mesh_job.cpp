@@ -114,6 +114,13 @@ MeshResult MeshOutlet::finish(const Device& device, Surface surface, const Obser
           .triangles = parts.triangles};
 }
 
+MeshResult mesh_streamed(std::span<const Device> devices, const StreamedVolume& voxels,
+                         const MeshJob& job, const Observer& observer) {
+  MeshOutlet outlet(job, job.surface.memory);
+  Surface surface = extract_surface(devices, voxels, job.surface, observer, outlet.take());
+  return outlet.finish(devices.front(), std::move(surface), observer);
+}
+
 MeshResult mesh_volume(std::span<const Device> devices, const std::filesystem::path& volume,
                        const std::optional<BareRaw>& raw, const MeshJob& job,
                        const Observer& observer) {
@@ -122,9 +129,7 @@ MeshResult mesh_volume(std::span<const Device> devices, const std::filesystem::p
   observer.note(fmt::format("volume: {}, {}", describe_grid(info.grid), to_string(info.type)));
   if (!info.has_spacing)
     observer.warn(volume.string() + " states no voxel size, so 1 mm is assumed");
-  MeshOutlet outlet(job, job.surface.memory);
-  Surface surface = extract_surface(devices, voxels, job.surface, observer, outlet.take());
-  return outlet.finish(devices.front(), std::move(surface), observer);
+  return mesh_streamed(devices, voxels, job, observer);
 }
 
 }  // namespace conecl

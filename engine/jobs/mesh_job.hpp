@@ -60,6 +60,10 @@ class MeshOutlet {
   PieceMeasurer measurer_;
 };
 
+/// From voxels that are read as they are needed to the job's output.
+MeshResult mesh_streamed(std::span<const Device> devices, const StreamedVolume& voxels,
+                         const MeshJob& job, const Observer& observer);
+
 /// From a volume on disk to a mesh.
 MeshResult mesh_volume(std::span<const Device> devices, const std::filesystem::path& volume,
                        const std::optional<BareRaw>& raw, const MeshJob& job,

@@ -7,6 +7,9 @@
 
 namespace conecl {
 
+class RankLeader;
+class RankWorker;
+
 /// From a scan on disk to a volume, a mesh or both.
 struct ReconstructJob {
   ScanSettings settings;
@@ -14,15 +17,23 @@ struct ReconstructJob {
   std::filesystem::path output;     ///< Of the volume; may be empty if there is a mesh.
   bool dry_run = false;             ///< Checks and plans, and writes nothing.
   std::optional<MeshJob> mesh;
+  std::optional<Range> slices;  ///< Makes only these, as a volume of their own. Not with a mesh.
+  bool resume = false;          ///< Goes on from the slices that a failed run has kept.
 };
 
 struct ReconstructResult {
-  Grid grid;
+  Grid grid;  ///< Of what was written.
   FdkReport report;
-  std::filesystem::path record;
+  std::filesystem::path record;  ///< Empty if none was written.
   std::optional<MeshResult> mesh;
+  int resumed_slices = 0;
 };
 
-ReconstructResult reconstruct(const Device& device, ReconstructJob job, const Observer& observer);
+/// With `leader`, the slices are shared with the other ranks, and each uses one device.
+ReconstructResult reconstruct(std::span<const Device> devices, ReconstructJob job,
+                              const Observer& observer, RankLeader* leader = nullptr);
+
+/// The share of a rank other than 0 in that same job.
+void reconstruct_share(const Device& device, ReconstructJob job, RankWorker& worker);
 
 }  // namespace conecl

@@ -40,7 +40,7 @@ std::filesystem::path record_path(const std::filesystem::path& output) {
 
 std::filesystem::path write_record(const std::filesystem::path& output, ScanSettings settings,
                                    const Grid& grid, const FdkReport& report,
-                                   const DeviceInfo& device) {
+                                   const DeviceInfo& device, const std::optional<Range>& slices) {
   settings.volume.size = grid.size;
   settings.volume.voxel = grid.spacing;
   if (report.air) settings.fdk.normalisation.air = report.air;
@@ -48,9 +48,10 @@ std::filesystem::path write_record(const std::filesystem::path& output, ScanSett
   write_text_file(
       path,
       fmt::format(
-          "# To repeat this run: conecl reconstruct THIS_FILE -o VOLUME\n\n{}\n"
+          "# To repeat this run: conecl reconstruct THIS_FILE{} -o VOLUME\n\n{}\n"
           "[record]\nformat = 1\nversion = '{}'\ndate = {}\noutput = {}\ndevice = {}\n"
           "platform = {}\ndriver = {}\nkernel = '{}'\nrepaired_pixels = {}\nseconds = {:.3f}\n",
+          slices ? fmt::format(" --slices {}:{}", slices->first, slices->end()) : "",
           to_toml(settings, absolute(path).parent_path()), version(), utc_now(),
           toml_text(output.filename().string()), toml_text(device.name), toml_text(device.platform),
           toml_text(device.driver), to_string(report.kernel), report.repaired_pixels,

@@ -12,6 +12,6 @@ std::filesystem::path record_path(const std::filesystem::path& output);
 /// what made it. Returns its path.
 std::filesystem::path write_record(const std::filesystem::path& output, ScanSettings settings,
                                    const Grid& grid, const FdkReport& report,
-                                   const DeviceInfo& device);
+                                   const DeviceInfo& device, const std::optional<Range>& slices);
 
 }  // namespace conecl

@@ -5,6 +5,7 @@
 #include <conecl/scan_settings.hpp>
 #include <fstream>
 
+#include "engine/io/draft/draft_folder.hpp"
 #include "host/atomic_file.hpp"
 #include "host/fail.hpp"
 #include "host/parallel.hpp"
@@ -86,7 +87,8 @@ fs::path simulate(const SimulateJob& job, const Observer& observer) {
   if (error) fail("cannot create the folder {}: {}", job.folder.string(), error.message());
   const std::vector<fs::path> replaced = earlier_simulation(job.folder);
   require_free_space(job.folder / "scan.toml", shape.row_bytes() * shape.rows * shape.views);
-  const ScratchFolder draft(job.folder);
+  DraftFolder held(job.folder / ".scan.draft", job.folder);
+  const ScratchFolder draft(held.start_over());
   const auto name_of = [](int view) { return fmt::format("proj_{:04}.tif", view); };
   for (int first = 0; first < job.views; first += 32) {
     observer.progress(1.0 * first / job.views);

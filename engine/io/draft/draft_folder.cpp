@@ -34,6 +34,7 @@ DraftFolder::DraftFolder(fs::path path, const fs::path& output) : path_(std::mov
 
 DraftFolder::~DraftFolder() {
   std::error_code not_empty;
+  fs::remove(attempt(), not_empty);
   fs::remove(lock_->path(), not_empty);
   lock_.reset();  // NFS keeps a removed file in its folder while it is open.
   fs::remove(path_, not_empty);

@@ -15,7 +15,7 @@ class DraftFolder {
   DraftFolder(std::filesystem::path path, const std::filesystem::path& output);
   DraftFolder(const DraftFolder&) = delete;
   DraftFolder& operator=(const DraftFolder&) = delete;
-  /// Removes the folder, and the one that it created above, unless an attempt is left in it.
+  /// Removes the folder, and the one that it created above, unless an attempt holds files.
   ~DraftFolder();
 
   const std::filesystem::path& path() const { return path_; }

@@ -74,11 +74,11 @@ std::string change_of(const std::string& name, const Entries& before, const Entr
 
 }  // namespace
 
-void JobStamp::add_input(const fs::path& file, const fs::path& folder) {
+void JobStamp::add_input(const std::string& name, const fs::path& file) {
   struct stat status {};
   if (::stat(file.c_str(), &status) != 0) fail("{} has gone", file.string());
-  inputs[absolute(file).lexically_normal().lexically_proximate(folder).string()] = fmt::format(
-      "{} bytes, changed {}.{:09}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+  inputs[name] = fmt::format("{} bytes, changed {}.{:09}", status.st_size, status.st_mtim.tv_sec,
+                             status.st_mtim.tv_nsec);
 }
 
 void ResumeRecord::begin(const JobStamp& stamp) const {

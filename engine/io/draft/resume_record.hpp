@@ -13,8 +13,8 @@ struct JobStamp {
   std::map<std::string, std::string> settings;
   std::map<std::string, std::string> inputs;
 
-  /// Notes a file's length and time of change, under its path from `folder`.
-  void add_input(const std::filesystem::path& file, const std::filesystem::path& folder);
+  /// Notes a file's length and time of change.
+  void add_input(const std::string& name, const std::filesystem::path& file);
 };
 
 /// What the folder of an attempt knows of itself: the stamp, written once, and an empty file for

@@ -14,11 +14,14 @@ struct MeshFormat {
   std::string_view extension;
   void (*write)(AtomicFile&, const MeshParts&);
   Mesh (*parse)(std::string_view);
+  /// The least that each takes in the file, and a normal as much as a vertex.
+  std::uint64_t vertex_bytes;
+  std::uint64_t triangle_bytes;
 };
 
-constexpr std::array mesh_formats{MeshFormat{".obj", write_obj, parse_obj},
-                                  MeshFormat{".ply", write_ply, parse_ply},
-                                  MeshFormat{".stl", write_stl, parse_stl}};
+constexpr std::array mesh_formats{MeshFormat{".obj", write_obj, parse_obj, 8, 8},
+                                  MeshFormat{".ply", write_ply, parse_ply, 12, 13},
+                                  MeshFormat{".stl", write_stl, parse_stl, 0, 50}};
 
 const MeshFormat* find_mesh_format(const fs::path& path) {
   for (const MeshFormat& format : mesh_formats) {
@@ -53,6 +56,8 @@ void write_mesh(const fs::path& path, const Mesh& mesh) {
 void write_mesh(const fs::path& path, const MeshParts& mesh) {
   const MeshFormat& format = mesh_format(path);
   AtomicFile file(path);
+  require_free_space(path, format.vertex_bytes * mesh.vertices * (mesh.with_normals ? 2 : 1) +
+                               format.triangle_bytes * mesh.triangles);
   format.write(file, mesh);
   file.commit();
 }

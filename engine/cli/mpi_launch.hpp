@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/jobs/cluster/ranks.hpp"
+
+namespace conecl::cli {
+
+/// What mpirun or srun has told this process through its environment.
+struct MpiLaunch {
+  int rank = 0;
+  int size = 1;
+  std::unique_ptr<Ranks> ranks;  ///< Null if it is alone, or if it is not rank 0 and cannot join.
+};
+
+/// Loads and starts MPI if there are several ranks. Where that cannot be done, only rank 0 throws
+/// Error: the failure of another would have it killed before it could say why.
+MpiLaunch join_mpi_launch();
+
+}  // namespace conecl::cli

@@ -1,0 +1,90 @@
+#include "engine/jobs/cluster/rank_leader.hpp"
+
+#include <utility>
+
+#include "host/fail.hpp"
+
+namespace conecl {
+
+RankLeader::RankLeader(Ranks& ranks) : ranks_(ranks), server_([this] { serve(); }) {}
+
+void RankLeader::start(const RankOrders& orders, const std::vector<Range>& slices) {
+  const std::lock_guard lock(mutex_);
+  dealer_.emplace(slices, ranks_.size());
+  tell_all(RankSays::orders, packed(orders.centre_offset_px) + packed(orders.roll_deg) +
+                                 orders.settings_digest + ' ' + orders.draft.string());
+}
+
+Range RankLeader::next(int most) {
+  const std::lock_guard lock(mutex_);
+  return dealer_.value().deal(0, most);
+}
+
+void RankLeader::report_to(const Observer& observer) {
+  std::unique_lock lock(mutex_);
+  if (!failure_.empty()) throw Error(failure_);
+  const std::vector<std::string> warnings = std::exchange(warnings_, {});
+  const double share = dealer_.value().progress();
+  lock.unlock();
+  for (const std::string& warning : warnings) observer.warn(warning);
+  observer.progress(share);
+}
+
+std::vector<RankTally> RankLeader::wait(const Observer& observer) {
+  for (bool ended = false; !ended;) {
+    std::this_thread::sleep_for(rank_poll_interval);
+    {
+      const std::lock_guard lock(mutex_);
+      ended = all_ended();
+    }
+    report_to(observer);
+  }
+  stop();
+  std::vector<RankTally> tallies;
+  for (const auto& [rank, result] : done_) {
+    const auto& [tally, place] = result;
+    observer.note(fmt::format("rank {} made {} slices on {}", rank, tally.slices, place));
+    tallies.push_back(tally);
+  }
+  return tallies;
+}
+
+void RankLeader::stop() {
+  if (!server_.joinable()) return;
+  {
+    const std::lock_guard lock(mutex_);
+    stopped_ = true;
+    tell_all(RankSays::stop, {});
+  }
+  server_.join();
+}
+
+void RankLeader::tell_all(int kind, const std::string& body) {
+  for (int rank = 1; rank < ranks_.size(); ++rank) ranks_.send(rank, kind, body);
+}
+
+void RankLeader::serve() {
+  for (;; std::this_thread::sleep_for(rank_poll_interval)) {
+    const std::lock_guard lock(mutex_);
+    while (std::optional<RankMessage> message = ranks_.poll()) answer(std::move(*message));
+    if (all_ended()) return;
+  }
+}
+
+void RankLeader::answer(RankMessage message) {
+  auto& [from, kind, body] = message;
+  if (kind == RankSays::done || kind == RankSays::failed) ++ended_;
+  if (stopped_) return;
+  if (kind == RankSays::wants) {
+    ranks_.send(from, RankSays::slices, packed(dealer_.value().deal(from, unpack<int>(body))));
+  } else if (kind == RankSays::warning) {
+    warnings_.push_back(body);
+  } else if (kind == RankSays::done) {
+    const auto tally = unpack<RankTally>(body);
+    done_[from] = {tally, body};
+  } else if (failure_.empty()) {
+    failure_ = fmt::format("rank {} on {}", from, body);
+  }
+}
+
+}  // namespace conecl

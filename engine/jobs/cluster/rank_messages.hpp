@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <type_traits>
+
+namespace conecl {
+
+/// Every other rank ends with one `done` or `failed`, and is then let go by one `stop`. So rank 0
+/// alone reports, and no rank is left waiting whichever fails.
+struct RankSays {
+  enum : int {
+    orders,  ///< From rank 0, as are the next two.
+    slices,
+    stop,
+    wants,
+    warning,
+    done,
+    failed
+  };
+};
+
+inline constexpr std::chrono::milliseconds rank_poll_interval(1);
+
+/// What rank 0 has settled for all.
+struct RankOrders {
+  std::filesystem::path draft;
+  double centre_offset_px = 0;
+  double roll_deg = 0;
+  std::string settings_digest;
+};
+
+/// What one rank has made.
+struct RankTally {
+  std::int64_t slices = 0;
+  std::int32_t passes = 0;
+  std::int32_t slabs = 0;
+  std::uint64_t repaired_pixels = 0;
+  std::uint64_t clipped_voxels = 0;
+};
+
+/// All ranks run the same program, so a value travels as its bytes.
+template <typename T>
+std::string packed(const T& value) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+/// Takes a value off the front of a message.
+template <typename T>
+T unpack(std::string& body) {
+  T value{};
+  body.copy(reinterpret_cast<char*>(&value), sizeof value);
+  body.erase(0, sizeof value);
+  return value;
+}
+
+}  // namespace conecl

@@ -1,0 +1,83 @@
+#include "engine/jobs/join_job.hpp"
+
+#include <algorithm>
+
+#include "engine/io/ordered_writer.hpp"
+#include "engine/jobs/output_guard.hpp"
+#include "host/fail.hpp"
+#include "host/parallel.hpp"
+
+namespace conecl {
+namespace {
+
+std::string name_of_part(const StackPointer& part) { return part->info().files.front().string(); }
+
+void require_next_to(const StackPointer& below, const StackPointer& above) {
+  const Grid& lower = below->info().grid;
+  const Grid& upper = above->info().grid;
+  // NIfTI keeps positions as float, so they are not exact.
+  const auto meets = [&](double x, double y, double z) {
+    const Vec3 apart = upper.position({x, y, z}) - lower.position({x, y, z + lower.size[2]});
+    return norm(apart) < 0.05 * lower.spacing.z;
+  };
+  if (meets(0, 0, 0) && meets(upper.size[0], upper.size[1], upper.size[2])) return;
+  const long gap = std::lround(dot(upper.origin - lower.origin, lower.axes[2]) / lower.spacing.z) -
+                   lower.size[2];
+  const std::string both = fmt::format("{} and {}", name_of_part(below), name_of_part(above));
+  if (gap > 0) fail("{} slices are missing between {}; make that part", gap, both);
+  if (gap < 0) fail("{} overlap by {} slices; leave one out", both, -gap);
+  fail("{} are not parts of the same grid", both);
+}
+
+/// The files from the lowest to the highest.
+Paths in_order_of_place(const Paths& files, const Observer& observer) {
+  std::vector<StackPointer> parts;
+  for (const std::filesystem::path& file : files) parts.push_back(open_stack(file));
+  if (!parts.front()->info().has_spacing) {
+    if (const auto fault = numbering_fault(files)) fail("{}; make that part", *fault);
+    observer.warn("the parts do not say where they lie, so they are joined in the order of names");
+    return files;
+  }
+  const Vec3 up = parts.front()->info().grid.axes[2];
+  std::ranges::stable_sort(
+      parts, {}, [&](const StackPointer& part) { return dot(part->info().grid.origin, up); });
+  Paths ordered;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0) require_next_to(parts[i - 1], parts[i]);
+    ordered.push_back(parts[i]->info().files.front());
+  }
+  return ordered;
+}
+
+}  // namespace
+
+JoinResult join_parts(const std::filesystem::path& pattern, const std::filesystem::path& output,
+                      const Observer& observer) {
+  require_volume_writable(output);
+  const Paths files = find_files(pattern);
+  if (files.empty()) fail("no file matches {}", pattern.string());
+  refuse_overwriting(files_replaced_by(output), files);
+  const StackPointer whole = open_series(in_order_of_place(files, observer));
+  const VolumeTarget target{output, whole->info()};
+  const Grid& grid = target.info.grid;
+  refuse_overwriting(files_replaced_by(output), target.info.files);
+
+  const auto writer = open_ordered_writer(target, observer);
+  const std::size_t slice_bytes = target.slice_bytes();
+  const int batch = static_cast<int>(
+      std::clamp<std::size_t>((std::size_t{32} << 20) / slice_bytes, 1, grid.size[2]));
+  std::vector<std::byte> room(batch * slice_bytes);
+  for (int first = 0; first < grid.size[2]; first += batch) {
+    const int count = std::min(batch, grid.size[2] - first);
+    const std::span slices = std::span(room).first(count * slice_bytes);
+    parallel_for(count, [&](std::size_t i) {
+      whole->read(first + i, {0, grid.size[1]}, slices.subspan(i * slice_bytes, slice_bytes));
+    });
+    writer->write(first, slices);
+    observer.progress(static_cast<double>(first + count) / grid.size[2]);
+  }
+  writer->finish();
+  return {files.size(), grid};
+}
+
+}  // namespace conecl

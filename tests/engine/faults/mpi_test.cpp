@@ -1,0 +1,82 @@
+#include <conecl/mesh_io.hpp>
+
+#include "tests/engine/faults/faulty_runs.hpp"
+
+namespace conecl::test {
+namespace {
+
+std::size_t times_in(const std::string& text, std::string_view part) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos; ++at) ++count;
+  return count;
+}
+
+// Open MPI's settings, which other launchers ignore: any user, any count of cores, no network but
+// the loopback, and no waiting between its two signals.
+std::string on_ranks(int count, const std::string& each = {}) {
+  return fmt::format(
+      "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
+      "OMPI_MCA_rmaps_base_oversubscribe=1 "
+      "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_pml=ob1 "
+      "OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none "
+      "HWLOC_COMPONENTS=-gl,-opencl "
+      "OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_odls_base_sigkill_timeout=0 "
+      "timeout 120 mpiexec -n {} {}",
+      count, each);
+}
+
+TEST_CASE("one, two and three ranks write the same volume, and only rank 0 talks") {
+  const FaultyRuns work;
+  for (const auto& entry : {std::pair{1, "v.mha"}, {2, "out/s%d.tif"}, {3, "v.nii.gz"}}) {
+    const auto [ranks, name] = entry;
+    INFO(entry.first, " ranks");
+    const Outcome run = work.run(name, on_ranks(ranks));
+    REQUIRE_MESSAGE(run.status == 0, run.err);
+    CHECK(nlohmann::json::parse(run.out).at("ranks") == ranks);
+    CHECK(times_in(run.err, "volume: ") == 1);
+    CHECK(times_in(run.err, " slices on ") == ranks - 1);
+    CHECK(times_in(run.err, "made 0 slices") == 0);
+    work.check_whole(name);
+  }
+  CHECK(work.hidden().empty());
+}
+
+TEST_CASE("a rank that fails or is killed ends the job with an error, and it can be resumed") {
+  const FaultyRuns work;
+  const auto fail_rank = [&](const char* fault, int rank) {
+    work.write("v.mha", "earlier");
+    const Outcome failed = work.run(
+        "v.mha", on_ranks(3, FaultyRuns::fault(fault, 1) + fmt::format(" FAULT_RANK={}", rank)));
+    CHECK(failed.status != 0);
+    CHECK(failed.status != 124);  // That of a hang.
+    CHECK(read_file(work / "v.mha") == "earlier");
+    return failed.err;
+  };
+  const std::string full = fail_rank("full", 2);
+  CHECK(times_in(full, "conecl: error") == 1);
+  check_mentions(full, "error: rank 2 on ", "No space left", "--resume");
+  const auto resumed = work.succeed("v.mha --resume --mesh m.ply --level 0.01", on_ranks(2));
+  CHECK(resumed.at("resumed_slices") > 0);
+  CHECK(resumed.at("mesh").at("closed") == true);
+  work.check_whole("v.mha");
+
+  fail_rank("kill", 1);
+  CHECK(work.succeed("v.mha --resume").at("resumed_slices") > 0);
+  work.check_whole("v.mha");
+  CHECK(work.hidden().empty());
+}
+
+TEST_CASE("a mistake is reported once, and ranks with different settings are refused") {
+  const FaultyRuns work;
+  const Outcome wrong = work.run("v.mha --window han", on_ranks(2));
+  CHECK(wrong.status == 2);
+  CHECK(times_in(wrong.err, "conecl: error") == 1);
+  const Outcome mixed = work.run(fmt::format("v.mha : -n 1 '{}/conecl' {}v.mha --window hann",
+                                             program_folder().string(), FaultyRuns::command),
+                                 on_ranks(1));
+  check_mentions(mixed.err, "rank 1", "differ from those of rank 0");
+  CHECK_FALSE(exists(work / "v.mha"));
+}
+
+}  // namespace
+}  // namespace conecl::test
