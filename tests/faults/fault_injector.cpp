@@ -9,7 +9,7 @@
 //   kill       SIGKILL arrives, likewise
 //   run        the shell runs FAULT_COMMAND meanwhile
 //
-// With FAULT_RANK, it strikes only that rank of an mpirun.
+// With FAULT_RANK, it strikes only that rank of an mpirun, once the others have slices on record.
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -52,7 +52,8 @@ void await_record(const fs::path& attempt) {
 }
 
 void strike(const fs::path& attempt) {
-  if (fault_is("twice") || fault_is("kill")) await_record(attempt);
+  const bool among_ranks = fault_is("full") && !variable("FAULT_RANK").empty();
+  if (among_ranks || fault_is("twice") || fault_is("kill")) await_record(attempt);
   if (fault_is("kill")) std::raise(SIGKILL);
   if (fault_is("terminate")) std::raise(SIGTERM);
   if (fault_is("interrupt") || fault_is("twice")) std::raise(SIGINT);

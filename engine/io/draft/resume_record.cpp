@@ -100,8 +100,9 @@ void ResumeRecord::require_same(const JobStamp& stamp) const {
     if (!change.empty()) changes.push_back(std::move(change));
   }
   if (changes.empty()) return;
-  std::ranges::stable_partition(
-      changes, [](const std::string& change) { return !change.starts_with(input_prefix); });
+  std::stable_partition(changes.begin(), changes.end(), [](const std::string& change) {
+    return !change.starts_with(input_prefix);
+  });
   const std::size_t shown = std::min<std::size_t>(changes.size(), 4);
   fail("{}{}", fmt::join(std::span(changes).first(shown), "; "),
        shown < changes.size() ? fmt::format("; and {} more", changes.size() - shown) : "");

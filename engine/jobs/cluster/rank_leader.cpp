@@ -72,7 +72,9 @@ void RankLeader::serve() {
 }
 
 void RankLeader::answer(RankMessage message) {
-  auto& [from, kind, body] = message;
+  const int from = message.from;
+  const int kind = message.kind;
+  std::string body = std::move(message.body);
   if (kind == RankSays::done || kind == RankSays::failed) ++ended_;
   if (stopped_) return;
   if (kind == RankSays::wants) {

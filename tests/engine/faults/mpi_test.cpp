@@ -46,7 +46,7 @@ TEST_CASE("a rank that fails or is killed ends the job with an error, and it can
   const auto fail_rank = [&](const char* fault, int rank) {
     work.write("v.mha", "earlier");
     const Outcome failed = work.run(
-        "v.mha", on_ranks(3, FaultyRuns::fault(fault, 1) + fmt::format(" FAULT_RANK={}", rank)));
+        "v.mha", on_ranks(3, FaultyRuns::fault(fault, 0) + fmt::format(" FAULT_RANK={}", rank)));
     CHECK(failed.status != 0);
     CHECK(failed.status != 124);  // That of a hang.
     CHECK(read_file(work / "v.mha") == "earlier");
