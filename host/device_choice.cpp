@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "host/fail.hpp"
+#include "host/nesting.hpp"
 #include "host/text.hpp"
 #include "host/user_files.hpp"
 
@@ -52,7 +53,9 @@ DeviceRequest parse_device_table(const toml::table& table) {
 
 std::optional<DeviceRequest> read_config(const std::filesystem::path& path) {
   try {
-    const toml::table config = toml::parse(read_whole_file(path));
+    const std::string text = read_whole_file(path);
+    require_modest_nesting(text);
+    const toml::table config = toml::parse(text);
     std::optional<DeviceRequest> request;
     for (const auto& [name, table] : config) {
       if (!table.is_table()) fail("'{}' must stand below a line [device]", name.str());

@@ -16,8 +16,11 @@
 namespace conecl {
 namespace {
 
+// No choice is this long. Comparing or quoting a word of megabytes would take minutes and pages.
+constexpr std::size_t longest_word = 80;
+
 std::string folded(std::string_view word) {
-  std::string result = lower_case(word);
+  std::string result = lower_case(word.substr(0, longest_word));
   std::replace(result.begin(), result.end(), '-', '_');
   return result;
 }
@@ -60,9 +63,11 @@ std::vector<std::string_view> split_lines(std::string_view text) {
 }
 
 std::vector<std::string_view> split_words(std::string_view text, std::string_view separators) {
+  constexpr std::size_t most_words = 16'000'000;
   std::vector<std::string_view> words;
   for (auto first = text.find_first_not_of(separators); first != std::string_view::npos;) {
     const std::size_t end = text.find_first_of(separators, first);
+    if (words.size() == most_words) fail("a line has more than {} words", most_words);
     words.push_back(text.substr(first, end - first));
     first = text.find_first_not_of(separators, end);
   }
@@ -103,7 +108,7 @@ std::size_t choose(std::string_view what, std::string_view word,
   for (std::size_t i = 0; i < choices.size(); ++i) {
     if (folded(choices[i]) == folded(word)) return i;
   }
-  fail("unknown {} '{}'. {}", what, word, suggestion(word, choices));
+  fail("unknown {} '{}'. {}", what, word.substr(0, longest_word), suggestion(word, choices));
 }
 
 std::size_t choose_listing(std::string_view what, std::string_view word,

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "host/fail.hpp"
+#include "host/nesting.hpp"
 #include "host/user_files.hpp"
 
 namespace conecl {
@@ -19,7 +20,11 @@ void with_content(const std::filesystem::path& path, const Use& use) {
   try {
     nlohmann::json file{{"format", format_version}, {"devices", nlohmann::json::object()}};
     std::error_code absent;
-    if (exists(path, absent)) file = nlohmann::json::parse(read_whole_file(path));
+    if (exists(path, absent)) {
+      const std::string text = read_whole_file(path);
+      require_modest_nesting(text);
+      file = nlohmann::json::parse(text);
+    }
     if (file.at("format") != format_version) {
       fail("it has format {}, and this release reads format {}", file.at("format").dump(),
            format_version);

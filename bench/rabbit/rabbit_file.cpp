@@ -11,10 +11,11 @@ static_assert(std::endian::native == std::endian::little, "RabbitCT files are re
 
 class Input {
  public:
-  explicit Input(const std::filesystem::path& path) : path_(path), file_(path, std::ios::binary) {
+  explicit Input(const std::filesystem::path& path) : path_(path) {
     std::error_code error;
     size_ = std::filesystem::file_size(path, error);
     if (error) fail("cannot read {}: {}", path.string(), error.message());
+    file_.open(path, std::ios::binary);  // Only now, since opening a pipe would wait for ever.
   }
 
   std::uint64_t left() { return size_ - static_cast<std::uint64_t>(file_.tellg()); }

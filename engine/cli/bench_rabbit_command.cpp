@@ -1,12 +1,13 @@
-#include <charconv>
 #include <conecl/volume_io.hpp>
-#include <sstream>
+#include <limits>
 
 #include "bench/rabbit/measure.hpp"
 #include "engine/cli/console.hpp"
 #include "engine/cli/device_flags.hpp"
 #include "engine/cli/json.hpp"
 #include "engine/cli/workload_flags.hpp"
+#include "engine/io/input_file.hpp"
+#include "engine/io/text_file.hpp"
 #include "engine/jobs/bar_chart.hpp"
 #include "engine/jobs/output_guard.hpp"
 #include "host/fail.hpp"
@@ -41,15 +42,19 @@ bench::DataSet load_data(const RabbitArguments& arguments) {
 
 // Reads what describe(LaunchSettings) prints.
 LaunchSettings parse_settings(const std::string& text) {
-  std::istringstream words(text);
   Tuned tuned;
-  words >> tuned.kernel;
-  for (std::string word; words >> word;) {
-    const std::size_t equals = std::min(word.find('='), word.size() - 1);
-    const char* const end = word.data() + word.size();
-    const auto read = std::from_chars(&word[equals + 1], end, tuned.values[word.substr(0, equals)]);
-    if (read.ec != std::errc{} || read.ptr != end)
+  for (const std::string_view word : split_words(text)) {
+    const std::size_t equals = word.find('=');
+    if (tuned.kernel.empty()) {
+      tuned.kernel = word;
+    } else if (equals == std::string_view::npos) {
       fail("'{}' in --settings is not NAME=NUMBER", word);
+    } else {
+      tuned.values[std::string(word.substr(0, equals))] =
+          about(fmt::format("'{}' in --settings", word), [&] {
+            return parse_integer(word.substr(equals + 1), 0, std::numeric_limits<int>::max());
+          });
+    }
   }
   return from_tuned(tuned);
 }

@@ -2,12 +2,13 @@
 
 #include <conecl/image_io.hpp>
 #include <conecl/mesh_io.hpp>
-#include <sstream>
 
 #include "engine/cli/console.hpp"
 #include "engine/cli/device_flags.hpp"
+#include "engine/cli/flag_values.hpp"
 #include "engine/cli/mesh_flags.hpp"
 #include "engine/cli/scan_flags.hpp"
+#include "engine/io/text_file.hpp"
 #include "engine/jobs/output_guard.hpp"
 #include "engine/jobs/preview_job.hpp"
 #include "engine/jobs/surface_preview_job.hpp"
@@ -29,12 +30,14 @@ struct PreviewArguments {
 };
 
 std::array<double, 2> parse_range(const std::string& text) {
-  std::istringstream numbers(text);
-  std::array<double, 2> range{};
-  if (!(numbers >> range[0] >> range[1]) || !numbers.eof() || !(range[0] < range[1])) {
+  std::vector<double> range;
+  for (const std::string_view word : split_words(text)) {
+    range.push_back(number_of("--range", std::string(word)));
+  }
+  if (range.size() != 2 || range[0] >= range[1]) {
     throw UsageError("--range takes the values of black and of white, such as --range 0 0.03");
   }
-  return range;
+  return {range[0], range[1]};
 }
 
 bool wants_surface(const PreviewArguments& arguments) {

@@ -9,7 +9,7 @@ namespace conecl {
 
 std::string folded_key(std::string_view key) {
   std::string folded = lower_case(key);
-  for (std::size_t at = 0; (at = folded.find("\xC2\xB5")) != std::string::npos;) {
+  for (std::size_t at = 0; (at = folded.find("\xC2\xB5", at)) != std::string::npos;) {
     folded[at] = 'u';  // The micro sign; its second byte goes below.
   }
   std::erase_if(folded, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });

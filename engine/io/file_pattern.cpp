@@ -4,6 +4,7 @@
 #include <map>
 
 #include "engine/io/input_file.hpp"
+#include "engine/io/text_file.hpp"
 #include "host/fail.hpp"
 #include "host/text.hpp"
 
@@ -118,6 +119,9 @@ Paths list_files(const fs::path& folder) {
 }
 
 Paths find_files(const fs::path& pattern) {
+  if (pattern.native().size() > max_pattern_length) {
+    fail("'{}' is too long for a file's name or a pattern", excerpt(pattern.native()));
+  }
   if (is_file(pattern)) return {pattern};
   const Paths all = list_files(pattern.parent_path());
   for (const bool exact : {true, false}) {

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "engine/io/input_file.hpp"
 #include "host/fail.hpp"
 
 namespace conecl {
 namespace {
-
-constexpr std::size_t max_text_bytes = std::size_t{256} << 20;
 
 void append_utf8(std::string& text, char32_t code) {
   const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
@@ -83,13 +82,17 @@ std::string decode_text(std::string_view bytes) {
   return text;
 }
 
-std::string read_text_file(const std::filesystem::path& path) {
+std::string read_text_file(const std::filesystem::path& path, std::size_t max_bytes) {
   const InputFile file(path);
-  if (file.size() > max_text_bytes) {
-    fail("the file has {}, but a text file may have {} at the most", format_bytes(file.size()),
-         format_bytes(max_text_bytes));
+  if (file.size() > max_bytes) {
+    fail("the file has {}, but such a text file may have {} at the most", format_bytes(file.size()),
+         format_bytes(max_bytes));
   }
-  return decode_text(file.read_up_to(0, max_text_bytes));
+  std::string text = decode_text(file.read_up_to(0, max_bytes));
+  if (std::cmp_greater(std::ranges::count(text, '\n'), max_text_items)) {
+    fail("the file has more than {} lines", max_text_items);
+  }
+  return text;
 }
 
 double parse_number(std::string_view text) {

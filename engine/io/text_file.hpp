@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "host/text.hpp"
+#include "engine/io/limits.hpp"
 
 namespace conecl {
 
 /// UTF-8 with '\n' line ends, from UTF-8, UTF-16 or Latin-1 with any line ends and byte-order mark.
 std::string decode_text(std::string_view bytes);
-std::string read_text_file(const std::filesystem::path& path);
+std::string read_text_file(const std::filesystem::path& path,
+                           std::size_t max_bytes = max_text_bytes);
 
 /// Throws Error unless `text` is a finite number. Its decimal mark may be a comma.
 double parse_number(std::string_view text);

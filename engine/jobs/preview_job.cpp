@@ -1,9 +1,10 @@
 #include "engine/jobs/preview_job.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <conecl/fdk.hpp>
 
+#include "engine/io/input_file.hpp"
+#include "engine/io/text_file.hpp"
 #include "engine/jobs/aligned_scan.hpp"
 #include "engine/jobs/contact_sheet.hpp"
 #include "engine/jobs/describe.hpp"
@@ -29,9 +30,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 std::vector<std::string> count_through(std::string_view text) {
   std::vector<double> numbers;
   for (const std::string& part : split(text, ':')) {
-    const char* const end = part.data() + part.size();
-    const auto read = std::from_chars(part.data(), end, numbers.emplace_back());
-    if (read.ec != std::errc{} || read.ptr != end) fail("'{}' in --sweep is not a number", part);
+    numbers.push_back(about("--sweep", [&] { return parse_number(part); }));
   }
   if (numbers.size() != 3) fail("a range in --sweep is FROM:TO:STEP, such as -3:3:0.5");
   const double steps = (numbers[1] - numbers[0]) / numbers[2];

@@ -60,7 +60,7 @@ struct ScanKey {
   std::string_view name;   ///< Unique over all tables.
   std::string_view value;  ///< What it takes, with the unit, such as "MM" or "PIXELS|auto".
   std::string_view help;
-  int max_words = 1;  ///< How many words its flag takes at the most, as in --size 512 512 400.
+  int max_words = 1;  ///< Above 1 if the value may be a list, as in size = [512, 512, 400].
 };
 
 /// Every key, table by table. Flags are applied in this order.

@@ -3,6 +3,7 @@
 #include <conecl/geometry.hpp>
 
 #include "engine/io/fields.hpp"
+#include "engine/io/limits.hpp"
 #include "engine/io/text_file.hpp"
 #include "host/fail.hpp"
 
@@ -59,6 +60,9 @@ std::string imagej_description(const StackInfo& info) {
 
 int read_imagej_description(std::string_view description, const std::array<double, 2>& resolution,
                             StackInfo& info) {
+  if (description.size() > max_header_bytes) {
+    fail("its ImageJ description of {} bytes is too long", description.size());
+  }
   const std::string text = decode_text(description);
   Fields fields;
   for (const std::string_view line : split_lines(text)) fields.add_line(line);

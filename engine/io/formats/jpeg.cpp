@@ -4,6 +4,7 @@
 
 #include "engine/io/formats/formats.hpp"
 #include "engine/io/input_file.hpp"
+#include "engine/io/limits.hpp"
 #include "host/fail.hpp"
 #include "host/text.hpp"
 
@@ -25,6 +26,13 @@ void throw_warning(j_common_ptr state, int level) {
   if (level < 0) throw_error(state);
 }
 
+// Each scan of a progressive file is a pass over the whole image, and may take only a few bytes.
+void limit_scans(j_common_ptr state) {
+  if (reinterpret_cast<j_decompress_ptr>(state)->input_scan_number > max_jpeg_scans) {
+    fail("the JPEG file has more than {} scans", max_jpeg_scans);
+  }
+}
+
 class JpegDecoder {
  public:
   explicit JpegDecoder(const fs::path& path) {
@@ -37,6 +45,7 @@ class JpegDecoder {
     errors_.error_exit = throw_error;
     errors_.emit_message = throw_warning;
     jpeg_create_decompress(&state_);
+    state_.progress = &progress_;
   }
   JpegDecoder(const JpegDecoder&) = delete;
   JpegDecoder& operator=(const JpegDecoder&) = delete;
@@ -50,7 +59,8 @@ class JpegDecoder {
     }
     const std::size_t header_bytes = bytes_.size() - state_.src->bytes_in_buffer;
     if (bytes_.find("\xFF\xD9", header_bytes) == std::string::npos) fail("the file is cut off");
-    require_plausible_size(std::uint64_t{state_.image_width} * state_.image_height, bytes_.size());
+    require_plausible_size(std::uint64_t{state_.image_width} * state_.image_height * channels(),
+                           bytes_.size());
     return {static_cast<int>(state_.image_width), static_cast<int>(state_.image_height), 1};
   }
 
@@ -77,6 +87,7 @@ class JpegDecoder {
  private:
   std::string bytes_;
   jpeg_error_mgr errors_{};
+  jpeg_progress_mgr progress_{limit_scans};
   jpeg_decompress_struct state_{};
 };
 

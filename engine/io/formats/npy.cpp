@@ -3,6 +3,7 @@
 #include "engine/io/formats/formats.hpp"
 #include "engine/io/formats/raw.hpp"
 #include "engine/io/input_file.hpp"
+#include "engine/io/limits.hpp"
 #include "engine/io/text_file.hpp"
 #include "host/fail.hpp"
 #include "host/integers.hpp"
@@ -29,7 +30,8 @@ StackPointer open_npy(const std::filesystem::path& path) {
   const std::uint64_t start = first_version ? 10 : 12;
   const std::uint32_t length =
       first_version ? file.read_value<std::uint16_t>(8) : file.read_value<std::uint32_t>(8);
-  if (length > 65535) fail("its header of {} bytes is too long for a plain array", length);
+  if (length > max_header_bytes)
+    fail("its header of {} bytes is too long for a plain array", length);
   file.require(start, length);
   const std::string dictionary = file.read_up_to(start, length);
 

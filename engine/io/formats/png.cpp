@@ -45,8 +45,11 @@ class PngDecoder {
       self.file_.read(self.offset_, std::as_writable_bytes(std::span(data, length)));
       self.offset_ += length;
     });
-    png_set_user_limits(handle_.png, max_side, max_side);
+    // Comments and profiles play no part, and libpng would keep gigabytes of them, inflated.
+    png_set_keep_unknown_chunks(handle_.png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
     png_read_info(handle_.png, handle_.info);
+    checked_size(std::array<double, 2>{1.0 * columns(), 1.0 * rows()});
+    require_inflatable(row_bytes() * rows(), file_.size());
     if (png_get_color_type(handle_.png, handle_.info) == PNG_COLOR_TYPE_PALETTE) {
       png_set_palette_to_rgb(handle_.png);
     } else if (colour == Colour::keep && png_get_bit_depth(handle_.png, handle_.info) < 8) {
@@ -65,8 +68,7 @@ class PngDecoder {
     if (end.find("IEND\xAE\x42\x60\x82") == std::string::npos) fail("the file is cut off");
     require_plausible_size(row_bytes() * rows(), file_.size());
     StackInfo header;
-    header.grid.size = {static_cast<int>(png_get_image_width(handle_.png, handle_.info)), rows(),
-                        1};
+    header.grid.size = {columns(), rows(), 1};
     header.type = sample().pixel_type();
     return header;
   }
@@ -98,6 +100,7 @@ class PngDecoder {
   }
 
  private:
+  int columns() const { return png_get_image_width(handle_.png, handle_.info); }
   int rows() const { return png_get_image_height(handle_.png, handle_.info); }
   std::size_t row_bytes() const { return png_get_rowbytes(handle_.png, handle_.info); }
   Sample sample() const { return {'u', png_get_bit_depth(handle_.png, handle_.info) / 8}; }

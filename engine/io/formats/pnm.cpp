@@ -22,7 +22,9 @@ constexpr std::byte white{255};
 /// The words of a header or of pixels in text, without the comments.
 class PnmWords {
  public:
-  explicit PnmWords(std::string_view text) : text_(text) {}
+  explicit PnmWords(std::string_view text) : text_(text) {
+    if (text.starts_with("\xEF\xBB\xBF")) at_ = 3;  // An editor's byte-order mark.
+  }
 
   /// Empty at the end.
   std::string_view next(std::size_t longest = std::string_view::npos) {
@@ -35,7 +37,7 @@ class PnmWords {
   /// Where the pixels start, after the last word of the header and one blank.
   std::size_t end_of_header() {
     skip_comment();
-    if (at_ == text_.size()) fail("the header is cut off, or longer than {} bytes", max_pnm_header);
+    if (at_ == text_.size()) fail("the header is cut off, or too long");
     return at_ + 1;
   }
 
@@ -67,10 +69,9 @@ struct PnmHeader {
 void require_pnm_length(const InputFile& file, const PnmHeader& header) {
   const ImageFormat& format = header.format;
   if (header.text) {
-    // A last number that was cut short would still be a number, but for the blank after it.
     const std::uint64_t values = format.row_values() * format.rows;
-    file.require(header.offset, header.bitmap ? values : 2 * values);
-    if (file.size() > max_pnm_text) fail("its pixels are too much text; save it as a binary PNM");
+    file.require(header.offset, header.bitmap ? values : 2 * values - 1);
+    if (file.size() > max_text_bytes) fail("its pixels are too much text; save it as a binary PNM");
     return;
   }
   const std::uint64_t bytes = header.row_bytes() * format.rows;
@@ -87,7 +88,9 @@ void require_pnm_length(const InputFile& file, const PnmHeader& header) {
 PnmHeader read_pnm_header(const InputFile& file) {
   // Thousands of projections are opened at once, and few headers need the longer read.
   std::string start = file.read_up_to(0, 256);
-  if (start.find('#') != std::string::npos) start = file.read_up_to(0, max_pnm_header);
+  if (start.find('#') != std::string::npos) start = file.read_up_to(0, max_header_bytes);
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
+    fail("it is UTF-16 text; save it as UTF-8");
   PnmWords words(start);
   const std::string_view mark = words.next();
   const auto is_one_of = [&](std::string_view kinds) {
@@ -154,18 +157,18 @@ class PnmStack final : public Stack {
     for (std::size_t i = 0; i < out.size(); ++i) {
       const std::size_t column = i % columns;
       const std::byte eight = bits[i / columns * pnm_.row_bytes() + column / 8];
-      out[i] = (eight << column % 8) >> 7 == std::byte{1} ? black : white;
+      out[i] = std::to_integer<int>(eight << column % 8) >= 0x80 ? black : white;
     }
   }
 
   void read_text_rows(const InputFile& file, Range rows, std::span<std::byte> out) const {
-    const std::string text = file.read_up_to(pnm_.offset, max_pnm_text);
+    const std::string text = file.read_up_to(pnm_.offset, max_text_bytes);
     PnmWords words(text);
     const std::size_t size = bytes_per_pixel(pnm_.format.type);
     const std::size_t first = pnm_.format.row_values() * rows.first;
     for (std::size_t i = 0; i < first + out.size() / size; ++i) {
       const std::string_view word = pnm_.bitmap ? words.next(1) : words.next();
-      if (word.empty() || (!pnm_.bitmap && word.end() == std::string_view(text).end())) {
+      if (word.empty()) {
         fail("the file is cut off after {} values", i);
       }
       if (i < first) continue;

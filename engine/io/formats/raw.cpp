@@ -71,7 +71,7 @@ StackPointer open_raw(StackInfo info, RawLayout layout) {
   about(layout.file, [&] {
     const InputFile file(layout.file);
     const std::uint64_t bytes = info.grid.voxels() * layout.sample.bytes;
-    if (layout.stream_start) return require_plausible_size(layout.offset + bytes, file.size());
+    if (layout.stream_start) return require_inflatable(layout.offset + bytes, file.size());
     if (layout.at_end && file.size() > bytes) layout.offset = file.size() - bytes;
     file.require(layout.offset, bytes);
     // A few bytes may be padding or a trailer; more mean a wrong size or type in the header.

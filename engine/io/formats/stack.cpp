@@ -24,6 +24,12 @@ void narrow_to_float(const std::byte* samples, std::size_t stride, std::span<std
   }
 }
 
+void require_ratio(std::uint64_t claimed, std::uint64_t stored, std::uint64_t best_ratio) {
+  if (claimed / best_ratio <= stored) return;
+  fail("its header claims {} of pixels, which a file of {} cannot hold; it is cut off or damaged",
+       format_bytes(claimed), format_bytes(stored));
+}
+
 }  // namespace
 
 Stack::Stack(StackInfo info) : info_(std::move(info)) {
@@ -154,13 +160,12 @@ std::array<int, 3> checked_size(std::span<const double> sides) {
 }
 
 void require_plausible_size(std::uint64_t claimed, std::uint64_t stored) {
-  // Deflate cannot pass 1032 to 1. Other codecs can, but only on images with nothing in them.
-  constexpr std::uint64_t best_ratio = 4096;
-  constexpr std::uint64_t harmless = std::uint64_t{256} << 20;
-  if (claimed > harmless && claimed / best_ratio > stored) {
-    fail("its header claims {} of pixels, which a file of {} cannot hold; it is cut off or damaged",
-         format_bytes(claimed), format_bytes(stored));
-  }
+  // Codecs other than Deflate can pass any ratio, but only on images with nothing in them.
+  if (claimed > std::uint64_t{256} << 20) require_ratio(claimed, stored, 4096);
+}
+
+void require_inflatable(std::uint64_t claimed, std::uint64_t stored) {
+  require_ratio(claimed, stored, 1032);
 }
 
 void set_step(Grid& grid, int axis, const Vec3& step) {

@@ -76,6 +76,9 @@ std::array<int, 3> checked_size(std::span<const double> sides);
 /// Throws Error if no compression could get `claimed` bytes out of `stored` ones.
 void require_plausible_size(std::uint64_t claimed, std::uint64_t stored);
 
+/// The same for zlib, gzip and PNG, whose best ratio is known exactly.
+void require_inflatable(std::uint64_t claimed, std::uint64_t stored);
+
 /// Sets an axis and its spacing from the step between two voxels.
 void set_step(Grid& grid, int axis, const Vec3& step);
 

@@ -2,6 +2,7 @@
 
 #include "engine/io/file_pattern.hpp"
 #include "engine/io/input_file.hpp"
+#include "engine/io/limits.hpp"
 #include "engine/io/text_file.hpp"
 #include "host/fail.hpp"
 #include "host/text.hpp"
@@ -9,7 +10,6 @@
 namespace conecl {
 
 TextHeader read_text_header(const std::filesystem::path& path, bool (*is_last)(std::string_view)) {
-  constexpr std::size_t max_header_bytes = std::size_t{256} << 10;
   const InputFile file(path);
   std::string start = file.read_up_to(0, max_header_bytes);
   // A header that stands alone may have been through an editor. Pixels must stay as they are.

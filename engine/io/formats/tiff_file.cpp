@@ -31,15 +31,45 @@ int keep_grave_warning(TIFF* tiff, void* first_error, const char* module, const 
 TiffFile::TiffFile(const std::filesystem::path& path, std::uint64_t directory) : file_(path) {
   const std::string mark = file_.read_up_to(0, 2);
   if (mark != "II" && mark != "MM") fail("it is not a TIFF file");
+  // m: no memory map, which would crash on a file that shrinks. c: strips as they are stored.
+  // h: do not read the first directory.
+  open(directory == 0 ? "rmc" : "rmch");
+  check(tiff_ != nullptr && (directory == 0 || TIFFSetSubDirectory(tiff_.get(), directory) != 0));
+  require_whole_directory();
+}
+
+void TiffFile::open(const char* mode) {
   const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
                                                                              TIFFOpenOptionsFree);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_error, &first_error_);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keep_grave_warning, &first_error_);
-  // m: no memory map, which would crash on a file that shrinks. c: strips as they are stored.
-  // h: do not read the first directory.
-  tiff_.reset(TIFFOpenExt(path.c_str(), directory == 0 ? "rmc" : "rmch", options.get()));
-  check(tiff_ != nullptr && (directory == 0 || TIFFSetSubDirectory(tiff_.get(), directory) != 0));
-  require_whole_directory();
+  TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), (tmsize_t{256} << 20) + 4096 * file_.size());
+  const auto read = [](thandle_t handle, void* data, tmsize_t wanted) -> tmsize_t {
+    auto& self = *static_cast<TiffFile*>(handle);
+    const std::uint64_t left = self.file_.size() - std::min(self.position_, self.file_.size());
+    const std::size_t bytes = std::min<std::uint64_t>(wanted, left);
+    try {
+      if (bytes > 0) self.file_.read(self.position_, {static_cast<std::byte*>(data), bytes});
+    } catch (const Error& error) {
+      self.first_error_ = fmt::format("IO error: {}", error.what());
+      return -1;
+    }
+    self.position_ += bytes;
+    self.bytes_read_ += bytes;
+    return bytes;
+  };
+  const auto seek = [](thandle_t handle, toff_t offset, int from) {
+    auto& self = *static_cast<TiffFile*>(handle);
+    const toff_t base = from == SEEK_SET   ? 0
+                        : from == SEEK_CUR ? self.position_
+                                           : self.file_.size();
+    return self.position_ = base + offset;
+  };
+  tiff_.reset(TIFFClientOpenExt(
+      "the file", mode, this, read, [](thandle_t, void*, tmsize_t) { return tmsize_t{-1}; }, seek,
+      [](thandle_t) { return 0; },
+      [](thandle_t handle) { return static_cast<TiffFile*>(handle)->file_.size(); }, nullptr,
+      nullptr, options.get()));
 }
 
 void TiffFile::check(bool succeeded) const {
@@ -62,6 +92,10 @@ bool TiffFile::next_directory() {
   if (TIFFLastDirectory(tiff_.get()) != 0) return false;
   first_error_.clear();
   check(TIFFReadDirectory(tiff_.get()) != 0);
+  // Pages that all point to one long table would make a small file take hours to walk.
+  if (bytes_read_ > 8 * file_.size() + (std::uint64_t{64} << 20)) {
+    fail("its pages list the same bytes over and over, so it is damaged");
+  }
   require_whole_directory();
   return true;
 }
@@ -101,6 +135,9 @@ TiffPage TiffFile::page() const {
   const auto compression = tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
   if (bits % 8 != 0) fail("{}-bit pixels cannot be read; save them with 8, 16 or 32 bits", bits);
   if (format > SAMPLEFORMAT_VOID) fail("its pixels are complex numbers; save the real part");
+  if (tag<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) > 1) {
+    fail("it holds a volume in one page; save it with a page for each slice");
+  }
   if (TIFFIsCODECConfigured(compression) == 0) {
     fail("its compression, number {}, cannot be read; save it with LZW, Deflate or none",
          compression);
@@ -127,7 +164,12 @@ std::optional<std::uint64_t> TiffFile::plain_pixels_offset() const {
   const bool tiled = TIFFIsTiled(tiff) != 0;
   const std::uint32_t pieces = tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
   const std::uint64_t piece_bytes = tiled ? TIFFTileSize64(tiff) : TIFFStripSize64(tiff);
+  for (const std::uint32_t side : {TIFFTAG_TILEWIDTH, TIFFTAG_TILELENGTH}) {
+    if (tag<std::uint32_t>(side, 0) > max_side) fail("its tiles are over {} a side", max_side);
+  }
   require_plausible_size(piece_bytes, file_.size());
+  // Tiles may reach far beyond the image, and all be the same few bytes.
+  if (tiled) require_plausible_size(std::min(1e18, 1.0 * pieces * piece_bytes), file_.size());
   const std::uint64_t start = TIFFGetStrileOffset(tiff, 0);
   bool plain = !tiled && layout.channels == 1 && !layout.palette &&
                tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE &&

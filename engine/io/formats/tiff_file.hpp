@@ -54,6 +54,7 @@ class TiffFile {
   Image decode_picture();
 
  private:
+  void open(const char* mode);
   void check(bool succeeded) const;
   void require_whole_directory() const;
   std::array<std::uint16_t*, 3> palette() const;
@@ -64,6 +65,8 @@ class TiffFile {
   void decode_plane(Range rows, int plane, std::size_t pixel_bytes, std::byte* out);
 
   InputFile file_;
+  std::uint64_t position_ = 0;    ///< Where libtiff reads next.
+  std::uint64_t bytes_read_ = 0;  ///< By libtiff, in all.
   std::string first_error_;
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
 };

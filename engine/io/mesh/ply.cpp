@@ -1,6 +1,7 @@
 #include <cstring>
 #include <limits>
 
+#include "engine/io/limits.hpp"
 #include "engine/io/mesh/mesh_formats.hpp"
 #include "engine/io/text_file.hpp"
 #include "host/fail.hpp"
@@ -48,7 +49,7 @@ void write_ply(AtomicFile& file, const MeshParts& mesh) {
 }
 
 Mesh parse_ply(std::string_view bytes) {
-  const std::size_t end = bytes.find(header_end);
+  const std::size_t end = bytes.substr(0, max_header_bytes).find(header_end);
   if (!bytes.starts_with("ply") || end == std::string_view::npos)
     fail("the file has no whole PLY header");
   std::string header;

@@ -122,6 +122,9 @@ PixelRegion region(std::string_view text) {
 
 fs::path path(std::string_view text, const fs::path& folder) {
   if (text.empty()) fail("the name is empty");
+  if (text.size() > max_pattern_length || text.find('\0') != std::string_view::npos) {
+    fail("'{}' is too long for a file's name, or has a zero byte in it", excerpt(text));
+  }
   const char* home = std::getenv("HOME");
   if (text.starts_with("~/") && home != nullptr) return fs::path(home) / text.substr(2);
   const bool climbs = text.starts_with("..") && !folder.empty();

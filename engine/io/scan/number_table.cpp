@@ -50,10 +50,15 @@ bool is_number(std::string_view cell) { return try_number(cell).has_value(); }
 Lines find_data(const fs::path& path, std::string_view text) {
   Lines lines;
   std::size_t number = 0;
+  std::size_t all_cells = 0;
   for (const std::string_view whole : split_lines(text)) {
     ++number;
     const std::string_view line = trimmed(whole.substr(0, whole.find('#')));
-    const Cells cells = split_words(line, separators_with_comma);
+    const Cells cells = about(path, [&] { return split_words(line, separators_with_comma); });
+    all_cells += cells.size();
+    if (all_cells > max_text_items || lines.data.size() > max_table_rows) {
+      fail("{} has more than {} rows or {} numbers", path.string(), max_table_rows, max_text_items);
+    }
     const bool numeric =
         !cells.empty() &&
         (is_number(cells[0]) || 2 * std::ranges::count_if(cells, is_number) > std::ssize(cells));

@@ -8,6 +8,7 @@
 #include "engine/io/scan/key_values.hpp"
 #include "engine/io/scan/keys.hpp"
 #include "host/fail.hpp"
+#include "host/nesting.hpp"
 #include "host/text.hpp"
 
 namespace conecl {
@@ -36,6 +37,7 @@ std::string_view hint_for(std::string_view line) {
 
 toml::table parse(const fs::path& path) {
   const std::string text = about(path, [&] { return read_text_file(path); });
+  about(path, [&] { require_modest_nesting(text); });
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {

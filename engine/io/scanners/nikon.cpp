@@ -7,6 +7,7 @@
 #include "engine/io/scan/view_lists.hpp"
 #include "engine/io/scanners/scanner_file.hpp"
 #include "engine/io/scanners/scanners.hpp"
+#include "engine/io/text_file.hpp"
 #include "host/fail.hpp"
 #include "reconstruction/ct/angles.hpp"
 
@@ -93,7 +94,7 @@ void warn_of_unused_keys(const Fields& keys, const Observer& observer) {
 
 ScanSettings read_keys(const fs::path& path, const Fields& keys, const Observer& observer) {
   if (const std::string units = keys.word_or("Units", "mm"); units != "mm") {
-    fail("Units is '{}', but only mm can be read", units);
+    fail("Units is '{}', but only mm can be read", excerpt(units));
   }
   const double to_axis = keys.positive("SrcToObject");
   const double to_detector = keys.positive("SrcToDetector");

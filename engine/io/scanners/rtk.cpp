@@ -1,13 +1,16 @@
 // RTK's geometry XML, versions 2 and 3. RTK turns about y and we about z, so its point (x, y, z) is
 // our (x, -z, y), and its gantry angle is our angle.
 
+#include <algorithm>
 #include <pugixml.hpp>
+#include <utility>
 
 #include "engine/io/input_file.hpp"
 #include "engine/io/scanners/scanner_file.hpp"
 #include "engine/io/scanners/scanners.hpp"
 #include "engine/io/text_file.hpp"
 #include "host/fail.hpp"
+#include "host/nesting.hpp"
 #include "reconstruction/ct/angles.hpp"
 
 namespace conecl {
@@ -113,13 +116,26 @@ void require_matching_matrix(const View& frame, const std::vector<double>& matri
 
 Vec3 in_our_axes(const Vec3& v) { return {v.x, -v.z, v.y}; }
 
+struct DepthCheck final : pugi::xml_tree_walker {
+  bool for_each(pugi::xml_node& node) override {
+    return node.type() != pugi::node_element || depth() < max_nesting;
+  }
+};
+
 std::vector<View> read_frames(const fs::path& path) {
   const std::string text = read_text_file(path);
+  const auto starts_node = [](char letter) { return letter == '<' || letter == '='; };
+  if (std::cmp_greater(std::ranges::count_if(text, starts_node), max_xml_tags)) {
+    fail("it has more than {} tags and attributes", max_xml_tags);
+  }
   pugi::xml_document document;
   if (const auto result = document.load_string(text.c_str()); !result) {
     fail("the XML is cut off or damaged on line {}: {}",
          split_lines(std::string_view(text).substr(0, result.offset + 1)).size(),
          result.description());
+  }
+  if (DepthCheck check; !document.traverse(check)) {
+    fail("its elements are nested more than {} deep", max_nesting);
   }
   const pugi::xml_node root = document.child("RTKThreeDCircularGeometry");
   if (!root) fail("it has no RTKThreeDCircularGeometry element, so it is not an RTK geometry");
@@ -129,6 +145,7 @@ std::vector<View> read_frames(const fs::path& path) {
   const Parameters common = overridden({}, root);
   std::vector<View> frames;
   for (const pugi::xml_node& projection : root.children("Projection")) {
+    if (frames.size() == max_views) fail("it has more than {} views", max_views);
     about(fmt::format("view {}", frames.size()), [&] {
       const View frame = frame_of(overridden(common, projection));
       if (const pugi::xml_node matrix = projection.child("Matrix")) {

@@ -24,7 +24,7 @@ int image_count(const ImageSet& set) {
 }  // namespace
 
 IniFile::IniFile(const fs::path& path) {
-  const std::string text = read_text_file(path);
+  const std::string text = read_text_file(path, max_scanner_file_bytes);
   Fields* current = &sections_[""];
   for (const std::string_view whole : split_lines(text)) {
     const std::string_view line = trimmed(whole);

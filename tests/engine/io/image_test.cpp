@@ -2,12 +2,11 @@
 #include <cstdio>  // jpeglib.h needs FILE.
 
 #include <jpeglib.h>
-#include <png.h>
-#include <tiffio.h>
 
 #include <cstring>
 
 #include "host/parallel.hpp"
+#include "tests/engine/io/foreign_images.hpp"
 #include "tests/engine/io/samples.hpp"
 
 namespace conecl::test {
@@ -15,63 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int columns = 21;
-constexpr int rows = 19;
-constexpr std::size_t page_pixels = std::size_t{columns} * rows;
-
-struct TiffStyle {
-  const char* mode = "w";
-  int compression = COMPRESSION_NONE;
-  bool tiled = false;
-  int channels = 1;
-  bool planar = false;
-  int pages = 3;
-  const char* description = nullptr;
-};
-
-/// Has libtiff write pages of T that count up, the same in every channel.
-template <typename T>
-void write_tiff(const fs::path& path, const TiffStyle& style) {
-  TIFF* tiff = TIFFOpen(path.c_str(), style.mode);
-  const int width = style.tiled ? 16 : columns;
-  const int height = style.tiled ? 16 : 4;
-  const int together = style.planar ? 1 : style.channels;
-  for (int page = 0; page < style.pages; ++page) {
-    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, columns);
-    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, rows);
-    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * sizeof(T)));
-    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT,
-                 std::is_floating_point_v<T> ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
-    TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, style.channels);
-    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
-                 style.channels == 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
-    TIFFSetField(tiff, TIFFTAG_PLANARCONFIG,
-                 style.planar ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
-    TIFFSetField(tiff, TIFFTAG_COMPRESSION, style.compression);
-    if (style.compression == COMPRESSION_LZW)
-      TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
-    if (style.description) TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, style.description);
-    if (style.tiled) TIFFSetField(tiff, TIFFTAG_TILEWIDTH, width);
-    TIFFSetField(tiff, style.tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, height);
-    const int across = (columns + width - 1) / width;
-    const int a_plane = across * ((rows + height - 1) / height);
-    for (int piece = 0; piece < a_plane * style.channels / together; ++piece) {
-      const int left = piece % across * width;
-      const int top = piece % a_plane / across * height;
-      std::vector<T> samples;
-      for (int row = top; row < (style.tiled ? top + height : std::min(top + height, rows));
-           ++row) {
-        for (int column = left; column < left + width; ++column) {
-          samples.insert(samples.end(), together, (page * rows + row) * columns + column);
-        }
-      }
-      (style.tiled ? TIFFWriteEncodedTile : TIFFWriteEncodedStrip)(tiff, piece, samples.data(),
-                                                                   samples.size() * sizeof(T));
-    }
-    TIFFWriteDirectory(tiff);
-  }
-  TIFFClose(tiff);
-}
+constexpr int columns = page_columns;
+constexpr int rows = page_rows;
 
 void write_rgb_png(const fs::path& path, const std::vector<std::uint8_t>& rgb) {
   png_image image{.version = PNG_IMAGE_VERSION, .width = 2, .height = 1, .format = PNG_FORMAT_RGB};

@@ -1,0 +1,153 @@
+#include "tests/fuzz/parsers.hpp"
+
+#include <conecl/device.hpp>
+#include <conecl/filter.hpp>
+#include <conecl/image_io.hpp>
+#include <conecl/mesh_io.hpp>
+#include <conecl/scan.hpp>
+#include <conecl/segment_io.hpp>
+
+#include "bench/rabbit/data_set.hpp"
+#include "engine/io/file_pattern.hpp"
+#include "engine/io/formats/formats.hpp"
+#include "engine/io/text_file.hpp"
+#include "host/tuning_file.hpp"
+#include "engine/io/frame_pipe.hpp"
+#include "engine/io/draft/resume_record.hpp"
+
+namespace conecl::fuzz {
+namespace {
+
+using Path = std::filesystem::path;
+
+// Larger ones are valid but slow.
+constexpr std::size_t most_voxels = 1 << 18;
+
+void volume(const Path& file) {
+  const StackPointer stack = open_stack(file);
+  if (stack->info().grid.voxels() > most_voxels) return;
+  const StackShape shape = stack->shape();
+  std::vector<float> row(shape.columns);
+  stack->read_values(shape.views - 1, {shape.rows / 2, 1}, row);
+  read_volume(file);
+}
+
+void image(const Path& file) {
+  const StackPointer stack = open_stack(file);
+  if (stack->shape().views == 1 && stack->info().grid.voxels() <= most_voxels) {
+    read_image(file, Colour::keep);
+  }
+  volume(file);
+}
+
+/// Goes on to the geometry, with the files that the settings name replaced by our own.
+void use_settings(ScanSettings settings, const Path& folder) {
+  if (settings.views.value_or(0) > 1000) return;
+  to_toml(settings, folder);
+  for (Path* images : {&settings.files, &settings.flat, &settings.dark}) {
+    if (!images->empty()) *images = folder / (images == &settings.files ? "views.npy" : "flat.npy");
+  }
+  for (Path* list : {&settings.angles_file, &settings.vectors, &settings.matrices, &settings.rtk}) {
+    if (list->parent_path() != folder) list->clear();
+  }
+  describe_scan(settings);
+  open_scan(settings);
+}
+
+void scan(const Path& file) { use_settings(read_scan_settings(file), file.parent_path()); }
+
+template <Path ScanSettings::*Key>
+void view_list(const Path& file) {
+  ScanSettings settings{.files = "views.npy"};
+  if (Key == &ScanSettings::angles_file) {
+    settings.source_to_axis = 100;
+    settings.source_to_detector = 200;
+  }
+  if (Key != &ScanSettings::vectors) settings.pixel = {1, 1};
+  settings.*Key = file;
+  use_settings(settings, file.parent_path());
+}
+
+void rtk(const Path& file) {
+  ScanSettings settings = read_scan_settings(file);
+  settings.files = "views.npy";
+  settings.pixel = {1, 1};
+  use_settings(settings, file.parent_path());
+}
+
+void pattern(const Path& file) {
+  const std::string text = read_text_file(file);
+  const std::vector<std::string_view> lines = split_lines(text);
+  Paths names(lines.begin(), lines.end());
+  for (const std::string_view line : lines) {
+    matches_pattern(lines[0], line);
+    if (!matches_pattern(literal_pattern(line), line)) std::abort();
+    if (naturally_before(line, lines[0]) && naturally_before(lines[0], line)) std::abort();
+    if (const auto slices = SliceNames::parse(line)) (*slices)(7);
+  }
+  numbering_fault(names);
+}
+
+void tuning(const Path& file) {
+  const DeviceInfo device{.platform = "P", .name = "D"};
+  store_tuning(file, device, load_tuning(file, device));
+}
+
+/// Every file that a step names is the text after the chain's line.
+void chain(const Path& file) {
+  const std::string text = read_text_file(file);
+  const std::size_t end = std::min(text.find('\n'), text.size());
+  const FilterChain steps(text.substr(0, end), [&](const std::string&) { return text.substr(end); });
+  steps.output_format({37, 21, 3});
+}
+
+void frame_format(const Path& file) {
+  const std::string text = read_text_file(file);
+  if (const auto words = split_words(text); words.size() == 2) parse_frame_format(words[0], words[1]);
+}
+
+void resume(const Path& file) {
+  ResumeRecord(file.parent_path()).require_same({{{"size", "4"}}, {{"a.tif", "9 bytes"}}});
+}
+
+void mesh(const Path& file) { read_mesh(file); }
+
+const std::vector<Parser> all_parsers{
+    {"input.mha", volume, true},
+    {"input.mhd", volume, true},
+    {"input.nrrd", volume, true},
+    {"input.nhdr", volume, true},
+    {"input.nii", volume},
+    {"input.nii.gz", volume},
+    {"input.npy", volume},
+    {"input.raw", volume},
+    {"input.tif", image},
+    {"input.png", image},
+    {"input.jpg", image},
+    {"input.pnm", image},
+    {"input.toml", scan},
+    {"input.xtekct", scan, true},
+    {"input.log", scan, true},
+    {"input.pca", scan},
+    {"input.xml", rtk},
+    {"angles.txt", view_list<&ScanSettings::angles_file>},
+    {"vectors.txt", view_list<&ScanSettings::vectors>},
+    {"matrices.txt", view_list<&ScanSettings::matrices>},
+    {"segments.txt", [](const Path& file) { read_segments(file); }},
+    {"input.obj", mesh},
+    {"input.ply", mesh},
+    {"input.stl", mesh},
+    {"input.rct", [](const Path& file) { bench::read_rabbit_file(file, 128); }},
+    {"config.toml", [](const Path& file) { configured_device("", file); }},
+    {"tuning.json", tuning},
+    {"pattern.txt", pattern},
+    {"chain.txt", chain},
+    {"frames.txt", frame_format},
+    {"resume.txt", resume},
+};
+
+}  // namespace
+
+std::span<const Parser> parsers() { return all_parsers; }
+
+}  // namespace conecl::fuzz

@@ -1,0 +1,159 @@
+#include <fmt/format.h>
+
+#include <conecl/error.hpp>
+#include <conecl/image_io.hpp>
+#include <conecl/mesh_io.hpp>
+#include <conecl/scan_settings.hpp>
+#include <cstring>
+
+#include "host/user_files.hpp"
+#include "tests/engine/io/foreign_images.hpp"
+#include "tests/engine/io/scanner_samples.hpp"
+#include "tests/fuzz/parsers.hpp"
+#include "tests/reference/filter_cases.hpp"
+
+namespace conecl::fuzz {
+namespace {
+
+using Path = std::filesystem::path;
+using Seeds = std::vector<Seed>;
+
+Pixels plain_pixels(PixelType type, std::size_t count) {
+  Pixels pixels(type, count);
+  std::memset(pixels.bytes().data(), 'A', pixels.bytes().size());
+  return pixels;
+}
+
+Volume plain_volume(int slices) {
+  return {Grid::centred({6, 4, slices}, {1, 2, 3}),
+          plain_pixels(PixelType::float32, std::size_t{24} * slices)};
+}
+
+template <typename... Values>
+std::string packed(const Values&... values) {
+  return (std::string(reinterpret_cast<const char*>(&values), sizeof values) + ...);
+}
+
+/// The files of our own writers, and of libtiff and libpng.
+void add_written(Seeds& seeds, const Path& folder) {
+  const auto add = [&](const char* file, const auto& write) {
+    write(folder / file);
+    seeds.push_back({file, read_whole_file(folder / file)});
+  };
+  for (const char* file :
+       {"input.mha", "input.nrrd", "input.nii", "input.nii.gz", "input.npy", "input.tif"}) {
+    add(file, [](const Path& path) { write_volume(path, plain_volume(2)); });
+    add(file, [](const Path& path) {
+      write_volume(path, plain_volume(1), {PixelType::uint8, {{0, 50}}});
+    });
+  }
+  for (const char* file : {"input.jpg", "input.pnm", "input.png", "input.tif"}) {
+    for (const int channels : {1, 3}) {
+      const Image image{4, 2, plain_pixels(PixelType::uint8, std::size_t{8} * channels), channels};
+      add(file, [&](const Path& path) { write_image(path, image); });
+    }
+  }
+  for (const test::TiffStyle& style :
+       std::initializer_list<test::TiffStyle>{{"wb8", COMPRESSION_LZW, true, 3, true, 1},
+                                              {"w", COMPRESSION_ADOBE_DEFLATE, false, 2, false, 1},
+                                              {"w", COMPRESSION_PACKBITS, false, 1, false, 2,
+                                               "ImageJ=1\nimages=2\nunit=um\nyunit=nm\n"},
+                                              {"w", COMPRESSION_NONE, false, 1, false, 1,
+                                               R"({"shape": [1, 19, 21], "truncated": true})"}}) {
+    add("input.tif", [&](const Path& path) { test::write_tiff<std::uint8_t>(path, style); });
+  }
+  add("input.png", [](const Path& path) { test::write_png(path, PNG_COLOR_TYPE_GA, 16, true); });
+  add("input.png", [](const Path& path) { test::write_png(path, PNG_COLOR_TYPE_GRAY, 2, false); });
+  const Mesh mesh{.vertices = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}},
+                  .normals = {{0, 0, 1}, {0, 0, 1}, {0, 0, 1}},
+                  .triangles = {{0, 1, 2}}};
+  for (const char* file : {"input.obj", "input.ply", "input.stl"}) {
+    add(file, [&](const Path& path) { write_mesh(path, mesh); });
+  }
+}
+
+/// A scan file for each key and each kind of value that the key takes.
+void add_scan_files(Seeds& seeds, const Path& folder) {
+  const ScanSettings circle{.files = folder / "views.npy",
+                            .source_to_axis = 100,
+                            .source_to_detector = 200,
+                            .pixel = std::array{1.0, 1.0}};
+  for (const ScanKey& key : scan_keys()) {
+    for (const char* value :
+         {"4", "0.5", "1 2", "1 2 3", "1 1 2 2", "auto", "true", "hann", "uint16"}) {
+      ScanSettings settings = circle;
+      try {
+        set_scan_key(settings, key.name, value);
+      } catch (const Error&) {
+        continue;
+      }
+      seeds.push_back({"input.toml", to_toml(settings, folder) + "[record]\nformat = 1\n"});
+      break;
+    }
+  }
+}
+
+}  // namespace
+
+void write_neighbours(const Path& folder) {
+  write_volume(folder / "views.npy", plain_volume(4));
+  write_volume(folder / "flat.npy", plain_volume(1));
+  replace_file(folder / "data.bin", "abcdefgh");
+  replace_file(folder / "input.ang", "Proj Angle(deg)\n1: 5\n2: 95\n3: 185\n4: 275\n");
+}
+
+std::vector<Seed> make_seeds(const Path& folder) {
+  using namespace std::string_literals;
+  const std::string mha = "NDims = 2\nDimSize = 2 2\nElementType = MET_SHORT\nElementSize = 1 -2\n";
+  const std::string nrrd =
+      "NRRD0005\ntype: short\ndimension: 2\nsizes: 2 2\nendian: big\nspacings: 1 2\n"
+      "units: \"um\" \"cm\"\n";
+  const std::string view =
+      packed(std::array<double, 12>{1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1}, 1.F, 2.F, 3.F);
+  std::string rtk = test::rtk;
+  rtk.insert(rtk.rfind("</"), "<Projection><Angle>180</Angle></Projection><Projection/>");
+  std::string vectors;
+  std::string matrices;
+  for (int i = 0; i < 4; ++i) {
+    vectors += fmt::format("{0} {0} -100 0 0 100 0 1 0 0 0 0 -1\n", i);
+    matrices += fmt::format("200,2.5,0,{}\n0,1.5,-200,150\n0,1,0,100\n\n", 250 + i);
+  }
+  Seeds seeds{
+      {"input.mha",
+       mha + "CompressedData = True\nElementDataFile = LOCAL\n" + test::deflated("abcdefgh")},
+      {"input.mhd", mha + "HeaderSize = -1\nElementDataFile = data.bin\n"},
+      {"input.nrrd", nrrd + "encoding: gzip\nbyte skip: 1\n\n" + test::deflated("_abcdefgh")},
+      {"input.nhdr", nrrd + "encoding: raw\ndata file: data.bin\n"},
+      {"input.raw", packed(1, 2, 1, 0, 7, 1.0, 2.0, 3.0)},
+      {"input.pnm", "P1\n# remark\n3 2\n101 010\n"},
+      {"input.pnm", "P3 1 2 4095 7 7 7 300 300 300\n"},
+      {"input.pnm", "P4 9 1\nab"},
+      {"input.pnm", "Pf 1 2 -1.0\nabcdefgh"},
+      {"input.xtekct", test::nikon},
+      {"input.log", test::bruker},
+      {"input.pca", test::waygate},
+      {"input.xml", rtk},
+      {"angles.txt", "index;angle (deg)\r\n0;0,5\r\n1;90\r\n2;180\xC2\xB0\r\n3;270 # last\r\n"},
+      {"angles.txt", "\xFF\xFE"s + "0\0 \0001\0 \0002\0 \0003\0"s},
+      {"vectors.txt", vectors},
+      {"matrices.txt", matrices},
+      {"segments.txt", "x0,y0,z0,x1,y1,z1\n1,2,3,4,5,-6 # remark\n"},
+      {"input.rct", packed(2, 3, 1, 1, 1.F, 0.F) + view},
+      {"input.rct", packed(3, 1, 1, 1.F, 0.F) + view},
+      {"config.toml",
+       "[device]\nplatform = 'P'\nname = \"\"\"D\"\"\"\ntype = \"gpu\"\nindex = 0\n"},
+      {"tuning.json", R"({"format":1,"devices":{"P / D":{"a":{"kernel":"k","values":{"b":1}}}}})"},
+      {"pattern.txt", "p[!a-c]*_%04d.t?f\npd_0001.tif\n"},
+      {"pattern.txt", "s1.tif\ns02.tif\ns4.tif\n"},
+      {"chain.txt", "mask:file=a\n1 2 1\n2,4,2 # remark\n1 2 1\n"},
+      {"chain.txt", "gaussian:sigma=1.5,repeat=2 sobel:threshold=9 histogram:bins=4 statistics integral"},
+      {"frames.txt", "640x480 rgb24"},
+      {"resume.txt", "format = 1\ninput a.tif\t= 9 bytes\nsize\t= 4\n"},
+  };
+  for (const auto& test : reference::case_for_each_kernel()) seeds.push_back({"chain.txt", test.step});
+  add_written(seeds, folder);
+  add_scan_files(seeds, folder);
+  return seeds;
+}
+
+}  // namespace conecl::fuzz
