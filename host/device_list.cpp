@@ -1,6 +1,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <mutex>
 
 #include "host/opencl.hpp"
@@ -58,6 +59,19 @@ DeviceInfo describe(const cl::Device& device, int index) {
   };
 }
 
+// The least that a GPU in use today offers. Plans are made from the DeviceInfo alone.
+void pretend_weak_gpu(DeviceInfo& info) {
+  info.name += " (as a weak GPU)";
+  info.type = DeviceType::gpu;
+  info.discrete = true;
+  info.float_lanes = 1;
+  info.max_group_size = std::min(info.max_group_size, 256);
+  info.max_buffer = std::min<std::uint64_t>(info.max_buffer, 128 << 20);
+  info.local_memory = std::min<std::uint64_t>(info.local_memory, 16 << 10);
+  info.images = false;
+  info.nvidia_generation = 0;
+}
+
 bool nvidia_library_installed() {
   // Left loaded: the driver's libraries do not survive being unloaded.
   return dlopen("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_LOCAL) != nullptr;
@@ -82,9 +96,11 @@ std::vector<cl::Device> opencl_devices() {
 }
 
 std::vector<DeviceInfo> list_devices() {
+  const char* const weak = std::getenv("CONECL_WEAK_DEVICE");
   std::vector<DeviceInfo> devices;
   for (const cl::Device& device : opencl_devices()) {
     devices.push_back(describe(device, static_cast<int>(devices.size())));
+    if (weak != nullptr && std::string_view(weak) == "1") pretend_weak_gpu(devices.back());
   }
   return devices;
 }

@@ -2,6 +2,7 @@
 
 #include "host/fail.hpp"
 #include "host/integers.hpp"
+#include "host/kernel_log.hpp"
 
 namespace conecl {
 
@@ -30,6 +31,7 @@ cl::Event Launcher::enqueue(const Launch& launch, cl_uint arguments) {
         doing_);
   // Another queue may wait for this event, which never comes while the launch is held back.
   check(queue_.flush(), doing_);
+  if (KernelLog::lives()) KernelLog::note_launched(kernel_.getInfo<CL_KERNEL_FUNCTION_NAME>());
   return done;
 }
 

@@ -4,6 +4,7 @@
 
 #include "host/fail.hpp"
 #include "host/integers.hpp"
+#include "host/kernel_log.hpp"
 #include "host/quirks.hpp"
 #include "host/text.hpp"
 #include "host/user_files.hpp"
@@ -71,6 +72,7 @@ Launcher Runtime::kernel(std::string_view file, const std::string& name, const D
     if (!lock.owns_lock()) lock.lock();
     programs_.emplace(key, std::move(program));
   }
+  KernelLog::note_made(file, name);
   return {programs_.at(key), name, compute_queue_};
 }
 

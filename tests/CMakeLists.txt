@@ -1,14 +1,13 @@
 find_package(doctest REQUIRED)
 
-file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.cpp reference/*.cpp)
-list(FILTER support_sources EXCLUDE REGEX "${left_out}")
+file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(conecl_test_support STATIC ${support_sources})
 conecl_build_by_folder(conecl_test_support)
 # It holds doctest itself.
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(conecl_test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(conecl_test_support PUBLIC
-  conecl_reconstruction conecl_opencl doctest::doctest fmt::fmt)
+  conecl_reference conecl_opencl doctest::doctest fmt::fmt)
 target_compile_definitions(conecl_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
 # Tests keep their compiled kernels in the build tree and never see the user's config.
@@ -40,6 +39,7 @@ endfunction()
 # Oclgrind runs a suite's cases that are marked TEST_SUITE("small"), looking for races and bad
 # accesses. It reports these on standard error and leaves the exit status alone.
 find_program(OCLGRIND oclgrind)
+set(oclgrind_faults "Invalid |data race|divergence|Oclgrind - |FATAL")
 function(conecl_add_oclgrind_run folder)
   if(NOT OCLGRIND)
     message(STATUS "Oclgrind is not installed, so ${folder}.oclgrind is left out")
@@ -50,7 +50,7 @@ function(conecl_add_oclgrind_run folder)
     $<TARGET_FILE:${folder}_tests> --test-suite=small)
   set_tests_properties(${folder}.oclgrind PROPERTIES
     ENVIRONMENT "${test_environment};CONECL_DEVICE=auto"
-    FAIL_REGULAR_EXPRESSION "Invalid |data race|divergence|Oclgrind - |FATAL|test cases: +0 ")
+    FAIL_REGULAR_EXPRESSION "${oclgrind_faults}|test cases: +0 ")
 endfunction()
 
 conecl_add_suite(host)
@@ -66,5 +66,16 @@ endif()
 conecl_add_suite(bench conecl_bench nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 add_dependencies(bench_tests conecl conecl_rabbitct)
 
+set_property(TEST bench.selftest APPEND PROPERTY ENVIRONMENT CONECL_KERNEL_CACHE=off)
+
 conecl_add_oclgrind_run(host)
 conecl_add_oclgrind_run(reconstruction)
+
+# Every kernel on a weak GPU. Oclgrind also enforces the limits that the library is told of.
+if(OCLGRIND)
+  add_test(NAME selftest.weak_gpu COMMAND ${OCLGRIND} --data-races --check-api --max-wgsize 256
+    --local-mem-size 16384 $<TARGET_FILE:conecl> selftest --device auto)
+  set_tests_properties(selftest.weak_gpu PROPERTIES
+    ENVIRONMENT "${test_environment};CONECL_WEAK_DEVICE=1"
+    FAIL_REGULAR_EXPRESSION "${oclgrind_faults}")
+endif()

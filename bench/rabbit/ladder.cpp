@@ -48,6 +48,20 @@ cl_float4 to_float4(const MatrixRow& row) {
            static_cast<float>(row.slope.z), static_cast<float>(row.constant)}};
 }
 
+// Starts from one view, which also warms up, and grows toward as many as the time allows.
+Measurement within_time(const Rung& rung, const DataSet& data, double seconds) {
+  const int all = static_cast<int>(data.geometry.views.size());
+  Measurement result = rung(with_views(data, 1));
+  do {
+    const double affordable = result.views * seconds / result.seconds;
+    const int views = static_cast<int>(std::clamp<double>(affordable, result.views, all));
+    result = views == all ? rung(data) : rung(with_views(data, views));
+  } while (result.views < all && result.seconds < seconds / 2);
+  return result;
+}
+
+}  // namespace
+
 Measurement naive_opencl(Runtime& runtime, const DataSet& data, std::span<float> volume) {
   const VoxelGeometry& geometry = data.geometry;
   const cl::CommandQueue& queue = runtime.compute_queue();
@@ -76,20 +90,6 @@ Measurement naive_opencl(Runtime& runtime, const DataSet& data, std::span<float>
   return finish_rung(data, volume, seconds, with_transfers,
                      "one voxel a work-item, one view a launch");
 }
-
-// Starts from one view, which also warms up, and grows toward as many as the time allows.
-Measurement within_time(const Rung& rung, const DataSet& data, double seconds) {
-  const int all = static_cast<int>(data.geometry.views.size());
-  Measurement result = rung(with_views(data, 1));
-  do {
-    const double affordable = result.views * seconds / result.seconds;
-    const int views = static_cast<int>(std::clamp<double>(affordable, result.views, all));
-    result = views == all ? rung(data) : rung(with_views(data, views));
-  } while (result.views < all && result.seconds < seconds / 2);
-  return result;
-}
-
-}  // namespace
 
 std::vector<Measurement> climb_ladder(const Device& device, const DataSet& data,
                                       const KernelShape& best, double seconds_a_rung,

@@ -26,6 +26,9 @@ struct Measurement {
 Measurement measure_kernel(const Device& device, const DataSet& data, const KernelShape& shape,
                            int repeats, std::span<float> volume);
 
+/// The same for the ladder's simplest kernel, which takes only cubes.
+Measurement naive_opencl(Runtime& runtime, const DataSet& data, std::span<float> volume);
+
 /// Scalar, OpenMP, naive OpenCL, coalesced, texture, and `best`. A rung that would take more than
 /// `seconds_a_rung` runs fewer views; one that the device cannot run is left out with a note.
 std::vector<Measurement> climb_ladder(const Device& device, const DataSet& data,

@@ -27,6 +27,7 @@ void declare_commands(Command& program) {
   add_bench_lines(bench);
   add_bench_compare(bench);
   add_tune(program);
+  add_selftest(program);
   add_completion(program);
   add_reference(program);
 }

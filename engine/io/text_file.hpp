@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "host/text.hpp"
 #include "engine/io/limits.hpp"
+#include "host/text.hpp"
 
 namespace conecl {
 

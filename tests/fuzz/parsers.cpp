@@ -8,12 +8,12 @@
 #include <conecl/segment_io.hpp>
 
 #include "bench/rabbit/data_set.hpp"
+#include "engine/io/draft/resume_record.hpp"
 #include "engine/io/file_pattern.hpp"
 #include "engine/io/formats/formats.hpp"
+#include "engine/io/frame_pipe.hpp"
 #include "engine/io/text_file.hpp"
 #include "host/tuning_file.hpp"
-#include "engine/io/frame_pipe.hpp"
-#include "engine/io/draft/resume_record.hpp"
 
 namespace conecl::fuzz {
 namespace {
@@ -97,13 +97,15 @@ void tuning(const Path& file) {
 void chain(const Path& file) {
   const std::string text = read_text_file(file);
   const std::size_t end = std::min(text.find('\n'), text.size());
-  const FilterChain steps(text.substr(0, end), [&](const std::string&) { return text.substr(end); });
+  const FilterChain steps(text.substr(0, end),
+                          [&](const std::string&) { return text.substr(end); });
   steps.output_format({37, 21, 3});
 }
 
 void frame_format(const Path& file) {
   const std::string text = read_text_file(file);
-  if (const auto words = split_words(text); words.size() == 2) parse_frame_format(words[0], words[1]);
+  if (const auto words = split_words(text); words.size() == 2)
+    parse_frame_format(words[0], words[1]);
 }
 
 void resume(const Path& file) {
@@ -125,7 +127,7 @@ const std::vector<Parser> all_parsers{
     {"input.png", image},
     {"input.jpg", image},
     {"input.pnm", image},
-    {"input.toml", scan},
+    {"input.toml", scan, true},
     {"input.xtekct", scan, true},
     {"input.log", scan, true},
     {"input.pca", scan},

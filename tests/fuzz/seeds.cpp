@@ -146,11 +146,13 @@ std::vector<Seed> make_seeds(const Path& folder) {
       {"pattern.txt", "p[!a-c]*_%04d.t?f\npd_0001.tif\n"},
       {"pattern.txt", "s1.tif\ns02.tif\ns4.tif\n"},
       {"chain.txt", "mask:file=a\n1 2 1\n2,4,2 # remark\n1 2 1\n"},
-      {"chain.txt", "gaussian:sigma=1.5,repeat=2 sobel:threshold=9 histogram:bins=4 statistics integral"},
+      {"chain.txt",
+       "gaussian:sigma=1.5,repeat=2 sobel:threshold=9 histogram:bins=4 statistics integral"},
       {"frames.txt", "640x480 rgb24"},
       {"resume.txt", "format = 1\ninput a.tif\t= 9 bytes\nsize\t= 4\n"},
   };
-  for (const auto& test : reference::case_for_each_kernel()) seeds.push_back({"chain.txt", test.step});
+  for (const auto& test : reference::case_for_each_kernel())
+    seeds.push_back({"chain.txt", test.step});
   add_written(seeds, folder);
   add_scan_files(seeds, folder);
   return seeds;

@@ -1,0 +1,156 @@
+#include <fmt/core.h>
+
+#include <conecl/error.hpp>
+#include <conecl/fdk.hpp>
+#include <conecl/phantom.hpp>
+
+#include "bench/rabbit/device_volume.hpp"
+#include "bench/rabbit/measure.hpp"
+#include "bench/selftest/checks.hpp"
+#include "host/vector_width.hpp"
+#include "reconstruction/ct/line_integrals.hpp"
+#include "reconstruction/ct/window_sums.hpp"
+#include "tests/reference/fdk_reference.hpp"
+
+namespace conecl::selftest {
+namespace {
+
+constexpr StackShape small_stack{3, 37, 6};
+
+std::vector<float> jumbled_values(std::size_t count) {
+  std::vector<float> values(count);
+  for (std::size_t i = 0; i < count; ++i) values[i] = 0.5 + 0.5 * std::sin(0.37 * i * i);
+  return values;
+}
+
+/// Noisy views on a detector that the volume overhangs.
+bench::DataSet small_data_set(bool tilted, bench::Border border) {
+  const bench::StandardScan scan{"", 17, 5, 27, 21, 13, 200};
+  bench::DataSet data = bench::stand_in(make_geometry(scan, tilted), bench::cube(scan.size));
+  data.border = border;
+  return data;
+}
+
+Check backprojection(Kernel kernel, bool tilted, bench::Border border = bench::Border::floor) {
+  const auto error = [=](const Device& device) {
+    const bench::DataSet data = small_data_set(tilted, border);
+    KernelShape shape;
+    try {
+      shape = choose_kernel(device.info(), kernel, data.geometry, {});
+    } catch (const Error& refusal) {
+      if (kernel == Kernel::automatic) throw;
+      throw Unsupported{refusal.what()};
+    }
+    std::vector<float> volume(bench::cube(data.geometry.size[0]).voxels(), NAN);
+    bench::DeviceVolume on_device(device.runtime(), shape, data.geometry, data.border);
+    for (const ViewBatch& batch : on_device.upload_all(data)) on_device.add(batch);
+    on_device.download(volume);
+    return bench::ExactSample(data).check(volume).relative_rms;
+  };
+  // Texture units keep 8 bits of a position, and the automatic choice may use them.
+  const bool exact =
+      kernel == Kernel::coalesced || kernel == Kernel::cpu || kernel == Kernel::local;
+  const std::string_view detail = border == bench::Border::truncate ? "RabbitCT border"
+                                  : tilted                          ? "tilted"
+                                                                    : "upright";
+  return {fmt::format("backproject {}, {}", to_string(kernel), detail), exact ? 2e-5 : 2e-3, error};
+}
+
+double naive_error(const Device& device) {
+  const bench::DataSet data = small_data_set(true, bench::Border::floor);
+  std::vector<float> volume(bench::cube(data.geometry.size[0]).voxels(), NAN);
+  return naive_opencl(device.runtime(), data, volume).accuracy.relative_rms;
+}
+
+double textbook_fdk_error(const Device& device) {
+  const Geometry geometry =
+      make_geometry({100, 180, {2, 1.3}, even_angles(9, -360, 7), 0.7, 0.4, 1}, 29, 5);
+  const Grid grid = Grid::centred({9, 7, 3}, {2, 2.5, 1}, {1, -2, 0.2});
+  const StackShape shape{9, geometry.columns, geometry.rows};
+  const std::vector<float> views = jumbled_values(shape.view_pixels() * shape.views);
+  const Volume volume =
+      fdk(device, MemorySource(std::as_bytes(std::span(views)), shape), geometry, grid,
+          {.normalisation = {ProjectionKind::line_integral},
+           .weighting = {.extend_edges = Choice::off}});
+  return worst_error(volume.voxels.as<float>(), reference::fdk(views, geometry, grid));
+}
+
+/// A cylinder that is wider than the detector, over a short arc.
+double weighted_fdk_error(const Device& device) {
+  const Geometry geometry = make_geometry({300, 600, {2, 2}, even_angles(24, 200)}, 21, 3);
+  const Grid grid = Grid::centred({5, 5, 1}, {2, 2, 1});
+  const Volume volume =
+      fdk(device, *project({{{}, {15, 15, 1e3}, 0.02}}, geometry), geometry, grid);
+  return worst_error(volume.voxels.as<float>(), std::vector(grid.voxels(), 0.02));
+}
+
+/// Each column has one value, so a repair and a median both give back the pixel that was spoilt.
+double corrections_error(const Device& device) {
+  const auto [views, columns, rows, type] = small_stack;
+  std::vector<float> raw;
+  for (int i = 0; i < views * rows * columns; ++i)
+    raw.push_back(1000 * std::exp(-0.02 * (i % columns)));
+  raw[2 * columns + 9] = 0;
+  raw[9 * columns + 20] = 1;
+  const Preparation steps{.normalisation = {ProjectionKind::intensity, 1000},
+                          .outlier_threshold = 0.4,
+                          .view_offsets = {0.1F, -0.2F, 0.3F},
+                          .beam_hardening = {1.1, 0.3},
+                          .region = {1, 0, 36, 6},
+                          .bin = 3};
+  std::vector<double> expected(72);
+  for (std::size_t i = 0; i < 3 * expected.size(); ++i) {
+    const double p = 0.02 * (1 + i % 36) - steps.view_offsets[i / 72];
+    expected[i / 3] += (1.1 * p + 0.3 * p * p) / 3;
+  }
+  const MemorySource source(std::as_bytes(std::span(raw)), small_stack);
+  std::vector<float> found;
+  StageClock clock;
+  LineIntegrals(device.runtime(), source, steps, clock)
+      .stream({{0, 2}, views}, [&](const cl::Buffer& images, Range /*views*/) {
+        found = device.runtime().download<float>(images, expected.size());
+      });
+  return worst_error(found, expected);
+}
+
+double survey_error(const Device& device) {
+  Runtime& runtime = device.runtime();
+  const std::size_t pixels = small_stack.view_pixels();
+  const std::vector<float> values = jumbled_values(3 * pixels);
+  const std::vector<float> weights{0.5, 0.2, 0.3};
+  std::vector<double> view_means(3);
+  std::vector<double> pixel_means(pixels);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    view_means[i / pixels] += values[i] / pixels;
+    pixel_means[i % pixels] += values[i] * weights[i / pixels];
+  }
+  const cl::Buffer images = runtime.upload(values);
+  WindowSums sums(runtime, small_stack, 3, Windows::boxes(small_stack.columns, 1),
+                  Windows::boxes(small_stack.rows, 1));
+  sums.add(images, {0, 3});
+  const cl::Buffer mean = runtime.zeroed_buffer(pixels * sizeof(float));
+  runtime.kernel("ct/survey.cl", "add_views")(
+      {.items = {pixels, 1, 1}, .group = {row_group(device.info()), 1, 1}}, images,
+      static_cast<int>(pixels), 3, runtime.upload(weights), 0, mean);
+  return std::max(worst_error(sums.download(), view_means),
+                  worst_error(runtime.download<float>(mean, pixels), pixel_means));
+}
+
+}  // namespace
+
+std::vector<Check> ct_checks() {
+  return {{"logarithm, repair and corrections", 1e-5, corrections_error},
+          {"means for drift and rings", 1e-5, survey_error},
+          {"fdk, full turn", 5e-3, textbook_fdk_error},
+          {"fdk, short and truncated", 0.05, weighted_fdk_error},
+          backprojection(Kernel::automatic, true),
+          backprojection(Kernel::coalesced, true),
+          backprojection(Kernel::coalesced, true, bench::Border::truncate),
+          backprojection(Kernel::cpu, true),
+          backprojection(Kernel::texture, true),
+          backprojection(Kernel::local, false),
+          backprojection(Kernel::hybrid, true),
+          {"backproject naive", 2e-5, naive_error}};
+}
+
+}  // namespace conecl::selftest

@@ -1,0 +1,90 @@
+// Meshes and lines, and the scan that they are built on.
+
+#include <numeric>
+
+#include "bench/lines/plain_chain.hpp"
+#include "bench/mesh/plain_marching_cubes.hpp"
+#include "bench/selftest/checks.hpp"
+#include "host/primitives.hpp"
+
+namespace conecl::selftest {
+namespace {
+
+double prefix_sum_error(const Device& device) {
+  Runtime& runtime = device.runtime();
+  std::vector<cl_uint> counts(1001);
+  for (std::size_t i = 0; i < counts.size(); ++i) counts[i] = i * i % 97;
+  std::vector<cl_uint> expected(counts.size());
+  std::exclusive_scan(counts.begin(), counts.end(), expected.begin(), 0U);
+  const cl::Buffer input = runtime.upload(counts);
+  const cl::Buffer sums = runtime.buffer(counts.size() * sizeof(cl_uint));
+  exclusive_scan(runtime, input, sums, counts.size());
+  return worst_error(runtime.download<cl_uint>(sums, counts.size()), expected);
+}
+
+/// For each triangle, its middle and mean normal along a slant; sorted, as the order is free.
+std::vector<double> triangle_marks(const Mesh& mesh) {
+  std::vector<double> marks;
+  for (const Mesh::Triangle& triangle : mesh.triangles) {
+    Vec3 sum = area_vector(mesh, triangle);
+    for (const std::uint32_t vertex : triangle) {
+      sum = sum + to_vec3(mesh.vertices.at(vertex)) + to_vec3(mesh.normals.at(vertex));
+    }
+    marks.push_back(dot(sum, {1, 0.618, 0.414}));
+    if (std::isnan(marks.back())) return {};
+  }
+  std::ranges::sort(marks);
+  return marks;
+}
+
+/// The voxels are near 0 or near 1, so that the automatic level must fall between the two.
+double surface_error(const Device& device) {
+  const Grid grid = Grid::centred({35, 7, 5}, {1, 1.5, 2});
+  Volume volume{grid, Pixels(PixelType::float32, grid.voxels())};
+  const std::span<float> voxels = volume.voxels.as<float>();
+  for (std::size_t i = 0; i < voxels.size(); ++i) {
+    voxels[i] = (std::sin(0.37 * i * i) > 0 ? 1 : 0) + 0.1 * std::sin(1.3 * i);
+  }
+  const Surface surface = extract_surface(device, volume);
+  if (!(surface.level > 0.1 && surface.level < 0.9)) return all_wrong;
+  return worst_error(triangle_marks(surface.mesh),
+                     triangle_marks(bench::PlainMarchingCubes(voxels, grid, surface.level).run()));
+}
+
+/// The neighbours of a tetrahedron's corner have their mean at a third of it, on the other side.
+double smoothing_error(const Device& device) {
+  Mesh mesh{.vertices = {{3, 6, 9}, {3, -6, -9}, {-3, 6, -9}, {-3, -6, 9}},
+            .triangles = {{0, 1, 2}, {0, 3, 1}, {0, 2, 3}, {1, 3, 2}}};
+  smooth(device, mesh, {Smoothing::laplacian, 1, 0.5});
+  std::vector<float> found;
+  for (const Mesh::Point& point : mesh.vertices)
+    found.insert(found.end(), point.begin(), point.end());
+  return worst_error(found, std::array{1, 2, 3, 1, -2, -3, -1, 2, -3, -1, -2, 3});
+}
+
+double lines_error(const Device& device) {
+  const Grid grid{{13, 11, 7}};
+  std::vector<Segment> segments;
+  std::vector<VoxelIndex> chained;
+  std::vector<int> drawn(grid.voxels());
+  for (int i = 0; i < 9; ++i) {
+    segments.push_back({{i, 5 * i % 11, 3 * i % 7}, {12 - i * i % 13, 7 * i % 11, 6 - i % 7}});
+    bench::walk_plainly(segments.back(), [&](const VoxelIndex& voxel) {
+      chained.push_back(voxel);
+      drawn[(voxel[2] * grid.size[1] + voxel[1]) * grid.size[0] + voxel[0]] = 1;
+    });
+  }
+  if (trace_chains(device, segments, grid).voxels != chained) return all_wrong;
+  return worst_error(voxelise(device, segments, grid).voxels.to_float(), drawn);
+}
+
+}  // namespace
+
+std::vector<Check> shape_checks() {
+  return {{"prefix sums", 0, prefix_sum_error},
+          {"level and marching cubes", 1e-4, surface_error},
+          {"mesh smoothing", 1e-6, smoothing_error},
+          {"lines", 0, lines_error}};
+}
+
+}  // namespace conecl::selftest

@@ -1,0 +1,91 @@
+#include "bench/selftest/selftest.hpp"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "host/program.hpp"
+#include "host/text.hpp"
+#include "kernels_cl/embedded.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/device.hpp"
+#include "tests/support/program.hpp"
+
+namespace conecl::test {
+namespace {
+
+using Status = selftest::Outcome::Status;
+
+std::vector<std::string> kernels_defined_in(std::string_view source) {
+  std::vector<std::string> names;
+  bool in_declaration = false;
+  for (const std::string_view line : split_lines(source)) {
+    const std::vector<std::string_view> words = split_words(line.substr(0, line.find("//")), " (");
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      if (words[i] == "kernel" || words[i] == "__kernel") in_declaration = true;
+      if (in_declaration && i > 0 && words[i - 1] == "void") {
+        names.emplace_back(words[i]);
+        in_declaration = false;
+      }
+    }
+  }
+  return names;
+}
+
+TEST_CASE("the selftest passes, and leaves no embedded kernel out") {
+  std::set<std::string> launched;
+  for (const selftest::Check& check : selftest::all_checks()) {
+    const selftest::Outcome outcome = run(check, device());
+    CHECK_MESSAGE(outcome.status != Status::failed, check.name, ": ", outcome.error,
+                  outcome.message);
+    launched.insert(outcome.kernels.begin(), outcome.kernels.end());
+  }
+  int defined = 0;
+  for (const auto& embedded : embedded_kernel_files()) {
+    const std::string file(embedded.first);
+    for (const std::string& name : kernels_defined_in(embedded.second)) {
+      ++defined;
+      // It counts if it ran from its own file or from one that includes that.
+      const auto is_this = [&](const std::string& entry) {
+        return entry.ends_with(':' + name) &&
+               kernel_source(entry.substr(0, entry.find(':'))).find('"' + file + '"') !=
+                   std::string::npos;
+      };
+      CHECK_MESSAGE(std::ranges::any_of(launched, is_this), "no check runs ", name, " of ", file);
+    }
+  }
+  CHECK(defined > 40);
+}
+
+TEST_CASE("conecl selftest prints a line for each check, or JSON") {
+  const ScratchFolder folder;
+  const Outcome text = run_conecl(folder, "selftest --only lines");
+  CHECK(text.status == 0);
+  check_mentions(text.out, "passed  lines", "1 passed, 0 failed");
+  const auto json = nlohmann::json::parse(
+      run_conecl(folder, "selftest --json --only 'backproject texture'", "CONECL_WEAK_DEVICE=1")
+          .out);
+  CHECK(json["skipped"] == 1);
+  check_mentions(json["checks"][0]["message"].get<std::string>(), "no images");
+  CHECK(run_conecl(folder, "selftest --only nothing").status == 2);
+  if (!device().info().platform.starts_with("Portable")) return;
+  // PoCL can be made to lose a kernel.
+  const Outcome broken = run_conecl(folder, "selftest --only means",
+                                    "XDG_CACHE_HOME=$PWD POCL_EXTRA_BUILD_FLAGS=-Dadd_views=lost");
+  CHECK(broken.status == 1);
+  check_mentions(broken.out, "FAILED  means", "add_views");
+}
+
+TEST_CASE("a check fails on a large error, on NaN and on an exception") {
+  const auto status = [](const std::function<double(const Device&)>& error) {
+    return selftest::run({"", 1, error}, device()).status;
+  };
+  CHECK(status([](const Device&) { return 1; }) == Status::passed);
+  CHECK(status([](const Device&) { return 1.1; }) == Status::failed);
+  CHECK(status([](const Device&) { return NAN; }) == Status::failed);
+  CHECK(status([](const Device&) -> double { throw Error("lost"); }) == Status::failed);
+  CHECK(status([](const Device&) -> double { throw selftest::Unsupported{}; }) == Status::skipped);
+}
+
+}  // namespace
+}  // namespace conecl::test
