@@ -54,7 +54,10 @@ INLINE bool advance(Walk* w) {
   const cost best = lesser(lesser(lesser(x, y), lesser(z, xy)),
                            z + lesser(lesser(x + w->xz, y + w->yz), xy + w->xz + w->yz));
   if (best > NEVER / 2) return false;
-  const cost mx = -(-best >> 2 & 1), my = -(-best >> 1 & 1), mz = -(-best & 1);
+  // With these masks as negated bits, the walk never ends on Intel's CPU runtime.
+  const cost axes = -best;
+  const cost mx = axes & ALONG_X ? -1 : 0, my = axes & ALONG_Y ? -1 : 0,
+             mz = axes & ALONG_Z ? -1 : 0;
   w->x += w->step_x & mx;
   w->y += w->step_y & my;
   w->z += w->step_z & mz;
