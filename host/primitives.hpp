@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 
 #include "host/runtime.hpp"
 
@@ -10,8 +10,5 @@ namespace conecl {
 /// The two buffers must differ: Boost.Compute's scan in place is wrong on some devices.
 void exclusive_scan(Runtime& runtime, const cl::Buffer& counts, const cl::Buffer& sums,
                     std::size_t count);
-
-/// The total of 32-bit unsigned values, added in 64 bits. It waits for the device.
-std::uint64_t reduce_sum(Runtime& runtime, const cl::Buffer& counts, std::size_t count);
 
 }  // namespace conecl

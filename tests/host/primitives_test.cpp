@@ -9,7 +9,7 @@
 namespace conecl::test {
 namespace {
 
-void check_scan_and_sum(std::size_t count, cl_uint largest) {
+void check_scan(std::size_t count, cl_uint largest) {
   CAPTURE(count);
   std::mt19937 random(count);
   std::vector<cl_uint> values(count);
@@ -22,14 +22,13 @@ void check_scan_and_sum(std::size_t count, cl_uint largest) {
   std::vector<cl_uint> expected(count + 1, 0xdeadbeef);
   std::exclusive_scan(values.begin(), values.end(), expected.begin(), 0U);
   CHECK(runtime.download<cl_uint>(output, count + 1) == expected);
-  CHECK(reduce_sum(runtime, input, count) == std::accumulate(values.begin(), values.end(), 0ULL));
 }
 
-TEST_CASE("scan and sum of a few values" * doctest::test_suite("small")) {
-  for (const std::size_t count : {0, 1, 255, 257, 1000}) check_scan_and_sum(count, 100);
+TEST_CASE("a scan of a few values" * doctest::test_suite("small")) {
+  for (const std::size_t count : {0, 1, 255, 257, 1000}) check_scan(count, 100);
 }
 
-TEST_CASE("a long scan wraps, and its sum does not") { check_scan_and_sum(1000003, 1U << 31); }
+TEST_CASE("a long scan wraps") { check_scan(1000003, 1U << 31); }
 
 TEST_CASE("a scan in place is refused") {
   const cl::Buffer values = device().runtime().zeroed_buffer(16);

@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <cmath>
+#include <conecl/devices.hpp>
+#include <random>
+#include <thread>
+#include <utility>
+
+#include "host/host_memory.hpp"
+#include "host/in_order.hpp"
+#include "host/memory_budget.hpp"
+#include "host/run_together.hpp"
+#include "host/slice_dealer.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/files.hpp"
+
+namespace conecl::test {
+namespace {
+
+// The time that workers of these true speeds take when each must wait until the range before its
+// last is done, as with two slabs and a sink that takes them in order.
+double simulated_seconds(int slices, const std::vector<Pace>& paces,
+                         const std::vector<double>& speeds) {
+  SliceDealer dealer({7, slices}, paces);
+  std::vector<double> free_at(paces.size());
+  std::vector<double> delivered_at(paces.size());
+  std::vector<double> busy(paces.size());
+  double delivered = 0;
+  int next = 7;
+  for (auto soonest = free_at.begin(); *soonest < INFINITY;
+       soonest = std::ranges::min_element(free_at)) {
+    const std::size_t i = soonest - free_at.begin();
+    if (busy[i] > 0) dealer.report(i, busy[i], paces[i]);
+    const Range range = dealer.pull(i);
+    if (range.count == 0) {
+      *soonest = INFINITY;
+      continue;
+    }
+    CHECK(range.first == next);
+    CHECK(range.count <= paces[i].most);
+    next = range.end();
+    busy[i] = std::max(range.count, paces[i].least) / speeds[i];
+    delivered = std::max(delivered, *soonest + busy[i]);
+    *soonest = std::max(*soonest + busy[i], std::exchange(delivered_at[i], delivered));
+  }
+  CHECK(next == 7 + slices);
+  return delivered;
+}
+
+TEST_CASE("unequal workers help, and a hopeless one does not hold up the rest") {
+  const Pace even{96, 8};
+  CHECK(simulated_seconds(2048, {even, even}, {100, 100}) < 1.1 * 2048 / 200);
+  CHECK(simulated_seconds(2048, {even, even}, {100, 25}) < 1.15 * 2048 / 125);
+  CHECK(simulated_seconds(2048, {even, {96, 32, 0.02}}, {100, 1}) < 1.01 * 2048 / 100);
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 200; ++trial) {
+    std::vector<Pace> paces(1 + random() % 4);
+    std::vector<double> speeds;
+    for (Pace& pace : paces) {
+      pace = {1 + static_cast<int>(random() % 90), 1 << random() % 6, 1.0 + random() % 50};
+      speeds.push_back(1.0 + random() % 50);
+    }
+    simulated_seconds(1 + random() % 300, paces, speeds);
+  }
+}
+
+TEST_CASE("parts are delivered in order, and a failure releases those that wait") {
+  for (const std::uint64_t room : {0, 2, 100}) {
+    for (const int failing : {-1, 20}) {
+      InOrder order(0, room);
+      std::vector<int> delivered;
+      const auto caller = std::this_thread::get_id();
+      int notes = 0;
+      const auto work = [&](std::size_t worker, const Observer& observer) {
+        observer.note("starting");
+        for (int part = static_cast<int>(worker); part < 60; part += 3) {
+          if (part == failing) throw Error("broken");
+          order.submit({part, 1}, 1, [&, part] { delivered.push_back(part); });
+        }
+      };
+      const Observer listener{
+          .on_note = [&](const std::string&) { notes += std::this_thread::get_id() == caller; }};
+      const std::string error = error_of([&] {
+        run_together(
+            3, work, [&](const std::exception_ptr& why) { order.abandon(why); }, listener);
+      });
+      CHECK(error == (failing < 0 ? "no error" : "broken"));
+      CHECK(std::ranges::is_sorted(delivered));
+      CHECK((failing < 0 ? delivered.size() == 60 && notes == 3 : delivered.size() <= 20));
+    }
+  }
+}
+
+TEST_CASE("several devices are chosen by all, or by a list") {
+  const std::vector<DeviceInfo> machine{
+      {.index = 0, .platform = "PoCL", .name = "Xeon"},
+      {.index = 1, .platform = "Intel", .name = "Xeon"},
+      {.index = 2, .platform = "AMD", .name = "Radeon (gfx, 8G)", .type = DeviceType::gpu}};
+  const auto chosen = [&](std::string_view choice) {
+    std::string indices;
+    for (const DeviceInfo& device : choose_devices(machine, configured_device(choice)))
+      indices += std::to_string(device.index);
+    return indices;
+  };
+  CHECK(chosen("all") == "02");
+  CHECK(chosen("gpu, 1") == "21");
+  CHECK(chosen("gfx, 8G") == "2");
+  CHECK(choose_device(machine, configured_device("0,2")).index == 2);
+  check_mentions(error_of([&] { chosen("0,7"); }), "'7' in --device 0,7", "2: Radeon");
+  check_mentions(error_of([&] { chosen("2,gpu"); }), "device 2 twice");
+  check_mentions(error_of([&] { chosen("0,"); }), "between each two commas");
+}
+
+TEST_CASE("the limit of a control group is the lowest on its path") {
+  const ScratchFolder root;
+  CHECK(!control_group_limit(root.path()));
+  for (const char* folder : {"proc/self", "sys/fs/cgroup/jobs/7", "sys/fs/cgroup/memory"})
+    create_directories(root / folder);
+  root.write("proc/self/cgroup", "0::/jobs/7\n");
+  root.write("sys/fs/cgroup/jobs/7/memory.max", "max\n");
+  CHECK(!control_group_limit(root.path()));
+  root.write("sys/fs/cgroup/jobs/memory.max", "5000\n");
+  CHECK(control_group_limit(root.path()) == 5000);
+  root.write("proc/self/cgroup", "3:cpu,cpuacct:/x\n2:memory:/docker/abc\n");
+  root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "4000\n");
+  CHECK(control_group_limit(root.path()) == 4000);
+}
+
+TEST_CASE("a driver that claims more than the host has is not believed") {
+  const DeviceInfo boastful{.memory = 64 * host_memory()};
+  CHECK(memory_budget(boastful, 0) <= host_memory() / 3);
+  CHECK(memory_budget(boastful, 0, 2) <= host_memory() / 6);
+  CHECK(memory_budget(boastful, 8 * host_memory()) < host_memory());
+  CHECK(memory_budget(boastful, 3000, 3) == 1000);
+}
+
+}  // namespace
+}  // namespace conecl::test

@@ -1,0 +1,107 @@
+// This file stands between the tests and the OpenCL loader, to fail as a full device does: when a
+// buffer is made or, as with drivers that allocate lazily, at a launch or a copy that uses it.
+
+#include <dlfcn.h>
+
+#include <atomic>
+
+#include "host/opencl.hpp"
+#include "tests/reconstruction/slabs/ball_job.hpp"
+
+namespace {
+
+std::atomic<int> calls_until_failure = -1;
+std::atomic<std::size_t> largest_allocation = SIZE_MAX;
+
+bool fails_now() { return calls_until_failure >= 0 && calls_until_failure-- == 0; }
+
+template <typename Function>
+Function* from_loader(Function* /*ours*/, const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): the names are OpenCL's.
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host_ptr,
+                      cl_int* errcode_ret) {
+  static auto* const real = from_loader(clCreateBuffer, "clCreateBuffer");
+  if (size <= largest_allocation && !fails_now())
+    return real(context, flags, size, host_ptr, errcode_ret);
+  *errcode_ret = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  return nullptr;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t* global_work_offset, const size_t* global_work_size,
+                              const size_t* local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event* event_wait_list, cl_event* event) {
+  static auto* const real = from_loader(clEnqueueNDRangeKernel, "clEnqueueNDRangeKernel");
+  if (fails_now()) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  return real(command_queue, kernel, work_dim, global_work_offset, global_work_size,
+              local_work_size, num_events_in_wait_list, event_wait_list, event);
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace conecl::test {
+namespace {
+
+// Runs the job once for each of about a dozen calls, spread over it, with that call failing.
+void fail_here_and_there(const std::function<void(const Observer&)>& job) {
+  constexpr int never = 1 << 30;
+  calls_until_failure = never;
+  job({});
+  const int calls = never - calls_until_failure;
+  for (int call = 0; call < calls; call += 1 + calls / 12) {
+    CAPTURE(call);
+    std::string notes;
+    calls_until_failure = call;
+    job({.on_note = [&](const std::string& text) { notes += text; }});
+    // Several devices do not always cut a job alike.
+    if (calls_until_failure.exchange(-1) < 0) check_mentions(notes, "had no room");
+  }
+}
+
+TEST_CASE("a job goes on, in smaller pieces, wherever an allocation fails") {
+  const BallJob job;
+  const Volume volume = job.volume_of(job.whole.voxels);
+  const Surface expected = extract_surface(device(), volume);
+  for (const auto devices : {two_devices().first(1), two_devices()}) {
+    CAPTURE(devices.size());
+    const std::uint64_t memory = 900'000 * devices.size();
+    fail_here_and_there([&](const Observer& observer) {
+      StrictSink sink;
+      const FdkReport report = fdk(devices, job.scan.source(), job.scan.geometry, job.grid, sink,
+                                   {.memory = memory / 2}, observer);
+      CHECK(relative_rms(sink.voxels, job.whole.voxels) < job.rounding);
+      CHECK(report.repaired_pixels == job.whole.report.repaired_pixels);
+    });
+    fail_here_and_there([&](const Observer& observer) {
+      CHECK(extract_surface(devices, volume, {.memory = memory / 2}, observer).mesh ==
+            expected.mesh);
+    });
+    fail_here_and_there([&](const Observer& observer) {
+      StrictSink sink;
+      const Mesh mesh = fdk_surface(devices, job.scan.source(), job.scan.geometry, job.grid, &sink,
+                                    {.memory = memory}, at_level(expected.level), observer)
+                            .surface.mesh;
+      CHECK(relative_rms(sink.voxels, job.whole.voxels) < job.rounding);
+      CHECK(measure(mesh).closed);
+    });
+  }
+}
+
+TEST_CASE("a device with far less room than it claims is found out, or refused") {
+  const BallJob job;
+  largest_allocation = 100'000;
+  const Reconstruction squeezed = reconstruct(job.scan, job.grid);
+  largest_allocation = 1000;
+  const std::string error = error_of([&] { reconstruct(job.scan, job.grid); });
+  largest_allocation = SIZE_MAX;
+  CHECK(squeezed.report.slabs > 4);
+  CHECK(relative_rms(squeezed.voxels, job.whole.voxels) < job.rounding);
+  check_mentions(error, "no room even for the smallest plan");
+}
+
+}  // namespace
+}  // namespace conecl::test
