@@ -15,7 +15,6 @@ struct MemoryBeside {
 struct FdkUse {
   int devices = 1;
   bool pulled = false;  ///< A caller deals the slices.
-  int halo = 0;         ///< Slices that a visitor needs beyond each range, on both sides together.
   std::function<MemoryBeside(const DeviceInfo&, std::uint64_t budget)> beside;
 
   bool in_ranges() const { return pulled || devices > 1; }

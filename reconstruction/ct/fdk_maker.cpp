@@ -18,7 +18,7 @@ void FdkMaker::prepare_source(const Observer& observer) const {
 
 Pace FdkMaker::pace() const {
   const DeviceInfo& device = runtime().info();
-  const int halo = use_.halo + (job_.filter ? job_.filter->halo() : 0);
+  const int halo = job_.filter ? job_.filter->halo() : 0;
   // With its halo a range fills one slab, unless it would then be mostly halo.
   return {.most = std::max(plan_.plan.thickest_slab() - halo, 2 * halo),
           .least = plan_.plan.kernel.settings.run,

@@ -8,8 +8,8 @@ std::optional<FilterStage> FilterStage::of(const FilterChain& chain, const Grid&
                                            PixelType type) {
   if (chain.empty()) return std::nullopt;
   for (const auto& step : chain.steps()) {
-    if (step->measures)
-      fail("the step {} only measures, so it belongs to `conecl filter`", step->name);
+    if (step->measures || step->name == "integral")
+      fail("the step {} measures or sums the volume, so it belongs to `conecl filter`", step->name);
   }
   const FilterStage stage{
       {.chain = chain, .size = grid.size, .type = type, .wanted = {0, grid.size[2]}, .outputs = 2}};

@@ -18,8 +18,7 @@ FdkUse with_meshing(const Grid& grid, const FdkOptions& options, std::size_t dev
     return MemoryBeside{SlabMesher::working_memory(device, grid, PixelType::float32, thickness),
                         budget / 8};
   };
-  return {
-      .devices = static_cast<int>(devices), .halo = SlabMesher::carried_slices, .beside = beside};
+  return {.devices = static_cast<int>(devices), .beside = beside};
 }
 
 }  // namespace

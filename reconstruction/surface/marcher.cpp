@@ -80,7 +80,7 @@ Launch Marcher::over_blocks(std::size_t planes) const {
   return {.items = {plane_blocks_ * group_, planes, 1}, .group = {group_, 1, 1}};
 }
 
-void Marcher::count(const DeviceSlices& window, Range planes) {
+void Marcher::count(const DeviceSlices& window, Range planes, int tallied_slice) {
   const std::size_t all_planes = planes.count + lead_planes;
   reserve(all_planes);
   lattice_.first_slice = planes.first - lead_planes;
@@ -90,7 +90,8 @@ void Marcher::count(const DeviceSlices& window, Range planes) {
   const cl::Event classified = classify_(
       {.items = {divide_up(plane_blocks_, blocks) * group_, all_planes, 1},
        .group = {group_, 1, 1}},
-      window.voxels, window.slices.first, used, planes.first, placement_.level, lattice_,
+      window.voxels, window.slices.first, used, std::max(planes.first, tallied_slice),
+      placement_.level, lattice_,
       static_cast<cl_int>(blocks * block_points / vector_lanes(runtime_.info())), bits_, tally_);
   const cl::Event counted =
       count_words_(over_blocks(all_planes), bits_, lattice_, cases_, word_starts_, block_starts_);

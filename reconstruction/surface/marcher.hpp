@@ -36,8 +36,9 @@ class Marcher {
   /// Bytes of working memory for this many planes at once.
   static std::uint64_t working_memory(const DeviceInfo& device, const Grid& grid, int planes);
 
-  /// Classifies, counts and sums. It waits for the device.
-  void count(const DeviceSlices& window, Range planes);
+  /// Classifies, counts and sums. It waits for the device. NaNs before `tallied_slice` are left
+  /// out.
+  void count(const DeviceSlices& window, Range planes, int tallied_slice = 0);
   /// The size of some of the planes last counted.
   MeshCounts size_of(Range planes) const;
   /// Queues the making of some of the planes last counted, from the start of `out`. Their first

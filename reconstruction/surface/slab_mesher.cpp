@@ -3,6 +3,7 @@
 #include "host/fail.hpp"
 #include "host/host_array.hpp"
 #include "host/ranges.hpp"
+#include "host/stopwatch.hpp"
 #include "reconstruction/surface/level.hpp"
 
 namespace conecl {
@@ -18,14 +19,15 @@ void validate(const SurfaceOptions& options, const Grid& grid) {
 }
 
 SlabMesher::SlabMesher(Runtime& runtime, const Grid& grid, PixelType type, double level,
-                       const SurfaceOptions& options, MeshGatherer& gatherer)
+                       const SurfaceOptions& options, MeshGatherer& gatherer, SeamRelay* relay)
     : runtime_(runtime),
       grid_(grid),
       type_(type),
       level_(level),
       options_(options),
       gatherer_(gatherer),
-      slice_bytes_(grid.slice_voxels() * bytes_per_pixel(type)) {}
+      slice_bytes_(grid.slice_voxels() * bytes_per_pixel(type)),
+      relay_(relay) {}
 
 std::uint64_t SlabMesher::working_memory(const DeviceInfo& device, const Grid& grid, PixelType type,
                                          int thickness) {
@@ -34,51 +36,96 @@ std::uint64_t SlabMesher::working_memory(const DeviceInfo& device, const Grid& g
          Marcher::working_memory(device, grid, thickness + 2);
 }
 
-// A range has the planes before each of its slices, and the last range also the one after them.
 Range SlabMesher::needed(Range owned) const {
-  return overlap({owned.first - 2, owned.count + carried_slices}, {0, grid_.size[2]});
+  if (relay_ != nullptr) return owned;
+  return overlap({owned.first - carried_slices, owned.count + carried_slices}, {0, grid_.size[2]});
+}
+
+// Plane z reads slices z - 2 to z + 1, so these are the planes that some slices complete.
+int SlabMesher::planes_until(int end_slice) const {
+  return end_slice == grid_.size[2] ? end_slice + 1 : std::max(end_slice - 1, 0);
 }
 
 void SlabMesher::begin(Range owned, std::uint64_t memory) {
+  if (owned != std::exchange(owned_, owned)) {
+    next_plane_ = planes_until(owned.first);
+    resume_.reset();
+  }
   // A piece that is handed on is held a few times over, and is best small enough for the caches.
   const std::uint64_t piece_bytes =
       gatherer_.fills_in_place() ? memory : std::min<std::uint64_t>(memory / 4, 32 << 20);
-  const int end = owned.end() + (owned.end() == grid_.size[2] ? 1 : 0);
   attempt_ = std::make_unique<Attempt>(
       Attempt{.marcher = Marcher(runtime_, grid_, type_, level_, options_),
-              .slices = needed(owned),
-              .planes = {owned.first, end - owned.first},
               .piece_bytes = std::min(piece_bytes, runtime_.info().max_buffer)});
 }
 
 void SlabMesher::add(const DeviceSlices& slab) {
   Attempt& now = *attempt_;
-  const Range slices = slab.slices;
-  const bool is_first = slices.first == now.slices.first;
-  if (!is_first) {
-    append_to(now.seam, slab, {slices.first, std::min(slices.count, carried_slices)});
+  const int end = slab.slices.end();
+  // An earlier attempt may have got further.
+  if (resume_ && end <= resume_->slices.end() && end < owned_.end()) return;
+  if (now.slabs == 0) take_up_seam();
+  const bool has_seam = now.seam.slices.count > 0;
+  const int first_new = has_seam ? now.seam.slices.end() : slab.slices.first;
+  if (has_seam) {
+    append_to(now.seam, slab, {first_new, std::min(end - first_new, carried_slices)});
     march(now.seam);
   }
-  const bool seam_has_all = !is_first && slices.count <= carried_slices;
-  if (!seam_has_all) march(slab);
-  if (slices.end() < now.slices.end()) {
-    const int first = std::max(now.slices.first, slices.end() - carried_slices);
-    now.next_seam.slices = {first, 0};
-    append_to(now.next_seam, seam_has_all ? now.seam : slab, {first, slices.end() - first});
+  const DeviceSlices& last = has_seam && end - first_new <= carried_slices ? now.seam : slab;
+  march(last);
+  if (end < grid_.size[2]) {
+    const Range carried = overlap(last.slices, {end - carried_slices, carried_slices});
+    now.next_seam.slices = {carried.first, 0};
+    append_to(now.next_seam, last, carried);
     std::swap(now.seam, now.next_seam);
+    if (now.latest.slices.count > 0) now.latest = now.seam;
   }
   check(runtime_.compute_queue().finish(), "meshing a slab");
   ++now.slabs;
 }
 
+void SlabMesher::take_up_seam() {
+  if (!resume_ && relay_ != nullptr && owned_.first > 0) {
+    const Stopwatch watch;
+    resume_ = relay_->take(owned_.first);
+    attempt_->waited += watch.seconds();
+  }
+  if (!resume_) return;
+  const Range slices = resume_->slices;
+  attempt_->seam.slices = {slices.first, 0};
+  append_to(attempt_->seam, {runtime_.upload(resume_->voxels), slices}, slices);
+}
+
+Seam SlabMesher::fetch_seam(const DeviceSlices& from) const {
+  Seam seam{overlap(from.slices, {next_plane_ - 2, carried_slices})};
+  seam.voxels.resize(slice_bytes_ * seam.slices.count);
+  check(runtime_.compute_queue().enqueueReadBuffer(
+            from.voxels, CL_TRUE, slice_bytes_ * (seam.slices.first - from.slices.first),
+            seam.voxels.size(), seam.voxels.data()),
+        "fetching the slices at a seam");
+  return seam;
+}
+
 double SlabMesher::end() {
-  gatherer_.add(attempt_->marcher.tally(), attempt_->slabs);
+  if (relay_ != nullptr && owned_.end() < grid_.size[2]) relay_->put(fetch_seam(attempt_->seam));
+  gatherer_.add(attempt_->tally, attempt_->slabs);
   return std::exchange(attempt_, nullptr)->waited;
 }
 
-void SlabMesher::drop() { attempt_.reset(); }
+void SlabMesher::drop() {
+  const auto failed = std::exchange(attempt_, nullptr);
+  if (!failed) return;
+  gatherer_.add(failed->tally, failed->slabs);
+  if (failed->latest.slices.count > 0) resume_ = fetch_seam(failed->latest);
+}
+
+void SlabMesher::abandon(const std::exception_ptr& reason) {
+  gatherer_.abandon(reason);
+  if (relay_ != nullptr) relay_->abandon(reason);
+}
 
 void SlabMesher::append_to(DeviceSlices& seam, const DeviceSlices& from, Range slices) {
+  if (slices.count == 0) return;
   if (seam.voxels() == nullptr) seam.voxels = runtime_.buffer(slice_bytes_ * 2 * carried_slices);
   check(runtime_.compute_queue().enqueueCopyBuffer(
             from.voxels, seam.voxels, slice_bytes_ * (slices.first - from.slices.first),
@@ -89,23 +136,22 @@ void SlabMesher::append_to(DeviceSlices& seam, const DeviceSlices& from, Range s
 
 void SlabMesher::march(const DeviceSlices& window) {
   Attempt& now = *attempt_;
-  const int reach = window.slices.end() + (window.slices.end() == grid_.size[2] ? 1 : -1);
-  const Range planes = overlap(now.planes, {0, reach});
-  if (planes.count == 0) return;
-  const int end = planes.end();
-  now.planes = {end, now.planes.end() - end};
-  now.marcher.count(window, planes);
-  // An earlier attempt may have delivered some; they are counted again only for the tally.
-  const int first = std::clamp(gathered_until_, planes.first, end);
-  gatherer_.expect(now.marcher.size_of({first, end - first}));
-  for (Range piece{first, 1}; piece.first < end; piece = {piece.end(), 1}) {
+  const int end = planes_until(window.slices.end());
+  if (end <= next_plane_) return;
+  const Range planes{next_plane_, end - next_plane_};
+  now.marcher.count(window, planes, tallied_until_);
+  now.tally = now.marcher.tally();
+  tallied_until_ = std::max(tallied_until_, end);
+  gatherer_.expect(now.marcher.size_of(planes));
+  for (Range piece{planes.first, 1}; piece.first < end; piece = {piece.end(), 1}) {
     while (piece.end() < end && gatherer_.bytes_of(now.marcher.size_of(
                                     {piece.first, piece.count + 1})) <= now.piece_bytes) {
       ++piece.count;
     }
     now.waited += gatherer_.add(piece, now.marcher.size_of(piece),
                                 [&](Mesh& mesh) { download(window, piece, mesh); });
-    gathered_until_ = piece.end();
+    next_plane_ = piece.end();
+    now.latest = window;
   }
 }
 

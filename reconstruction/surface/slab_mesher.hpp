@@ -1,6 +1,7 @@
 #pragma once
 
 #include "reconstruction/surface/mesh_gatherer.hpp"
+#include "reconstruction/surface/seam_relay.hpp"
 
 namespace conecl {
 
@@ -12,11 +13,11 @@ void validate(const SurfaceOptions& options, const Grid& grid);
 /// again when `add` returns.
 class SlabMesher final : public SlabVisitor {
  public:
-  /// Also how many slices a range needs beyond its own.
   static constexpr int carried_slices = 3;
 
+  /// With a relay, a range gets the slices before it from there, and otherwise with its own.
   SlabMesher(Runtime& runtime, const Grid& grid, PixelType type, double level,
-             const SurfaceOptions& options, MeshGatherer& gatherer);
+             const SurfaceOptions& options, MeshGatherer& gatherer, SeamRelay* relay = nullptr);
 
   /// Bytes of device memory beyond slabs of this thickness and the mesh.
   static std::uint64_t working_memory(const DeviceInfo& device, const Grid& grid, PixelType type,
@@ -28,21 +29,24 @@ class SlabMesher final : public SlabVisitor {
   void add(const DeviceSlices& slab) override;
   double end() override;
   void drop() override;
-  void abandon(const std::exception_ptr& reason) override { gatherer_.abandon(reason); }
+  void abandon(const std::exception_ptr& reason) override;
 
  private:
   /// All that belongs to one attempt at a range.
   struct Attempt {
     Marcher marcher;
-    Range slices;  ///< Those needed.
-    Range planes;  ///< Those still to come.
     std::uint64_t piece_bytes = 0;
     DeviceSlices seam;
     DeviceSlices next_seam;
+    DeviceSlices latest;  ///< Has the slices about the last plane that was delivered.
+    Tally tally;
     int slabs = 0;
     double waited = 0;
   };
 
+  int planes_until(int end_slice) const;
+  void take_up_seam();
+  Seam fetch_seam(const DeviceSlices& from) const;
   void append_to(DeviceSlices& seam, const DeviceSlices& from, Range slices);
   void march(const DeviceSlices& window);
   void download(const DeviceSlices& window, Range planes, Mesh& mesh);
@@ -54,7 +58,11 @@ class SlabMesher final : public SlabVisitor {
   SurfaceOptions options_;
   MeshGatherer& gatherer_;
   std::size_t slice_bytes_;
-  int gathered_until_ = 0;  ///< The gatherer has this device's planes before this one.
+  SeamRelay* relay_;
+  Range owned_;
+  int next_plane_ = 0;          ///< The gatherer has this range's planes before it.
+  int tallied_until_ = 0;       ///< Likewise its tally.
+  std::optional<Seam> resume_;  ///< Where an attempt starts, if not with the first needed slice.
   std::unique_ptr<Attempt> attempt_;
 };
 

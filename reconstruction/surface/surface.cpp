@@ -28,7 +28,8 @@ Surface extract(std::span<const Device> devices, FeedJob job, const SurfaceOptio
     share_slabs(pointers_to<SlabMaker>(feeds), {0, grid.size[2]}, visitors,
                 part_of(observer, share * sweeps++, share));
   };
-  return sweep_surface({devices, grid, job.type(), sweep}, options, take, observer);
+  return sweep_surface({devices, grid, job.type(), sweep, job.filter.has_value()}, options, take,
+                       observer);
 }
 
 }  // namespace

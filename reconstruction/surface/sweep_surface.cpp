@@ -59,10 +59,12 @@ Surface sweep_surface(const SweptVolume& volume, const SurfaceOptions& options,
   if (volume.devices.size() > 1)
     target.waiting_bytes = (options.memory > 0 ? options.memory : host_budget()) / 16;
   MeshGatherer gatherer(volume.grid, level, options, target);
+  SeamRelay relay;
   std::vector<std::unique_ptr<SlabMesher>> meshers;
   for (const Device& device : volume.devices) {
     meshers.push_back(std::make_unique<SlabMesher>(device.runtime(), volume.grid, volume.type,
-                                                   level, options, gatherer));
+                                                   level, options, gatherer,
+                                                   volume.is_computed ? &relay : nullptr));
   }
   volume.sweep(pointers_to<SlabVisitor>(meshers));
   return gatherer.finish(observer);

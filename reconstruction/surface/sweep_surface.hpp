@@ -11,6 +11,7 @@ struct SweptVolume {
   Grid grid;
   PixelType type = PixelType::float32;
   std::function<void(std::span<SlabVisitor* const>)> sweep;
+  bool is_computed = true;  ///< So that a slice which is made twice may differ by rounding.
 };
 
 /// Meshes it in one sweep, after another for a level that is not absolute. With `take`, the mesh

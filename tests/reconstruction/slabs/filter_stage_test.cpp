@@ -28,8 +28,8 @@ TEST_CASE("a chain after a reconstruction equals filtering afterwards, however t
       CHECK(relative_rms(beside.voxels, expected) < job.rounding);
       const Mesh later =
           extract_surface(device(), job.volume_of(beside.voxels), at_level(0.01)).mesh;
-      CHECK(measure(mesh).closed);
-      CHECK(measure(mesh).volume == doctest::Approx(measure(later).volume).epsilon(1e-3));
+      CHECK(mesh.triangles == later.triangles);
+      CHECK(largest_gap(mesh.vertices, later.vertices) < 1e-4);
 
       options.slices = Range{40, 9};
       StrictSink part;
@@ -52,7 +52,7 @@ TEST_CASE("a chain before meshing gives the mesh of the filtered volume") {
   const Volume volume = noise({21, 18, 60}, 1000);
   const FilterChain chain("gaussian:sigma=1 median:size=3");
   const Surface expected = extract_surface(device(), filter(device(), volume, chain).volume);
-  for (const std::uint64_t memory : {0, 160'000}) {
+  for (const std::uint64_t memory : {0, 300'000}) {
     const Surface surface = extract_surface(device(), volume, {.memory = memory, .filter = chain});
     CHECK((surface.slabs > 1) == (memory > 0));
     CHECK(surface.mesh == expected.mesh);

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <random>
 #include <utility>
 
 #include "reconstruction/surface/surface_pieces.hpp"
@@ -71,9 +72,28 @@ TEST_CASE("two devices give the volume of one, and the mesh of that volume") {
                                   &beside, {.memory = memory}, at_level(alone.level), {})
                           .surface.mesh;
     CHECK(relative_rms(beside.voxels, job.whole.voxels) < job.rounding);
-    CHECK(fault_of(mesh) == "none");
-    CHECK(measure(mesh).volume == doctest::Approx(measure(alone.mesh).volume).epsilon(1e-3));
+    CHECK(mesh ==
+          extract_surface(device(), job.volume_of(beside.voxels), at_level(alone.level)).mesh);
   }
+}
+
+TEST_CASE("a mesh is closed even if slices come out otherwise each time that they are made") {
+  // Stands for devices that round differently, by much more.
+  struct Unsteady final : ProjectionSource {
+    StackShape shape() const override { return {12, 96, 47}; }
+    void read(int /*view*/, Range /*rows*/, std::span<std::byte> out) const override {
+      std::mt19937 random(reads++);
+      for (float& pixel : std::span(reinterpret_cast<float*>(out.data()), out.size() / 4))
+        pixel = random() % 100 * 0.01F;
+    }
+    mutable std::atomic<int> reads = 0;
+  };
+  const BallJob job;
+  StrictSink sink;
+  const Mesh mesh = fdk_surface(two_devices(), Unsteady(), job.scan.geometry, job.grid, &sink,
+                                {.memory = 1'200'000}, at_level(0), {})
+                        .surface.mesh;
+  CHECK(mesh == extract_surface(device(), job.volume_of(sink.voxels), at_level(0)).mesh);
 }
 
 TEST_CASE("a failure on one of two devices ends both") {

@@ -65,6 +65,8 @@ void fail_here_and_there(const std::function<void(const Observer&)>& job) {
 TEST_CASE("a job goes on, in smaller pieces, wherever an allocation fails") {
   const BallJob job;
   const Volume volume = job.volume_of(job.whole.voxels);
+  // In air, where the least rounding moves voxels across the level.
+  const SurfaceOptions in_the_noise = at_level(1e-5);
   const Surface expected = extract_surface(device(), volume);
   for (const auto devices : {two_devices().first(1), two_devices()}) {
     CAPTURE(devices.size());
@@ -83,7 +85,7 @@ TEST_CASE("a job goes on, in smaller pieces, wherever an allocation fails") {
     fail_here_and_there([&](const Observer& observer) {
       StrictSink sink;
       const Mesh mesh = fdk_surface(devices, job.scan.source(), job.scan.geometry, job.grid, &sink,
-                                    {.memory = memory}, at_level(expected.level), observer)
+                                    {.memory = memory}, in_the_noise, observer)
                             .surface.mesh;
       CHECK(relative_rms(sink.voxels, job.whole.voxels) < job.rounding);
       CHECK(measure(mesh).closed);

@@ -251,7 +251,7 @@ TEST_CASE("a memory limit cuts the volume into slabs and changes neither level n
     CHECK(cut.mesh == whole.mesh);
   }
   check_mentions(error_of([&] { extract_surface(device(), volume, {.memory = 20'000}); }),
-                 "70 x 60", "needs");
+                 "70 x 60", "too little");
 }
 
 TEST_CASE("NaN counts as outside and is counted once, whatever the slabs") {
