@@ -1,0 +1,28 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+# nanobind's own sources are built here too, and are not held to our warnings.
+get_directory_property(warnings COMPILE_OPTIONS)
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp)
+nanobind_add_module(conecl_python NB_SUPPRESS_WARNINGS ${sources})
+target_compile_options(conecl_python PRIVATE ${warnings})
+# The rest is glue, which nanobind has compiled for size.
+set_source_files_properties(core/array.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+target_include_directories(conecl_python PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(conecl_python PRIVATE conecl_engine fmt::fmt)
+set_target_properties(conecl_python PROPERTIES OUTPUT_NAME _core)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_link_options(conecl_python PRIVATE LINKER:--exclude-libs,ALL)
+endif()
+
+# The component "python" is what a wheel holds. The tests install and use the same.
+set(in_wheel COMPONENT python EXCLUDE_FROM_ALL)
+if(NOT SKBUILD_SCRIPTS_DIR)
+  set(SKBUILD_SCRIPTS_DIR bin)
+endif()
+install(TARGETS conecl_python DESTINATION conecl ${in_wheel})
+install(TARGETS conecl DESTINATION ${SKBUILD_SCRIPTS_DIR} ${in_wheel})
+install(DIRECTORY conecl DESTINATION . ${in_wheel} PATTERN __pycache__ EXCLUDE)

@@ -1,0 +1,61 @@
+"""Cone-beam CT reconstruction, filters and meshing on any OpenCL device.
+
+    scan = conecl.open_scan("images/", source_to_axis=300, source_to_detector=600, pixel=0.2)
+    volume = conecl.fdk(scan)
+    conecl.write_mesh("part.stl", conecl.marching_cubes(volume))
+
+Lengths are millimetres and angles degrees. Projections are indexed [view, row, column] and volumes
+[z, y, x]; sizes and points are x, y, z. Decisions go to the logger "conecl" at level INFO.
+"""
+
+from conecl import _core
+from conecl._device import Device, DeviceInfo, devices
+from conecl._errors import Error, ResultWarning
+from conecl._fdk import Alignment, align, fdk, reconstruct
+from conecl._geometry import Circle, Geometry
+from conecl._image import read_image, write_image
+from conecl._keys import AlignKeys, FdkKeys, ScanKeys
+from conecl._lines import read_segments, trace_lines, voxelize_lines
+from conecl._mesh import Mesh, MeshMeasures, marching_cubes, read_mesh, write_mesh
+from conecl._scan import Ellipsoid, Projections, Scan, open_scan, project, sample_phantom
+from conecl._volume import Grid, Report, Volume, read_volume, write_volume
+
+__version__ = _core.version()
+
+__all__ = [
+    "AlignKeys",
+    "Alignment",
+    "Circle",
+    "Device",
+    "DeviceInfo",
+    "Ellipsoid",
+    "Error",
+    "FdkKeys",
+    "Geometry",
+    "Grid",
+    "Mesh",
+    "MeshMeasures",
+    "Projections",
+    "Report",
+    "ResultWarning",
+    "Scan",
+    "ScanKeys",
+    "Volume",
+    "align",
+    "devices",
+    "fdk",
+    "marching_cubes",
+    "open_scan",
+    "project",
+    "read_image",
+    "read_mesh",
+    "read_segments",
+    "read_volume",
+    "reconstruct",
+    "sample_phantom",
+    "trace_lines",
+    "voxelize_lines",
+    "write_image",
+    "write_mesh",
+    "write_volume",
+]

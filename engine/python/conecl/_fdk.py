@@ -1,0 +1,168 @@
+import os
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from conecl import _core
+from conecl._calls import Listener, PathLike, Progress
+from conecl._device import DeviceChoice, choose_devices, open_device
+from conecl._geometry import Circle, Geometry
+from conecl._keys import AlignKeys, FdkKeys, ScanKeys, with_keys
+from conecl._scan import Projections, Scan, open_scan, read_settings
+from conecl._volume import Grid, Report, Volume
+
+ScanLike: TypeAlias = Scan | PathLike | Projections | ArrayLike
+"""A scan, a path that `open_scan` can open, or projections, which need a geometry beside them."""
+
+
+def _prepare(
+    given: ScanLike,
+    geometry: Geometry | None,
+    flat: ArrayLike | None,
+    dark: ArrayLike | None,
+    device: DeviceChoice,
+    keys: Mapping[str, object],
+    allowed: Collection[str],
+) -> tuple[Scan, _core.FdkOptions]:
+    """The scan with the caller's arguments laid over it."""
+    if isinstance(given, str | os.PathLike):
+        given = open_scan(given, device=device)
+    if not isinstance(given, Scan):
+        if geometry is None:
+            raise TypeError("projections need a geometry, such as a conecl.Circle")
+        given = Scan(given, geometry)
+    if flat is None and keys.get("air") is None:
+        flat = given.flat
+    dark = given.dark if dark is None else dark
+    scan = Scan(given.projections, geometry or given.geometry, flat=flat, dark=dark)
+    scan._settings = with_keys(given._settings, keys, allowed)
+    if flat is not None and keys.get("air") is not None:
+        _core.require_compatible_keys(["air", "flat"])
+    return scan, _core.FdkOptions.of(scan._settings, scan.flat, scan.dark)
+
+
+def _part(grid: Grid, slices: range) -> Grid:
+    if slices.step != 1 or not 0 <= slices.start < slices.stop <= grid.size[2]:
+        raise ValueError(f"slices is {slices}, but must be consecutive ones of the {grid.size[2]}")
+    origin = np.add(grid.origin, np.multiply(grid.axes[2], slices.start * grid.spacing[2]))
+    return Grid((*grid.size[:2], len(slices)), grid.spacing, origin, grid.axes)
+
+
+def _check_out(out: NDArray[Any], grid: Grid, scan: Scan) -> None:
+    if not isinstance(out, np.ndarray) or out.dtype != np.float32:
+        raise TypeError("out must be an array of float32; conecl.reconstruct writes to a file")
+    if out.shape != grid.shape:
+        raise ValueError(f"out has shape {out.shape}, but the volume has (z, y, x) = {grid.shape}")
+    if isinstance(scan.projections, np.ndarray) and np.may_share_memory(out, scan.projections):
+        raise ValueError("out overlaps the projections")
+
+
+def fdk(
+    scan: ScanLike,
+    geometry: Geometry | None = None,
+    *,
+    grid: Grid | None = None,
+    flat: ArrayLike | None = None,
+    dark: ArrayLike | None = None,
+    slices: range | None = None,
+    out: NDArray[np.float32] | None = None,
+    device: DeviceChoice | Sequence[DeviceChoice] = None,
+    progress: Progress | None = None,
+    **keys: Unpack[FdkKeys],
+) -> Volume:
+    """Reconstructs a volume in 1/mm by the method of Feldkamp, Davis and Kress.
+
+    Integer pixels count as intensities and floats as line integrals, unless `kind`, `air` or `flat`
+    says otherwise. The volume is `grid`, or what `size`, `voxel` and `centre` make of the field of
+    view; `slices` makes only a part of it. `out`, such as a memory map, takes the voxels.
+    """
+    chosen = choose_devices(device)
+    scan, options = _prepare(scan, geometry, flat, dark, chosen[0], keys, FdkKeys.__optional_keys__)
+    native = scan.geometry._native()
+    if grid is None:
+        grid = Grid(**_core.make_grid(native, scan._settings))
+    elif any(keys.get(name) is not None for name in ("size", "voxel", "centre")):
+        raise TypeError("give either grid, or size, voxel and centre")
+    slices = range(grid.size[2]) if slices is None else slices
+    part = _part(grid, slices)
+    if out is None:
+        out = np.empty(part.shape, np.float32)
+    _check_out(out, part, scan)
+    report = _core.fdk(
+        [*map(open_device, chosen)],
+        scan._source(),
+        native,
+        options,
+        grid,
+        slices.start,
+        out,
+        Listener(progress),
+    )
+    volume = Volume(out, part)
+    volume.report = Report(**report)
+    return volume
+
+
+def reconstruct(
+    scan: PathLike,
+    output: PathLike,
+    *,
+    device: DeviceChoice | Sequence[DeviceChoice] = None,
+    progress: Progress | None = None,
+    **keys: Unpack[ScanKeys],
+) -> Report:
+    """From files to a file, as the command does. Neither has to fit in memory."""
+    if not os.fspath(output):
+        raise ValueError("output is empty; name the volume to write, such as volume.mha")
+    settings = read_settings(scan, keys)
+    opened = [*map(open_device, choose_devices(device))]
+    return Report(**_core.reconstruct(opened, settings, scan, output, Listener(progress)))
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Where the axis lies on the detector; `geometry` is the circle with these values.
+
+    An uncertainty is a standard error: 0 for a value that was held, and infinite for one that the
+    scan cannot tell.
+    """
+
+    centre_offset_px: float
+    centre_offset_uncertainty_px: float
+    roll_deg: float
+    roll_uncertainty_deg: float
+    opposite_direction_fits_better: bool
+    geometry: Circle
+
+
+def align(
+    scan: ScanLike,
+    geometry: Circle | None = None,
+    *,
+    find_centre_offset: bool = True,
+    find_roll: bool = True,
+    flat: ArrayLike | None = None,
+    dark: ArrayLike | None = None,
+    device: DeviceChoice = None,
+    progress: Progress | None = None,
+    **keys: Unpack[AlignKeys],
+) -> Alignment:
+    """Finds the centre offset and the roll of a circular scan. It needs no first guess."""
+    scan, options = _prepare(scan, geometry, flat, dark, device, keys, AlignKeys.__optional_keys__)
+    circle = scan.geometry
+    if not isinstance(circle, Circle):
+        raise TypeError("only a conecl.Circle has a centre_offset_px and a roll_deg to find")
+    found = _core.align(
+        open_device(device),
+        scan._source(),
+        circle._native_circle(),
+        options,
+        find_centre_offset,
+        find_roll,
+        Listener(progress),
+    )
+    aligned = circle.replace(centre_offset_px=found["centre_offset_px"], roll_deg=found["roll_deg"])
+    return Alignment(**found, geometry=aligned)

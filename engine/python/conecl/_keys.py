@@ -1,0 +1,107 @@
+"""The keys of a scan file as keywords. docs/scan-file.md describes each."""
+
+import difflib
+import os
+from collections.abc import Collection, Mapping
+from typing import Literal, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from conecl import _core
+from conecl._calls import PathLike
+
+_Choice: TypeAlias = bool | Literal["auto", "on", "off"]
+
+
+class AlignKeys(TypedDict, total=False):
+    """How pixels become line integrals."""
+
+    kind: Literal["intensity", "line-integral"]
+    air: float
+    outlier_threshold: float
+    air_region_px: ArrayLike
+    crop_px: ArrayLike
+
+
+class FdkKeys(AlignKeys, total=False):
+    """Those, and the volume, the reconstruction and the corrections."""
+
+    size: ArrayLike
+    voxel: ArrayLike
+    centre: ArrayLike
+    window: Literal["ram-lak", "shepp-logan", "cosine", "hamming", "hann"]
+    cutoff: float
+    kernel: str
+    memory: int | str
+    angular_weights: _Choice
+    parker: _Choice
+    half_fan: _Choice
+    extend_edges: _Choice
+    ring_width_px: int
+    beam_hardening: ArrayLike
+    bin: int | Literal["auto"]
+    water: float
+
+
+class ScanKeys(FdkKeys, total=False):
+    """Every key."""
+
+    files: PathLike
+    flat: PathLike
+    dark: PathLike
+    columns: int
+    rows: int
+    views: int
+    pixel_type: str
+    header_bytes: int
+    big_endian: bool
+    quarter_turns: int
+    source_to_axis: float
+    source_to_detector: float
+    vectors: PathLike
+    matrices: PathLike
+    rtk: PathLike
+    pixel: ArrayLike
+    first_angle: float
+    arc: float
+    angles: ArrayLike | PathLike
+    centre_offset_px: float | Literal["auto"]
+    row_offset_px: float
+    roll_deg: float | Literal["auto"]
+    output_type: Literal["float32", "uint16", "uint8"]
+    output_range: ArrayLike
+
+
+_FILE_KEYS = ("files", "flat", "dark", "vectors", "matrices", "rtk")
+
+
+def _text(name: str, value: object) -> bytes:
+    if isinstance(value, str | os.PathLike):
+        return os.fsencode(value)
+    if name in _FILE_KEYS:
+        raise TypeError(f"here {name} names files; give arrays to conecl.Scan or conecl.Geometry")
+    return " ".join(str(item).lower() for item in np.ravel(np.asarray(value)).tolist()).encode()
+
+
+def with_keys(
+    settings: _core.Settings, keys: Mapping[str, object], allowed: Collection[str]
+) -> _core.Settings:
+    """A copy with `keys` laid over it as flags are. A value of None counts as not given."""
+    in_order = _core.scan_keys()
+    for name in keys:
+        if name in allowed:
+            continue
+        close = difflib.get_close_matches(name, allowed, 1)
+        hint = f". Did you mean {close[0]!r}?" if close else ""
+        raise TypeError(
+            f"{name} does not apply to this call"
+            if name in in_order
+            else f"unknown key {name!r}{hint}"
+        )
+    given = [name for name in in_order if keys.get(name) is not None]
+    _core.require_compatible_keys(given)
+    changed = settings.copy()
+    for name in given:
+        changed.set(name, _text(name, keys[name]))
+    return changed

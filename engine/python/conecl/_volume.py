@@ -1,0 +1,175 @@
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from conecl import _core
+from conecl._calls import Listener, PathLike, Progress, as_array, as_indices, per_axis
+
+Triple: TypeAlias = tuple[float, float, float]
+
+
+def _triple(value: ArrayLike, name: str) -> Triple:
+    x, y, z = map(float, per_axis(value, name, 3))
+    return x, y, z
+
+
+@dataclass(frozen=True, init=False)
+class Grid:
+    """Where the voxels of a volume lie, in millimetres. Everything is in the order x, y, z.
+
+    `origin` is the centre of voxel (0, 0, 0), and `axes` holds the direction of each index. One
+    number stands for three.
+    """
+
+    size: tuple[int, int, int]
+    spacing: Triple
+    origin: Triple
+    axes: tuple[Triple, Triple, Triple]
+
+    def __init__(
+        self,
+        size: ArrayLike,
+        spacing: ArrayLike = 1,
+        origin: ArrayLike = 0,
+        axes: ArrayLike = ((1, 0, 0), (0, 1, 0), (0, 0, 1)),
+    ) -> None:
+        vars(self).update(
+            size=tuple(map(int, as_indices(per_axis(size, "size", 3), "size", np.int32))),
+            spacing=_triple(spacing, "spacing"),
+            origin=_triple(origin, "origin"),
+            axes=tuple(_triple(axis, "axes") for axis in np.reshape(axes, (3, 3))),
+        )
+        _core.check_grid(self)
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        """That of its array: z, y, x."""
+        return self.size[::-1]
+
+    @staticmethod
+    def centred(size: ArrayLike, spacing: ArrayLike = 1, centre: ArrayLike = 0) -> "Grid":
+        """A grid whose middle is at `centre`."""
+        extent = (per_axis(size, "size", 3) - 1) * per_axis(spacing, "spacing", 3)
+        return Grid(size, spacing, per_axis(centre, "centre", 3) - extent / 2)
+
+    @staticmethod
+    def from_astra(vol_geom: Mapping[str, Any], *, unit: float = 1) -> "Grid":
+        """From ASTRA's 3-D volume geometry, whose unit of length is `unit` millimetres."""
+        size = np.array([vol_geom[f"Grid{side}Count"] for side in ("Col", "Row", "Slice")])
+        window = vol_geom.get("option", {})
+        low, high = (
+            np.array(
+                [
+                    window.get(f"Window{end}{axis}", sign * count / 2)
+                    for axis, count in zip("XYZ", size, strict=True)
+                ]
+            )
+            for end, sign in (("Min", -1), ("Max", 1))
+        )
+        return Grid.centred(size, (high - low) / size * unit, (low + high) / 2 * unit)
+
+    @staticmethod
+    def from_rtk(size: ArrayLike, spacing: ArrayLike, origin: ArrayLike) -> "Grid":
+        """The voxels of an image in RTK's axes, for a geometry from `Geometry.from_rtk`."""
+        theirs = Grid(size, spacing, origin)
+        (nx, ny, nz), (dx, dy, dz), (x, y, z) = theirs.size, theirs.spacing, theirs.origin
+        return Grid((nx, nz, ny), (dx, dz, dy), (x, -z - (nz - 1) * dz, y))
+
+
+@dataclass(frozen=True)
+class Report:
+    """How a reconstruction went. `air` is the air level if that was estimated."""
+
+    kernel: str
+    seconds: float
+    passes: int
+    slabs: int
+    batch: int
+    memory: int
+    air: float | None
+    repaired_pixels: int
+
+
+class Volume:
+    """An array indexed [z, y, x], and where it lies. `numpy.asarray(volume)` copies nothing.
+
+    Without a grid, voxels are 1 mm and the first is at the origin.
+    """
+
+    voxels: NDArray[Any]
+    grid: Grid
+    report: Report | None = None
+    """Set by `fdk`."""
+
+    def __init__(self, voxels: ArrayLike, grid: Grid | None = None) -> None:
+        self.voxels = as_array(voxels, "the volume", "z, y, x")
+        self.grid = grid or Grid(self.voxels.shape[::-1])
+        if self.voxels.shape != self.grid.shape:
+            raise ValueError(
+                f"the volume has shape {self.voxels.shape}, but its grid has {self.grid.shape}: "
+                "arrays are [z, y, x], and a grid's size is x, y, z"
+            )
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.voxels.shape
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self.voxels.dtype
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.voxels, dtype) if copy else np.asarray(self.voxels, dtype)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.voxels[index]
+
+    def __repr__(self) -> str:
+        size = " x ".join(map(str, self.grid.size))
+        spacing = " x ".join(f"{side:g}" for side in self.grid.spacing)
+        return f"<conecl.Volume: {size} {self.dtype} voxels of {spacing} mm>"
+
+    def to_rtk(self) -> NDArray[Any]:
+        """A view of the voxels that is indexed as RTK's array of the same volume is."""
+        return self.voxels.transpose(1, 0, 2)[::-1]
+
+
+VolumeLike: TypeAlias = Volume | ArrayLike | PathLike
+"""A volume, an array indexed [z, y, x], or a file that is read as it is needed."""
+
+
+def native_voxels(volume: VolumeLike) -> _core.Voxels:
+    if isinstance(volume, str | os.PathLike):
+        return _core.Voxels.of_file(volume, Listener())
+    whole = volume if isinstance(volume, Volume) else Volume(volume)
+    return _core.Voxels.of_array(whole.voxels, whole.grid)
+
+
+def read_volume(path: PathLike, *, progress: Progress | None = None) -> Volume:
+    """Reads a file, or a folder or pattern of slices. Scaled integers become floats."""
+    stored = native_voxels(path)
+    return Volume(stored.read(Listener(progress)), Grid(**stored.grid()))
+
+
+def write_volume(
+    path: PathLike,
+    volume: VolumeLike,
+    *,
+    output_type: Literal["float32", "uint16", "uint8"] | None = None,
+    output_range: tuple[float, float] | None = None,
+    progress: Progress | None = None,
+) -> None:
+    """Writes the format of the extension. The file appears only when whole.
+
+    Voxels keep their type, or take `output_type`. An integer type needs `output_range`: the values
+    at its two ends.
+    """
+    voxels, listener = native_voxels(volume), Listener(progress)
+    if output_type is None and output_range is None:
+        voxels.write(path, listener)
+    else:
+        voxels.write_converted(path, output_type or "float32", output_range, listener)

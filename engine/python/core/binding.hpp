@@ -1,0 +1,54 @@
+#pragma once
+
+// conecl._core is the thin native half of the Python package. It moves data and releases the
+// interpreter lock; names, defaults and documentation are in the Python half.
+
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <conecl/device.hpp>
+#include <conecl/observer.hpp>
+#include <conecl/volume.hpp>
+
+#include "engine/python/core/array.hpp"
+
+namespace conecl::python {
+
+using nb::literals::operator""_a;
+
+/// The keywords that one of the package's dataclasses is made from.
+using Fields = nb::typed<nb::dict, nb::str, nb::any>;
+
+/// Both directions for the package's Grid.
+Grid grid_from(nb::handle grid);
+Fields fields_of(const Grid& grid);
+
+/// Passes everything on to the methods note, warn and progress of `listener`, which must outlive
+/// it. Each call first lets Python handle signals, so that Ctrl-C cancels the work.
+Observer observer_for(nb::handle listener);
+
+/// Runs `work`, which must leave Python's objects alone, without the interpreter lock.
+template <typename Work>
+auto unlocked(const Work& work) {
+  const nb::gil_scoped_release release;
+  return work();
+}
+
+/// A volume in a file or an array.
+struct Voxels {
+  StreamedVolume stream;
+  std::span<const std::byte> in_place;  ///< All of them, if they can be used where they lie.
+};
+
+void bind_devices(nb::module_& module);
+void bind_scans(nb::module_& module);
+void bind_reconstruction(nb::module_& module);
+void bind_volumes(nb::module_& module);
+void bind_meshes(nb::module_& module);
+void bind_pictures(nb::module_& module);
+
+}  // namespace conecl::python

@@ -1,0 +1,110 @@
+// Marching Cubes, and what can be done with a mesh.
+
+#include <conecl/mesh_io.hpp>
+
+#include "engine/jobs/mesh_job.hpp"
+#include "engine/python/core/binding.hpp"
+
+namespace conecl::python {
+namespace {
+
+template <typename T>
+using Triples = nb::ndarray<const T, nb::shape<-1, 3>, nb::c_contig, nb::device::cpu>;
+
+template <typename T>
+std::vector<std::array<T, 3>> from_triples(const Triples<T>& triples) {
+  const auto* const first = reinterpret_cast<const std::array<T, 3>*>(triples.data());
+  return {first, first + triples.shape(0)};
+}
+
+/// The array keeps the mesh alive, and no function changes the length of a mesh that Python has.
+template <auto Member>
+auto view_of(Mesh& mesh) {
+  auto& triples = mesh.*Member;
+  using Number = typename std::decay_t<decltype(triples)>::value_type::value_type;
+  return nb::ndarray<nb::numpy, Number>(triples.data(), {triples.size(), 3}, nb::find(mesh));
+}
+
+Fields march(const Device& device, const Voxels& voxels, std::string_view level,
+             std::string_view normals, bool invert, bool open, std::uint64_t memory,
+             nb::handle listener) {
+  const SurfaceOptions options{parse_level(level), parse_normal_method(normals), invert, open,
+                               memory};
+  const StreamedVolume& volume = voxels.stream;
+  Surface surface = unlocked([&] {
+    const Observer observer = observer_for(listener);
+    return voxels.in_place.empty() ? extract_surface(device, volume, options, observer)
+                                   : extract_surface(device, volume.grid, volume.type,
+                                                     voxels.in_place, options, observer);
+  });
+  Fields fields;
+  fields["mesh"] = std::move(surface.mesh);
+  fields["level"] = surface.level;
+  return fields;
+}
+
+Fields measures_of(const Mesh& mesh) {
+  const MeshMeasures measures = unlocked([&] { return measure(mesh); });
+  Fields fields;
+  fields["area"] = measures.area;
+  fields["volume"] = measures.closed ? nb::cast(measures.volume) : nb::none();
+  fields["closed"] = measures.closed;
+  fields["zero_area_triangles"] = measures.zero_area_triangles;
+  return fields;
+}
+
+Mesh smoothed(const Mesh& original, const Device& device, std::string_view method, int iterations,
+              double strength) {
+  Mesh mesh = original;
+  smooth(device, mesh, {parse_smoothing(method), iterations, strength});
+  return mesh;
+}
+
+Mesh simplified(const Mesh& original, std::optional<std::size_t> triangles,
+                std::optional<double> error, nb::handle listener) {
+  Mesh mesh = original;
+  simplify_and_report(mesh, {triangles, error}, observer_for(listener));
+  return mesh;
+}
+
+Mesh without_small_components(const Mesh& original, std::size_t min_triangles,
+                              std::optional<std::size_t> keep_largest) {
+  Mesh mesh = original;
+  remove_small_components(mesh, {min_triangles, keep_largest});
+  return mesh;
+}
+
+}  // namespace
+
+void bind_meshes(nb::module_& module) {
+  const nb::call_guard<nb::gil_scoped_release> without_lock;
+  nb::class_<Mesh>(module, "Mesh")
+      .def(nb::new_([](const Triples<float>& vertices, const Triples<std::uint32_t>& triangles,
+                       const Triples<float>& normals) {
+             Mesh mesh{from_triples(vertices), from_triples(normals), from_triples(triangles)};
+             validate(mesh);
+             return mesh;
+           }),
+           "vertices"_a, "triangles"_a, "normals"_a)
+      .def_static(
+          "read", [](const std::filesystem::path& path) { return read_mesh(path); }, without_lock)
+      .def(
+          "write",
+          [](const Mesh& self, const std::filesystem::path& path) { write_mesh(path, self); },
+          without_lock)
+      .def("vertices", view_of<&Mesh::vertices>)
+      .def("normals", view_of<&Mesh::normals>)
+      .def("triangles", view_of<&Mesh::triangles>)
+      .def("measure", measures_of)
+      .def("smoothed", smoothed, without_lock)
+      .def("simplified", simplified, "triangles"_a.none(), "error"_a.none(), "listener"_a,
+           without_lock)
+      .def("without_small_components", without_small_components, "min_triangles"_a,
+           "keep_largest"_a.none(), without_lock)
+      .def("render", [](const Mesh& self, int size, double azimuth_deg, double elevation_deg) {
+        return to_numpy(unlocked([&] { return render(self, {size, azimuth_deg, elevation_deg}); }));
+      });
+  module.def("marching_cubes", march);
+}
+
+}  // namespace conecl::python

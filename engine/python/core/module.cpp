@@ -1,0 +1,91 @@
+#include <conecl/error.hpp>
+#include <conecl/version.hpp>
+
+#include "engine/python/core/binding.hpp"
+
+namespace conecl::python {
+namespace {
+
+// A file's name or contents can put any bytes in a message.
+nb::object lenient_text(std::string_view text) {
+  return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
+}
+
+template <typename MakeValue>
+void tell(nb::handle listener, const char* method, const MakeValue& make_value) {
+  const nb::gil_scoped_acquire lock;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  listener.attr(method)(make_value());
+}
+
+void raise_error(const std::exception_ptr& thrown, void* type) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    PyErr_SetObject(static_cast<PyObject*>(type), lenient_text(error.what()).ptr());
+  }
+}
+
+Fields fields_of_device(const DeviceInfo& info) {
+  Fields fields;
+  fields["index"] = info.index;
+  fields["platform"] = info.platform;
+  fields["name"] = info.name;
+  fields["vendor"] = info.vendor;
+  fields["driver"] = info.driver;
+  fields["opencl_version"] = info.opencl_version;
+  fields["type"] = to_string(info.type);
+  fields["discrete"] = info.discrete;
+  fields["compute_units"] = info.compute_units;
+  fields["memory"] = info.memory;
+  return fields;
+}
+
+}  // namespace
+
+Observer observer_for(nb::handle listener) {
+  const auto teller = [listener](const char* method) {
+    return [=](const std::string& text) {
+      tell(listener, method, [&] { return lenient_text(text); });
+    };
+  };
+  return {teller("note"), teller("warn"),
+          [listener](double share) { tell(listener, "progress", [=] { return share; }); }};
+}
+
+void bind_devices(nb::module_& module) {
+  module.def("list_devices", [] {
+    std::vector<Fields> devices;
+    for (const DeviceInfo& info : unlocked(list_devices)) devices.push_back(fields_of_device(info));
+    return devices;
+  });
+  module.def(
+      "choose_device",
+      [](std::string_view choice, const std::optional<std::filesystem::path>& config) {
+        return choose_device(list_devices(), configured_device(choice, config.value_or(""))).index;
+      },
+      "choice"_a, "config"_a.none(), nb::call_guard<nb::gil_scoped_release>());
+  nb::class_<Device>(module, "Device")
+      .def(
+          "__init__",
+          [](Device* self, int index) { new (self) Device(DeviceRequest{.index = index}); },
+          "index"_a);
+}
+
+}  // namespace conecl::python
+
+// NOLINTNEXTLINE(readability-identifier-naming,performance-unnecessary-value-param)
+NB_MODULE(_core, module) {
+  using namespace conecl::python;
+  // Devices stay open until the process ends.
+  nb::set_leak_warnings(false);
+  const nb::object error = nb::module_::import_("conecl._errors").attr("Error");
+  nb::register_exception_translator(raise_error, error.inc_ref().ptr());
+  module.def("version", conecl::version);
+  bind_devices(module);
+  bind_scans(module);
+  bind_volumes(module);
+  bind_reconstruction(module);
+  bind_meshes(module);
+  bind_pictures(module);
+}

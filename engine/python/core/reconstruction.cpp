@@ -1,0 +1,106 @@
+// FDK, into an array or a file, and alignment.
+
+#include <conecl/align.hpp>
+#include "engine/jobs/reconstruct_job.hpp"
+#include "engine/python/core/binding.hpp"
+
+namespace conecl::python {
+namespace {
+
+using Field = std::optional<nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>>;
+
+/// The array holds the slices from `first` on.
+class ArraySink final : public VolumeSink {
+ public:
+  ArraySink(nb::handle array, int first) : array_(array, true), first_(first) {}
+
+  void begin(const Grid& grid) override {
+    if (array_.type() != PixelType::float32 || array_.columns() != grid.size[0] ||
+        array_.rows() != grid.size[1]) {
+      throw std::invalid_argument("the output array does not match the volume");
+    }
+  }
+  void write(int first_slice, std::span<const float> voxels) override {
+    array_.write_planes(first_slice - first_, std::as_bytes(voxels));
+  }
+  void finish() override {}
+
+ private:
+  Array array_;
+  int first_;
+};
+
+FdkOptions options_with(const ScanSettings& settings, const Field& flat, const Field& dark) {
+  FdkOptions options = settings.fdk;
+  if (flat) {
+    options.normalisation.flat.assign(flat->data(), flat->data() + flat->size());
+    options.normalisation.air.reset();
+  }
+  if (dark) options.normalisation.dark.assign(dark->data(), dark->data() + dark->size());
+  return options;
+}
+
+Fields fields_of_report(const FdkReport& report) {
+  Fields fields;
+  fields["kernel"] = to_string(report.kernel);
+  fields["seconds"] = report.seconds;
+  fields["passes"] = report.passes;
+  fields["slabs"] = report.slabs;
+  fields["batch"] = report.batch;
+  fields["memory"] = report.memory;
+  fields["air"] = report.air;
+  fields["repaired_pixels"] = report.repaired_pixels;
+  return fields;
+}
+
+Fields fdk_into(const std::vector<Device>& devices, const ProjectionSource& projections,
+                const Geometry& geometry, FdkOptions options, nb::handle grid, int first_slice,
+                nb::handle out, nb::handle listener) {
+  const Grid whole = grid_from(grid);
+  const Range slices{first_slice, static_cast<int>(nb::len(out))};
+  if (slices.count != whole.size[2]) options.slices = slices;
+  ArraySink sink(out, first_slice);
+  return fields_of_report(unlocked([&] {
+    return fdk(devices.at(0), projections, geometry, whole, sink, options, observer_for(listener));
+  }));
+}
+
+Fields align_circle(const Device& device, const ProjectionSource& projections, const Circle& circle,
+                    const FdkOptions& options, bool find_centre_offset, bool find_roll,
+                    nb::handle listener) {
+  const Alignment found = unlocked([&] {
+    return align(device, projections, circle,
+                 {options.normalisation, options.corrections, find_centre_offset, find_roll},
+                 observer_for(listener));
+  });
+  Fields fields;
+  fields["centre_offset_px"] = found.centre_offset_px;
+  fields["centre_offset_uncertainty_px"] = found.centre_offset_uncertainty_px;
+  fields["roll_deg"] = found.roll_deg;
+  fields["roll_uncertainty_deg"] = found.roll_uncertainty_deg;
+  fields["opposite_direction_fits_better"] = found.opposite_direction_fits_better;
+  return fields;
+}
+
+Fields reconstruct_file(const std::vector<Device>& devices, const ScanSettings& settings,
+                        const std::filesystem::path& scan, const std::filesystem::path& output,
+                        nb::handle listener) {
+  const ReconstructJob job{.settings = settings, .scan_file = scan, .output = output};
+  return fields_of_report(
+      unlocked([&] { return reconstruct(devices.at(0), job, observer_for(listener)).report; }));
+}
+
+}  // namespace
+
+void bind_reconstruction(nb::module_& module) {
+  nb::class_<FdkOptions>(module, "FdkOptions")
+      .def_static("of", options_with, "settings"_a, "flat"_a.none(), "dark"_a.none());
+  module.def("make_grid", [](const Geometry& geometry, const ScanSettings& settings) {
+    return fields_of(make_grid(geometry, settings.volume, settings.fdk));
+  });
+  module.def("fdk", fdk_into);
+  module.def("align", align_circle);
+  module.def("reconstruct", reconstruct_file);
+}
+
+}  // namespace conecl::python

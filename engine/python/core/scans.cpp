@@ -1,0 +1,191 @@
+// Geometry, projections, and the settings that open a scan.
+
+#include <nanobind/stl/shared_ptr.h>
+
+#include <conecl/phantom.hpp>
+#include <cstring>
+
+#include "engine/jobs/aligned_scan.hpp"
+#include "engine/python/core/binding.hpp"
+#include "host/parallel.hpp"
+
+namespace conecl::python {
+namespace {
+
+using Projections = std::shared_ptr<const ProjectionSource>;
+/// Vectors and matrices both take twelve numbers a view.
+using Dozens = nb::ndarray<const double, nb::shape<-1, 12>, nb::c_contig, nb::device::cpu>;
+using Dozen = std::array<double, 12>;
+static_assert(sizeof(View) == sizeof(Dozen));
+
+template <typename T>
+std::vector<T> from_dozens(const Dozens& dozens) {
+  std::vector<T> all(dozens.shape(0));
+  std::memcpy(static_cast<void*>(all.data()), dozens.data(), dozens.nbytes());
+  return all;
+}
+
+template <typename T>
+auto to_dozens(const std::vector<T>& all) {
+  return copy_to_numpy<double>(all.data(), all.size(), 12);
+}
+
+class ArraySource final : public ProjectionSource {
+ public:
+  explicit ArraySource(nb::handle array) : array_(array) {}
+
+  StackShape shape() const override {
+    return {array_.planes(), array_.columns(), array_.rows(), array_.type()};
+  }
+  void read(int view, Range rows, std::span<std::byte> out) const override {
+    array_.read(view, rows, out);
+  }
+
+ private:
+  Array array_;
+};
+
+NumpyArray read_views(const ProjectionSource& source, const std::vector<int>& views,
+                      nb::handle listener) {
+  const StackShape shape = source.shape();
+  const Observer observer = observer_for(listener);
+  Pixels pixels(shape.type, views.size() * shape.view_pixels());
+  const std::size_t bytes = shape.row_bytes() * shape.rows;
+  unlocked([&] {
+    for (std::size_t first = 0, count = 0; first < views.size(); first += count) {
+      count = std::min<std::size_t>(views.size() - first, std::size_t{4} * host_threads());
+      parallel_for(count, [&](std::size_t i) {
+        source.read(views[first + i], {0, shape.rows},
+                    pixels.bytes().subspan((first + i) * bytes, bytes));
+      });
+      observer.progress(static_cast<double>(first + count) / views.size());
+    }
+  });
+  return to_numpy(std::move(pixels), {views.size(), static_cast<std::size_t>(shape.rows),
+                                      static_cast<std::size_t>(shape.columns)});
+}
+
+Fields fields_of_circle(const Circle& circle) {
+  Fields fields;
+  fields["source_to_axis"] = circle.source_to_axis;
+  fields["source_to_detector"] = circle.source_to_detector;
+  fields["pixel"] = circle.pixel;
+  fields["angles"] = circle.angles;
+  fields["centre_offset_px"] = circle.centre_offset_px;
+  fields["row_offset_px"] = circle.row_offset_px;
+  fields["roll_deg"] = circle.roll_deg;
+  return fields;
+}
+
+nb::object copy_of_field(const std::vector<float>& image, const Geometry& geometry) {
+  if (image.empty()) return nb::none();
+  return copy_to_numpy<float>(image.data(), geometry.rows, geometry.columns);
+}
+
+Fields open_as_fields(ScanSettings& settings, const Device* device, nb::handle listener) {
+  const Observer observer = observer_for(listener);
+  const Scan scan = unlocked([&] {
+    return device ? open_aligned_scan(*device, settings, observer) : open_scan(settings, observer);
+  });
+  Fields fields;
+  fields["projections"] = scan.projections;
+  fields["vectors"] = to_dozens(scan.geometry.views);
+  fields["circle"] = scan.circle ? nb::object(fields_of_circle(*scan.circle)) : nb::none();
+  fields["flat"] = copy_of_field(scan.options.normalisation.flat, scan.geometry);
+  fields["dark"] = copy_of_field(scan.options.normalisation.dark, scan.geometry);
+  return fields;
+}
+
+void bind_geometry(nb::module_& module) {
+  nb::class_<Circle>(module, "Circle")
+      .def(nb::init<double, double, std::array<double, 2>, std::vector<double>, double, double,
+                    double>());
+  module.def("even_angles", even_angles, "views"_a, "arc"_a, "first_angle"_a);
+  nb::class_<Geometry>(module, "Geometry")
+      .def(
+          "__init__",
+          [](Geometry* self, const Dozens& vectors, int columns, int rows) {
+            Geometry geometry{columns, rows, from_dozens<View>(vectors)};
+            validate(geometry);
+            new (self) Geometry(std::move(geometry));
+          },
+          "vectors"_a, "columns"_a, "rows"_a)
+      .def_static("of_circle", nb::overload_cast<const Circle&, int, int>(make_geometry))
+      .def_static("of_matrices",
+                  [](const Dozens& matrices, double pitch, int columns, int rows) {
+                    return make_geometry(from_dozens<Dozen>(matrices), pitch, columns, rows);
+                  })
+      .def("vectors", [](const Geometry& self) { return to_dozens(self.views); })
+      .def("matrices", [](const Geometry& self) {
+        std::vector<Dozen> matrices;
+        matrices.reserve(self.views.size());
+        for (const View& view : self.views) matrices.push_back(projection_matrix(self, view));
+        return to_dozens(matrices);
+      });
+}
+
+void bind_projections(nb::module_& module) {
+  nb::class_<ProjectionSource>(module, "Projections")
+      .def_static(
+          "of_array",
+          [](nb::handle array) -> Projections { return std::make_shared<ArraySource>(array); })
+      .def("shape",
+           [](const ProjectionSource& self) {
+             const StackShape shape = self.shape();
+             return std::array{shape.views, shape.rows, shape.columns};
+           })
+      .def("dtype", [](const ProjectionSource& self) { return to_string(self.shape().type); })
+      .def("read", read_views, "views"_a, "listener"_a);
+
+  // An ellipsoid is its centre, radii, attenuation and turn.
+  using Eight = std::array<double, 8>;
+  module.def("sample_phantom", [](double radius) {
+    std::vector<Eight> all;
+    for (const auto& [at, radii, attenuation, turn] : sample_phantom(radius))
+      all.push_back({at.x, at.y, at.z, radii.x, radii.y, radii.z, attenuation, turn});
+    return all;
+  });
+  module.def("project", [](const std::vector<Eight>& ellipsoids, const Geometry& geometry,
+                           double air, double photons, std::uint32_t seed) {
+    Phantom phantom;
+    for (const Eight& e : ellipsoids)
+      phantom.push_back({{e[0], e[1], e[2]}, {e[3], e[4], e[5]}, e[6], e[7]});
+    return project(phantom, geometry, {air, photons, seed});
+  });
+}
+
+void bind_settings(nb::module_& module) {
+  module.def("scan_keys", [] {
+    std::vector<std::string_view> names;
+    for (const ScanKey& key : scan_keys()) names.push_back(key.name);
+    return names;
+  });
+  module.def("require_compatible_keys", [](const std::vector<std::string>& names) {
+    require_compatible_keys(std::vector<std::string_view>(names.begin(), names.end()));
+  });
+  nb::class_<ScanSettings>(module, "Settings")
+      .def(nb::init<>())
+      .def_static(
+          "read",
+          [](const std::filesystem::path& path, nb::handle listener) {
+            return unlocked([&] { return read_scan_settings(path, observer_for(listener)); });
+          })
+      .def("copy", [](const ScanSettings& self) { return self; })
+      .def("set",
+           [](ScanSettings& self, std::string_view name, const nb::bytes& text) {
+             set_scan_key(self, name, {text.c_str(), text.size()});
+           })
+      .def("needs_aligning",
+           [](const ScanSettings& self) { return self.find_centre_offset || self.find_roll; })
+      .def("open", open_as_fields, "device"_a.none(), "listener"_a);
+}
+
+}  // namespace
+
+void bind_scans(nb::module_& module) {
+  bind_geometry(module);
+  bind_projections(module);
+  bind_settings(module);
+}
+
+}  // namespace conecl::python

@@ -1,0 +1,25 @@
+# Tests of what users install. They all use this build, so nothing is compiled twice.
+if(CONECL_INSTALL)
+  add_test(NAME package.install COMMAND ${CMAKE_COMMAND}
+    -DSOURCES=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
+    -DWORK=${CMAKE_CURRENT_BINARY_DIR}/work -DGENERATOR=${CMAKE_GENERATOR}
+    -DCOMPILER=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/install_test.cmake)
+  set_tests_properties(package.install PROPERTIES ENVIRONMENT "${test_environment}")
+endif()
+
+if(NOT CONECL_PYTHON)
+  message(STATUS "CONECL_PYTHON is off, so the tests of the module and the manual are left out")
+  return()
+endif()
+set(site ${CMAKE_CURRENT_BINARY_DIR}/site)
+add_test(NAME python.install COMMAND
+  ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --component python --prefix ${site})
+set_tests_properties(python.install PROPERTIES FIXTURES_SETUP python)
+foreach(folder python manual)
+  add_test(NAME ${folder}.pytest COMMAND
+    ${Python_EXECUTABLE} -B -m pytest ${PROJECT_SOURCE_DIR}/tests/${folder})
+  set_tests_properties(${folder}.pytest PROPERTIES
+    FIXTURES_REQUIRED python
+    ENVIRONMENT "${test_environment};PYTHONPATH=${site};CONECL_BUILD=${PROJECT_BINARY_DIR}"
+    ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${site}/bin)
+endforeach()
