@@ -125,6 +125,14 @@ def test_devices() -> None:
     assert chosen.info.name in str(error.value)
 
 
+def test_several_devices_share_the_work(views: Floats, circle: conecl.Circle) -> None:
+    twice = [conecl.Device()] * 2
+    volume = conecl.fdk(views, circle)
+    np.testing.assert_allclose(conecl.fdk(views, circle, device=twice), volume, atol=1e-6)
+    mesh, shared = (conecl.marching_cubes(volume, 0.01, device=d) for d in (None, twice))
+    assert_array_equal(shared.vertices, mesh.vertices)
+
+
 def test_a_message_survives_a_name_that_is_not_text() -> None:
     with pytest.raises(conecl.Error, match="caf"):
         conecl.read_volume(os.fsdecode(b"caf\xe9.mha"))

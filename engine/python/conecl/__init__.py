@@ -9,9 +9,22 @@ Lengths are millimetres and angles degrees. Projections are indexed [view, row, 
 """
 
 from conecl import _core
+from conecl._compare import CompareOptions, Comparer, Comparison, Shift, compare
 from conecl._device import Device, DeviceInfo, devices
 from conecl._errors import Error, ResultWarning
 from conecl._fdk import Alignment, align, fdk, reconstruct
+from conecl._filter import (
+    FilterChain,
+    FilterKind,
+    FilterOptions,
+    FrameFilter,
+    Histogram,
+    Measurement,
+    Statistics,
+    filter,
+    list_filters,
+    measure,
+)
 from conecl._geometry import Circle, Geometry
 from conecl._image import read_image, write_image
 from conecl._keys import AlignKeys, FdkKeys, ScanKeys
@@ -26,13 +39,22 @@ __all__ = [
     "AlignKeys",
     "Alignment",
     "Circle",
+    "CompareOptions",
+    "Comparer",
+    "Comparison",
     "Device",
     "DeviceInfo",
     "Ellipsoid",
     "Error",
     "FdkKeys",
+    "FilterChain",
+    "FilterKind",
+    "FilterOptions",
+    "FrameFilter",
     "Geometry",
     "Grid",
+    "Histogram",
+    "Measurement",
     "Mesh",
     "MeshMeasures",
     "Projections",
@@ -40,11 +62,17 @@ __all__ = [
     "ResultWarning",
     "Scan",
     "ScanKeys",
+    "Shift",
+    "Statistics",
     "Volume",
     "align",
+    "compare",
     "devices",
     "fdk",
+    "filter",
+    "list_filters",
     "marching_cubes",
+    "measure",
     "open_scan",
     "project",
     "read_image",

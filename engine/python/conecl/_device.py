@@ -65,6 +65,8 @@ class Device:
 
 
 DeviceChoice: TypeAlias = Device | int | str | None
+DevicesChoice: TypeAlias = DeviceChoice | Sequence[DeviceChoice]
+"""Also several that share the work: a list, "all", or choices with commas between them."""
 
 
 def open_device(choice: DeviceChoice) -> _core.Device:
@@ -77,8 +79,11 @@ def open_device(choice: DeviceChoice) -> _core.Device:
         return _opened[index]
 
 
-def choose_devices(choice: DeviceChoice | Sequence[DeviceChoice]) -> list[Device]:
-    choices = choice if isinstance(choice, Sequence) and not isinstance(choice, str) else [choice]
+def choose_devices(choice: DevicesChoice) -> list[Device]:
+    if choice is None or isinstance(choice, str):
+        _claim_opencl()
+        choice = _core.choose_devices(choice or "")
+    choices = choice if isinstance(choice, Sequence) else [choice]
     if not choices:
         raise ValueError("the list of devices is empty")
     return [one if isinstance(one, Device) else Device(one) for one in choices]

@@ -1,5 +1,5 @@
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias, Unpack
 
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from conecl import _core
 from conecl._calls import Listener, PathLike, Progress
-from conecl._device import DeviceChoice, choose_devices, open_device
+from conecl._device import DeviceChoice, DevicesChoice, choose_devices, open_device
 from conecl._geometry import Circle, Geometry
 from conecl._keys import AlignKeys, FdkKeys, ScanKeys, with_keys
 from conecl._scan import Projections, Scan, open_scan, read_settings
@@ -69,7 +69,7 @@ def fdk(
     dark: ArrayLike | None = None,
     slices: range | None = None,
     out: NDArray[np.float32] | None = None,
-    device: DeviceChoice | Sequence[DeviceChoice] = None,
+    device: DevicesChoice = None,
     progress: Progress | None = None,
     **keys: Unpack[FdkKeys],
 ) -> Volume:
@@ -110,7 +110,7 @@ def reconstruct(
     scan: PathLike,
     output: PathLike,
     *,
-    device: DeviceChoice | Sequence[DeviceChoice] = None,
+    device: DevicesChoice = None,
     progress: Progress | None = None,
     **keys: Unpack[ScanKeys],
 ) -> Report:

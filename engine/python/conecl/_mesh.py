@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from conecl import _core
 from conecl._calls import Listener, PathLike, Progress, as_indices, as_rows, memory_bytes
-from conecl._device import DeviceChoice, open_device
+from conecl._device import DeviceChoice, DevicesChoice, choose_devices, open_device
 from conecl._volume import VolumeLike, native_voxels
 
 
@@ -101,7 +101,7 @@ def marching_cubes(
     invert: bool = False,
     open: bool = False,
     memory: int | str | None = None,
-    device: DeviceChoice = None,
+    device: DevicesChoice = None,
     progress: Progress | None = None,
 ) -> Mesh:
     """The closed surface around everything above `level`, in the millimetres of the volume's grid.
@@ -111,7 +111,7 @@ def marching_cubes(
     """
     text = level if isinstance(level, str) else repr(float(level))
     surface = _core.marching_cubes(
-        open_device(device),
+        [*map(open_device, choose_devices(device))],
         native_voxels(volume),
         text,
         normals,

@@ -126,7 +126,7 @@ void Array::read(int plane, Range rows, std::span<std::byte> out) const {
     const std::byte* const from = row_at(plane, rows.first + row);
     const auto to = out.subspan(row * row_bytes, row_bytes);
     if (has_plain_rows()) {
-      std::memcpy(to.data(), from, row_bytes);
+      streaming_copy({from, row_bytes}, to.data());
     } else {
       convert_(from, buffer_.strides[2], swapped_, to);
     }
@@ -161,8 +161,7 @@ void Array::write_planes(int first, std::span<const std::byte> values) const {
 }
 
 ImageView Array::as_image(Image& room) const {
-  const ImageFormat format{
-      .columns = rows(), .rows = planes(), .channels = columns(), .type = type_};
+  const ImageFormat format = image_format();
   validate(format);
   const std::ptrdiff_t stride = buffer_.strides[0];
   const bool aligned =
@@ -186,6 +185,11 @@ NumpyArray to_numpy(Image image) {
   std::vector shape{static_cast<std::size_t>(image.rows), static_cast<std::size_t>(image.columns)};
   if (image.channels > 1) shape.push_back(image.channels);
   return to_numpy(std::move(image.pixels), shape);
+}
+
+NumpyArray to_numpy(Volume volume) {
+  return to_numpy(std::move(volume.voxels),
+                  std::vector<std::size_t>(volume.grid.size.rbegin(), volume.grid.size.rend()));
 }
 
 }  // namespace conecl::python

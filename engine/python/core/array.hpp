@@ -6,6 +6,7 @@
 #include <array>
 #include <conecl/image.hpp>
 #include <conecl/range.hpp>
+#include <conecl/volume.hpp>
 #include <vector>
 
 namespace conecl::python {
@@ -36,7 +37,9 @@ class Array {
   void read_planes(int first, std::span<std::byte> out) const;
   void write_planes(int first, std::span<const std::byte> values) const;
 
-  /// An array of rows, columns and channels as a picture: in place, or else copied into `room`.
+  /// Of an array of rows, columns and channels.
+  ImageFormat image_format() const { return {rows(), planes(), columns(), type_}; }
+  /// That picture in place, or else copied into `room`.
   ImageView as_image(Image& room) const;
 
  private:
@@ -69,5 +72,7 @@ auto copy_to_numpy(const void* numbers, std::size_t rows, std::size_t columns) {
 NumpyArray to_numpy(Pixels pixels, const std::vector<std::size_t>& shape);
 /// Of rows and columns, and of channels too if there are several.
 NumpyArray to_numpy(Image image);
+/// Of z, y and x.
+NumpyArray to_numpy(Volume volume);
 
 }  // namespace conecl::python

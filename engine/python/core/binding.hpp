@@ -42,6 +42,12 @@ auto unlocked(const Work& work) {
 struct Voxels {
   StreamedVolume stream;
   std::span<const std::byte> in_place;  ///< All of them, if they can be used where they lie.
+
+  /// Calls `use` with the VolumeView if there is one, and otherwise with the stream.
+  template <typename Use>
+  auto visit(const Use& use) const {
+    return in_place.empty() ? use(stream) : use(VolumeView{stream.grid, stream.type, in_place});
+  }
 };
 
 void bind_devices(nb::module_& module);
@@ -49,6 +55,7 @@ void bind_scans(nb::module_& module);
 void bind_reconstruction(nb::module_& module);
 void bind_volumes(nb::module_& module);
 void bind_meshes(nb::module_& module);
+void bind_filters(nb::module_& module);
 void bind_pictures(nb::module_& module);
 
 }  // namespace conecl::python

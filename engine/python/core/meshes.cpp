@@ -25,17 +25,15 @@ auto view_of(Mesh& mesh) {
   return nb::ndarray<nb::numpy, Number>(triples.data(), {triples.size(), 3}, nb::find(mesh));
 }
 
-Fields march(const Device& device, const Voxels& voxels, std::string_view level,
+Fields march(const std::vector<Device>& devices, const Voxels& voxels, std::string_view level,
              std::string_view normals, bool invert, bool open, std::uint64_t memory,
              nb::handle listener) {
   const SurfaceOptions options{parse_level(level), parse_normal_method(normals), invert, open,
                                memory};
-  const StreamedVolume& volume = voxels.stream;
   Surface surface = unlocked([&] {
-    const Observer observer = observer_for(listener);
-    return voxels.in_place.empty() ? extract_surface(device, volume, options, observer)
-                                   : extract_surface(device, volume.grid, volume.type,
-                                                     voxels.in_place, options, observer);
+    return voxels.visit([&](const auto& volume) {
+      return extract_surface(devices, volume, options, observer_for(listener));
+    });
   });
   Fields fields;
   fields["mesh"] = std::move(surface.mesh);

@@ -1,3 +1,4 @@
+#include <conecl/devices.hpp>
 #include <conecl/error.hpp>
 #include <conecl/version.hpp>
 
@@ -65,6 +66,15 @@ void bind_devices(nb::module_& module) {
         return choose_device(list_devices(), configured_device(choice, config.value_or(""))).index;
       },
       "choice"_a, "config"_a.none(), nb::call_guard<nb::gil_scoped_release>());
+  module.def(
+      "choose_devices",
+      [](std::string_view choice) {
+        std::vector<int> indices;
+        for (const DeviceInfo& info : choose_devices(list_devices(), configured_device(choice)))
+          indices.push_back(info.index);
+        return indices;
+      },
+      nb::call_guard<nb::gil_scoped_release>());
   nb::class_<Device>(module, "Device")
       .def(
           "__init__",
@@ -87,5 +97,6 @@ NB_MODULE(_core, module) {
   bind_volumes(module);
   bind_reconstruction(module);
   bind_meshes(module);
+  bind_filters(module);
   bind_pictures(module);
 }

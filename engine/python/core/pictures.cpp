@@ -1,5 +1,6 @@
 // Reading, writing and comparing pictures.
 
+#include <conecl/compare.hpp>
 #include <conecl/image_io.hpp>
 
 #include "engine/python/core/binding.hpp"
@@ -10,10 +11,44 @@ namespace {
 void write_picture(const std::filesystem::path& path, nb::handle pixels) {
   const Array array(pixels);
   unlocked([&] {
-    Image image = make_image({array.rows(), array.planes(), array.columns(), array.type()});
+    Image image = make_image(array.image_format());
     array.read_planes(0, image.pixels.bytes());
     write_image(path, image);
   });
+}
+
+Comparer make_comparer(const Device& device, nb::handle reference, CompareOptions options) {
+  const Array array(reference);
+  options.list_matches = options.keypoints;
+  return unlocked([&] {
+    Image room;
+    return Comparer(device, array.as_image(room), options);
+  });
+}
+
+Fields compare_picture(const Comparer& comparer, nb::handle candidate) {
+  const Array array(candidate);
+  const Comparison comparison = unlocked([&] {
+    Image room;
+    return comparer.compare(array.as_image(room));
+  });
+  Fields fields;
+  fields["bhattacharyya"] = comparison.bhattacharyya;
+  fields["outside_share"] = comparison.outside_share;
+  fields["accepted"] = comparison.accepted;
+  if (!comparison.keypoints) return fields;
+  const KeypointComparison& found = *comparison.keypoints;
+  fields["matched_share"] = found.matched_share;
+  fields["reference_keypoints"] = found.reference_keypoints;
+  fields["candidate_keypoints"] = found.candidate_keypoints;
+  if (const auto& shift = found.shift)
+    fields["shift"] = nb::make_tuple(shift->x, shift->y, shift->error, shift->agreeing);
+  std::vector<std::array<float, 4>> matches;
+  matches.reserve(found.matches.size());
+  for (const Match& match : found.matches)
+    matches.push_back({match.reference.x, match.reference.y, match.candidate.x, match.candidate.y});
+  fields["matches"] = copy_to_numpy<float>(matches.data(), matches.size(), 4);
+  return fields;
 }
 
 }  // namespace
@@ -23,6 +58,19 @@ void bind_pictures(nb::module_& module) {
     return to_numpy(unlocked([&] { return read_image(path, Colour::keep); }));
   });
   module.def("write_image", write_picture);
+  nb::class_<CompareOptions>(module, "CompareOptions")
+      .def(nb::init<>())
+      .def_rw("range", &CompareOptions::range)
+      .def_rw("bins", &CompareOptions::bins)
+      .def_rw("keypoints", &CompareOptions::keypoints)
+      .def_rw("threshold", &CompareOptions::threshold)
+      .def_rw("max_keypoints", &CompareOptions::max_keypoints)
+      .def_rw("ratio", &CompareOptions::ratio)
+      .def_rw("max_bhattacharyya", &CompareOptions::max_bhattacharyya)
+      .def_rw("min_matched_share", &CompareOptions::min_matched_share);
+  nb::class_<Comparer>(module, "Comparer")
+      .def_static("of", make_comparer)
+      .def("compare", compare_picture);
 }
 
 }  // namespace conecl::python

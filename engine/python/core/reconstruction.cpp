@@ -61,7 +61,7 @@ Fields fdk_into(const std::vector<Device>& devices, const ProjectionSource& proj
   if (slices.count != whole.size[2]) options.slices = slices;
   ArraySink sink(out, first_slice);
   return fields_of_report(unlocked([&] {
-    return fdk(devices.at(0), projections, geometry, whole, sink, options, observer_for(listener));
+    return fdk(devices, projections, geometry, whole, sink, options, observer_for(listener));
   }));
 }
 
@@ -87,7 +87,7 @@ Fields reconstruct_file(const std::vector<Device>& devices, const ScanSettings& 
                         nb::handle listener) {
   const ReconstructJob job{.settings = settings, .scan_file = scan, .output = output};
   return fields_of_report(
-      unlocked([&] { return reconstruct(devices.at(0), job, observer_for(listener)).report; }));
+      unlocked([&] { return reconstruct(devices, job, observer_for(listener)).report; }));
 }
 
 }  // namespace

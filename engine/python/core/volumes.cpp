@@ -21,10 +21,6 @@ Vec3 vec3_from(nb::handle triple) {
 
 Triple triple_of(const Vec3& v) { return {v.x, v.y, v.z}; }
 
-std::vector<std::size_t> shape_of(const Grid& grid) {
-  return {grid.size.rbegin(), grid.size.rend()};
-}
-
 std::size_t slice_bytes(const StreamedVolume& volume) {
   return volume.grid.slice_voxels() * bytes_per_pixel(volume.type);
 }
@@ -67,7 +63,7 @@ NumpyArray read_voxels(const Voxels& voxels, nb::handle listener) {
       volume.read(first, all.bytes().subspan(first * slice_bytes(volume), bytes));
     });
   });
-  return to_numpy(std::move(all), shape_of(volume.grid));
+  return to_numpy(Volume{volume.grid, std::move(all)});
 }
 
 void for_each_read_piece(const Voxels& voxels, const Observer& observer,
@@ -116,8 +112,7 @@ void bind_lines(nb::module_& module) {
   module.def("voxelise", [](const Device& device, const Segments& segments, nb::handle grid,
                             std::uint64_t memory) {
     const Grid where = grid_from(grid);
-    Volume volume = unlocked([&] { return voxelise(device, span_of(segments), where, {memory}); });
-    return to_numpy(std::move(volume.voxels), shape_of(where));
+    return to_numpy(unlocked([&] { return voxelise(device, span_of(segments), where, {memory}); }));
   });
   module.def("trace_chains", [](const Device& device, const Segments& segments, nb::handle grid) {
     const Grid where = grid_from(grid);

@@ -1,0 +1,111 @@
+// Filter chains over pictures, volumes and frames.
+
+#include <conecl/filter_io.hpp>
+#include <conecl/frames.hpp>
+
+#include "engine/python/core/binding.hpp"
+
+namespace conecl::python {
+namespace {
+
+Fields fields_of_statistics(const Statistics& statistics) {
+  Fields fields;
+  fields["count"] = statistics.count;
+  fields["not_finite"] = statistics.not_finite;
+  fields["minimum"] = statistics.minimum;
+  fields["maximum"] = statistics.maximum;
+  fields["mean"] = statistics.mean;
+  fields["deviation"] = statistics.deviation;
+  return fields;
+}
+
+Fields fields_of_histogram(const Histogram& histogram) {
+  Fields fields;
+  fields["low"] = histogram.low;
+  fields["high"] = histogram.high;
+  fields["counts"] = histogram.counts;
+  fields["outside"] = histogram.outside;
+  return fields;
+}
+
+std::vector<Fields> fields_of_measurements(const std::vector<Measurement>& measurements) {
+  std::vector<Fields> all;
+  for (const Measurement& measurement : measurements) {
+    nb::list statistics;
+    nb::list histograms;
+    for (const Statistics& one : measurement.statistics)
+      statistics.append(fields_of_statistics(one));
+    for (const Histogram& one : measurement.histograms) histograms.append(fields_of_histogram(one));
+    Fields& fields = all.emplace_back();
+    fields["step"] = measurement.step;
+    fields["statistics"] = statistics;
+    fields["histograms"] = histograms;
+  }
+  return all;
+}
+
+Fields result_of(const NumpyArray& array, const FilterReport& report) {
+  Fields fields;
+  fields["array"] = array;
+  fields["measurements"] = fields_of_measurements(report.measurements);
+  return fields;
+}
+
+Fields filter_picture(const FilterChain& chain, const Device& device, nb::handle pixels) {
+  const Array array(pixels);
+  FilteredImage result = unlocked([&] {
+    Image room;
+    return filter(device, array.as_image(room), chain);
+  });
+  return result_of(to_numpy(std::move(result.image)), result.report);
+}
+
+Fields filter_voxels(const FilterChain& chain, const Device& device, const Voxels& voxels,
+                     bool by_slice, std::uint64_t memory, nb::handle listener) {
+  FilteredVolume result = unlocked([&] {
+    return voxels.visit([&](const auto& volume) {
+      return filter(device, volume, chain, {by_slice, memory}, observer_for(listener));
+    });
+  });
+  return result_of(to_numpy(std::move(result.volume)), result.report);
+}
+
+FrameFilter filter_for_frames_like(const FilterChain& chain, const Device& device,
+                                   nb::handle frame) {
+  const Array array(frame);
+  return unlocked([&] { return FrameFilter(device, chain, array.image_format()); });
+}
+
+NumpyArray filter_frame(FrameFilter& filter, nb::handle frame) {
+  const Array array(frame);
+  return to_numpy(unlocked([&] {
+    Image room;
+    Image result = make_image(filter.output_format());
+    filter.apply(array.as_image(room), result.mutable_view());
+    return result;
+  }));
+}
+
+}  // namespace
+
+void bind_filters(nb::module_& module) {
+  module.def("list_filters", [] {
+    std::vector<std::array<std::string_view, 3>> kinds;
+    for (const FilterKindInfo& kind : list_filters())
+      kinds.push_back({kind.name, kind.parameters, kind.summary});
+    return kinds;
+  });
+  nb::class_<FrameFilter>(module, "FrameFilter")
+      .def("apply", filter_frame)
+      .def("measurements",
+           [](const FrameFilter& self) { return fields_of_measurements(self.measurements()); });
+  nb::class_<FilterChain>(module, "FilterChain")
+      .def_static("of_text", [](std::string_view steps) { return load_filter_chain(steps); })
+      .def_static("of_steps",
+                  [](const std::vector<std::string>& steps) { return load_filter_chain(steps); })
+      .def("filter_picture", filter_picture)
+      .def("filter_voxels", filter_voxels)
+      .def("for_frames_like", filter_for_frames_like);
+}
+
+}  // namespace conecl::python
