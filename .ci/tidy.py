@@ -33,6 +33,7 @@ def main() -> None:
         for entry in json.loads((ROOT / "build/compile_commands.json").read_text())
         if any(part in entry["file"] for part in wanted)
         and not entry["file"].endswith("embedded.cpp")
+        and "/site-packages/" not in entry["file"]
     }
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         report = "".join(pool.map(findings, units.values()))

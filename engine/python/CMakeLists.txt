@@ -9,6 +9,7 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 file(GLOB sources CONFIGURE_DEPENDS core/*.cpp)
 nanobind_add_module(conecl_python NB_SUPPRESS_WARNINGS ${sources})
 target_compile_options(conecl_python PRIVATE ${warnings})
+conecl_build_by_folder(conecl_python)
 # The rest is glue, which nanobind has compiled for size.
 set_source_files_properties(core/array.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_include_directories(conecl_python PRIVATE ${PROJECT_SOURCE_DIR})

@@ -154,7 +154,7 @@ def measure(
 
 
 class FrameFilter:
-    """A chain for many pictures of the first one's shape and type, which keeps its device memory."""
+    """A chain for many pictures of the first one's shape and type. It keeps its device memory."""
 
     def __init__(
         self, steps: FilterChain | str | Iterable[str], *, device: DeviceChoice = None
