@@ -76,7 +76,7 @@ def cpp_examples(tmp_path_factory: pytest.TempPathFactory) -> Path:
     main = f"int main(int, char** argv) {{ std::string name = argv[1];\n{cases} return 1; }}"
     program = tmp_path_factory.mktemp("cpp") / "examples"
     library = Path(os.environ["CONECL_BUILD"]) / "lib"
-    flags = ["-std=c++20", *(f"-I{folder}" for folder in ROOT.glob("*/include")), "-o", program]
+    flags = ["-std=c++20", *(f"-I{folder}" for folder in ROOT.glob("*/include")), f"-o{program}"]
     linking = [f"-L{library}", f"-Wl,-rpath,{library}", "-lconecl"]
     subprocess.run(
         [os.environ.get("CXX", "c++"), *flags, "-xc++", "-", *linking],

@@ -15,7 +15,7 @@ Floats = NDArray[np.float32]
 
 def test_the_volume_is_the_commands(folder: Path, tmp_path: Path) -> None:
     flags = "--size 40 44 21 --voxel 1.25 --centre 1 2 3 --window hann --parker off"
-    command = ["conecl", "reconstruct", folder, "-o", tmp_path / "a.mha", *flags.split()]
+    command = ["conecl", "reconstruct", str(folder), "-o", str(tmp_path / "a.mha"), *flags.split()]
     subprocess.run(command, check=True)
     expected = conecl.read_volume(tmp_path / "a.mha")
     keys = conecl.FdkKeys(
@@ -59,7 +59,7 @@ def test_slices_are_those_of_the_whole(views: Floats, circle: conecl.Circle) -> 
 def test_projections_are_indexed_as_an_array(folder: Path) -> None:
     lazy = conecl.open_scan(folder).projections
     array = np.asarray(lazy)
-    assert (lazy.shape, lazy.dtype) == (array.shape, np.uint16)
+    assert (lazy.shape, lazy.dtype) == (array.shape, np.dtype(np.uint16))
     assert_array_equal(array[7], conecl.read_image(sorted(folder.rglob("*.tif"))[7]))
     for index in (
         -1,

@@ -110,16 +110,20 @@ def reconstruct(
     scan: PathLike,
     output: PathLike,
     *,
+    resume: bool = False,
     device: DevicesChoice = None,
     progress: Progress | None = None,
     **keys: Unpack[ScanKeys],
 ) -> Report:
-    """From files to a file, as the command does. Neither has to fit in memory."""
+    """From files to a file, as the command does. Neither has to fit in memory.
+
+    With `resume`, it goes on from the slices that a run which failed or was stopped has kept.
+    """
     if not os.fspath(output):
         raise ValueError("output is empty; name the volume to write, such as volume.mha")
     settings = read_settings(scan, keys)
     opened = [*map(open_device, choose_devices(device))]
-    return Report(**_core.reconstruct(opened, settings, scan, output, Listener(progress)))
+    return Report(**_core.reconstruct(opened, settings, scan, output, resume, Listener(progress)))
 
 
 @dataclass(frozen=True)

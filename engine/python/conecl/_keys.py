@@ -42,6 +42,7 @@ class FdkKeys(AlignKeys, total=False):
     beam_hardening: ArrayLike
     bin: int | Literal["auto"]
     water: float
+    filter: str
 
 
 class ScanKeys(FdkKeys, total=False):
