@@ -1,6 +1,8 @@
 # `cpack` in the build folder makes a .deb of what Install.cmake installs.
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The conecl developers" CACHE STRING "The maintainer of the package")
+# All but the MPI module, which must be built against the MPI of the cluster that runs it.
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} conecl Unspecified /)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)

@@ -14,5 +14,5 @@ set_target_properties(conecl_mpi PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON)
 add_dependencies(conecl conecl_mpi)
 if(CONECL_INSTALL)
-  install(TARGETS conecl_mpi LIBRARY DESTINATION lib/conecl)
+  install(TARGETS conecl_mpi LIBRARY DESTINATION lib/conecl COMPONENT mpi)
 endif()

@@ -11,6 +11,7 @@ if(NOT CONECL_PYTHON)
   message(STATUS "CONECL_PYTHON is off, so the tests of the module and the manual are left out")
   return()
 endif()
+find_package(Python REQUIRED COMPONENTS Interpreter)
 set(site ${CMAKE_CURRENT_BINARY_DIR}/site)
 add_test(NAME python.install COMMAND
   ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --component python --prefix ${site})
@@ -20,6 +21,6 @@ foreach(folder python manual)
     ${Python_EXECUTABLE} -B -m pytest ${PROJECT_SOURCE_DIR}/tests/${folder})
   set_tests_properties(${folder}.pytest PROPERTIES
     FIXTURES_REQUIRED python
-    ENVIRONMENT "${test_environment};PYTHONPATH=${site};CONECL_BUILD=${PROJECT_BINARY_DIR}"
+    ENVIRONMENT "${test_environment};PYTHONPATH=${site};CONECL_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}"
     ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${site}/bin)
 endforeach()
