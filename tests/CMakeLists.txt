@@ -79,4 +79,5 @@ if(OCLGRIND)
     ENVIRONMENT "${test_environment};CONECL_WEAK_DEVICE=1"
     FAIL_REGULAR_EXPRESSION "${oclgrind_faults}")
 endif()
+
 add_subdirectory(package)

@@ -37,7 +37,7 @@ def blocks_of(page: Path) -> list[Block]:
     found = []
     for match in FENCED.finditer(text):
         language, _, mark = match[1].partition(" ")
-        if mark != "no-run" and language not in NOT_CODE:
+        if mark != "no-run" and (mark or language not in NOT_CODE):
             found.append(Block(language, mark, match[2], text.count("\n", 0, match.start()) + 1))
     return found
 
@@ -59,6 +59,7 @@ def samples(tmp_path_factory: pytest.TempPathFactory) -> Path:
     )
     spots = np.random.default_rng(1).integers(0, 256, (16, 20, 3), np.uint8)
     conecl.write_image(folder / "photo.png", spots.repeat(8, 0).repeat(8, 1))
+    conecl.read_volume(folder / "volume.mha")[:20, :30, :40].tofile(folder / "bare.raw")
     return folder
 
 
@@ -102,7 +103,8 @@ def test_examples_run(
     shutil.copytree(samples, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     names: dict[str, Any] = {}
-    for block in blocks_of(page):
+    # Files first, since a page may show one after the command that reads it.
+    for block in sorted(blocks_of(page), key=lambda block: not block.mark):
         print(f"{page}:{block.line}")
         if block.mark:
             (tmp_path / block.mark).write_text(block.code)
