@@ -8,6 +8,9 @@
 // pointers: inlining those leaves markers that Oclgrind cannot run.
 #define INLINE static inline __attribute__((always_inline))
 
+// Only filters of narrow integers have more lanes, and bring their own type.
+#if LANES <= 16
+
 #if LANES == 1
 typedef float floatL;
 typedef int intL;
@@ -86,3 +89,5 @@ INLINE void transpose(floatL* square) {
 INLINE floatL least(floatL a, floatL b) { return a < b ? a : b; }
 INLINE floatL most(floatL a, floatL b) { return a > b ? a : b; }
 INLINE floatL within(floatL x, float low, float high) { return least(most(x, low), high); }
+
+#endif

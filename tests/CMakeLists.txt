@@ -68,6 +68,20 @@ add_dependencies(bench_tests conecl conecl_rabbitct)
 
 set_property(TEST bench.selftest APPEND PROPERTY ENVIRONMENT CONECL_KERNEL_CACHE=off)
 
+# A square of 50 pixels has two rings of edge pixels: 52^2 - 48^2.
+find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv4)
+find_library(OPENCV_CORE opencv_core)
+if(OPENCV_INCLUDE_DIR AND OPENCV_CORE)
+  add_executable(opencv_frames ${PROJECT_SOURCE_DIR}/docs/examples/opencv_frames.cpp)
+  target_include_directories(opencv_frames SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
+  target_link_libraries(opencv_frames PRIVATE conecl::conecl ${OPENCV_CORE})
+  add_test(NAME example.opencv_frames COMMAND opencv_frames)
+  set_tests_properties(example.opencv_frames PROPERTIES
+    ENVIRONMENT "${test_environment}" PASS_REGULAR_EXPRESSION "frame 2: 400 edge pixels")
+else()
+  message(STATUS "OpenCV's core is not installed, so example.opencv_frames is left out")
+endif()
+
 conecl_add_oclgrind_run(host)
 conecl_add_oclgrind_run(reconstruction)
 

@@ -6,7 +6,7 @@
 // from two sixths away.
 INLINE floatL lack(floatL sixths, float own) {
   const floatL away = sixths - own;
-  return within(fabs(away - 6 * nearest(away * (1.0f / 6))) - 1, 0, 1);
+  return within(fabs(away - 6 * NEAREST(away * (1.0f / 6))) - 1, 0, 1);
 }
 
 INLINE void filter_pixel(const floatL* in, __constant float* parameters, floatL* out) {

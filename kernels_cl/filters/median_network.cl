@@ -5,7 +5,6 @@
 #if SOURCE_TYPE == 6
 #define ON_READING(value) least(value, INFINITY)  // NaN sorts last.
 #endif
-#define KEEPS_TYPE (LANES > 1)
 #define ALWAYS_IN_RANGE 1
 #include "filters/networks.cl"
 #include "filters/window.cl"

@@ -11,7 +11,7 @@ INLINE void filter_pixel(const floatL* in, __constant float* parameters, floatL*
                                          : red - green + 4 * chroma;
   floatL hue = chroma > 0 ? sixths * (parameters[0] / 6) / chroma : (floatL)0;
   // Rounded first, so that a hue just below a full turn becomes 0.
-  if (!TARGET_IS_FLOAT) hue = nearest(hue);
+  if (!TARGET_IS_FLOAT) hue = NEAREST(hue);
   out[0] = hue < 0 ? hue + parameters[0] : hue;
   out[1] = value != 0 ? chroma * parameters[1] / value : (floatL)0;
   out[2] = value;

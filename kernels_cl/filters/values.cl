@@ -33,16 +33,23 @@ typedef TARGET_NAME Target;
 // Adding this leaves a small number's nearest integer in the low bits. rint is slow on PoCL.
 #define ROUNDER 12582912.0f
 
-INLINE floatL nearest(floatL x) { return (x + ROUNDER) - ROUNDER; }
+#define NEAREST(x) (((x) + ROUNDER) - ROUNDER)
 
 // Filters work on floats, unless they only choose among values and ask with KEEPS_TYPE for those as
 // they are. Narrow integers make a CPU several times faster.
 #if KEEPS_TYPE
 typedef Source Value;
-typedef WIDE(SOURCE_NAME) ValueL;
+#if LANES == 1
+typedef Source ValueL;
+#else
+typedef Source ValueL __attribute__((ext_vector_type(LANES)));  // OpenCL's own end at 16 lanes.
+#endif
+typedef ValueL SourceL, TargetL;
 #else
 typedef float Value;
 typedef floatL ValueL;
+typedef WIDE(SOURCE_NAME) SourceL;
+typedef WIDE(TARGET_NAME) TargetL;
 #endif
 
 // Vectors at any address. PoCL takes vload and vstore apart into single values.
@@ -57,8 +64,8 @@ typedef floatL ValueL;
     type vector;                   \
   }
 #endif
-typedef LOOSE(WIDE(SOURCE_NAME)) LooseSource;
-typedef LOOSE(WIDE(TARGET_NAME)) LooseTarget;
+typedef LOOSE(SourceL) LooseSource;
+typedef LOOSE(TargetL) LooseTarget;
 typedef LOOSE(ValueL) LooseValues;
 
 INLINE ValueL load_local(const __local Value* from) {
@@ -89,7 +96,7 @@ INLINE void store_values(ValueL values, __global Target* to) {
 
 // PICK(vectors, PLACE, k) is a vector whose lane i has place PLACE(k, i) of four vectors laid end
 // to end. Every compiler for CPUs has this built-in, and makes poor code of anything else.
-#if LANES == 1
+#if LANES == 1 || SOURCE_CHANNELS * TARGET_CHANNELS == 1
 #define PICK(vectors, PLACE, k) vectors[PLACE(k, 0)]
 #else
 #define EACH_4(F, PLACE, k, i) \

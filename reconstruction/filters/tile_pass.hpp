@@ -12,6 +12,7 @@ struct Tiling {
   int channels = 1;
   int planes = 1;  ///< 1, or the channels if a work-item needs whole pixels.
   int lanes = 1;
+  int value_bytes = sizeof(float);   ///< In the tile.
   int run = 1;                       ///< Results that a work-item makes together.
   std::array<int, 3> tile{1, 1, 1};  ///< What a work-group makes: columns, rows and slices.
   std::array<int, 2> group{1, 1};
@@ -19,7 +20,9 @@ struct Tiling {
   /// Columns of local memory on either side of a tile's row. A CPU's are whole vectors, with one
   /// more for the last vector of a row, which is moved back.
   int margin() const;
-  std::size_t row_bytes() const { return sizeof(float) * planes * (tile[0] + 2 * margin()); }
+  std::size_t row_bytes() const {
+    return std::size_t{1} * value_bytes * planes * (tile[0] + 2 * margin());
+  }
 };
 
 /// A tiling of one row, as wide as suits the device.

@@ -17,6 +17,12 @@ Tiling roomy_tiling(const StepSetup& setup, const WindowFilter& filter, bool sca
   Tiling tiling = row_tiling(setup, filter.reach.in(setup.is_3d), filter.whole_pixels, scalar);
   tiling.run = filter.run;
   const bool is_deep = tiling.reach[2] > 0;
+  if (tiling.lanes > 1 && filter.keeps_type) {
+    tiling.value_bytes = bytes_per_pixel(setup.input.type);
+    const int denser = sizeof(float) / tiling.value_bytes;
+    tiling.lanes = std::min<int>(tiling.lanes * denser, std::bit_floor(setup.input.row_values()));
+    tiling.tile[0] *= denser;
+  }
   if (tiling.lanes > 1) {
     tiling.tile[1] = std::bit_ceil<unsigned>(std::max(16, 4 * tiling.reach[1]));
     tiling.tile[2] = is_deep ? 4 : 1;
@@ -57,7 +63,9 @@ std::vector<FilterPass> window_passes(const StepSetup& setup, WindowFilter filte
   Tiling tiling = roomy_tiling(setup, filter, !filter.own_source.empty());
   const bool staged = shrink_to_fit(tiling, tile_room(setup.runtime.info()));
   if (!staged) tiling = roomy_tiling(setup, filter, true);
-  filter.defines.insert({{"STAGED", staged}, {"ROWS_AT_ONCE", filter.rows_at_once}});
+  filter.defines.insert({{"STAGED", staged},
+                         {"KEEPS_TYPE", filter.keeps_type && tiling.lanes > 1},
+                         {"ROWS_AT_ONCE", filter.rows_at_once}});
   double cost = filter.cost_per_neighbour * (staged ? 1 : 4);
   for (const int reach : tiling.reach) cost *= 2 * reach + 1;
   return {tile_pass(

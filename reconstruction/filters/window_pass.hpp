@@ -14,6 +14,8 @@ struct WindowFilter {
   int run = 1;
   int rows_at_once = 1;       ///< Rows that one call of filter_window makes. It divides `run`.
   bool whole_pixels = false;  ///< It needs all channels together, instead of each by itself.
+  /// It only compares and chooses values, so a CPU may keep them in their own type.
+  bool keeps_type = false;
   double cost_per_neighbour = 2;
   Defines defines;
   std::string own_source;  ///< Follows the file, and is compiled for one value at a time.

@@ -16,6 +16,7 @@ std::vector<FilterPass> median_passes(const StepSetup& setup, const Reach& reach
                                         : values <= 81 ? 4
                                                        : 2,
                                  .rows_at_once = 2,
+                                 .keeps_type = true,
                                  .cost_per_neighbour = 10});
   }
   Tiling strips = row_tiling(setup, {x, y, z}, true);
