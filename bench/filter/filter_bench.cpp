@@ -37,10 +37,12 @@ std::string whole_mask(int size, bool is_3d) {
                      fmt::join(weights, ","));
 }
 
-// The first call only warms up.
+// The first call only warms up, unless it is so long that a cold start is lost in it.
 template <typename Work>
 double typical_seconds(double allowed, const Work& work) {
+  const Stopwatch first;
   work();
+  if (first.seconds() > 8) return first.seconds();
   std::vector<double> times;
   for (const Stopwatch all; times.empty() || (times.size() < 101 && all.seconds() < allowed);) {
     const Stopwatch one;

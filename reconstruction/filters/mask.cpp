@@ -10,9 +10,22 @@
 namespace conecl {
 namespace {
 
+// A spreadsheet's #DIV/0! or #N/A is no comment.
+std::string_view before_comment(std::string_view line) {
+  const std::size_t mark = line.find('#');
+  if (mark == std::string_view::npos) return line;
+  const std::string_view word = line.substr(mark, line.find_first_of(" \t;,", mark) - mark);
+  return word.find_first_of("/!?") == std::string_view::npos ? line.substr(0, mark) : line;
+}
+
 // Where something else parts the numbers, a comma inside one is its decimal mark.
 std::vector<double> parse_mask_row(std::string_view line, int number) {
-  std::vector<std::string_view> words = split_words(line, " \t;\"");
+  const std::string_view filled = line.substr(0, line.find_last_not_of(",; \t") + 1);
+  if (filled.find_first_of(",;") == 0 || filled.find(",,") != std::string_view::npos ||
+      filled.find(";;") != std::string_view::npos) {
+    fail("line {} of the mask has an empty cell; write 0 there", number);
+  }
+  std::vector<std::string_view> words = split_words(filled, " \t;\"");
   if (words.size() == 1) words = split_words(words.front(), ",");
   std::vector<double> row;
   for (std::string_view word : words) {
@@ -56,8 +69,9 @@ Mask parse_mask(std::string_view text) {
   int number = 0;
   for (const std::string_view line : split_lines(text)) {
     ++number;
-    if (trimmed(line).starts_with('#')) continue;
-    const std::vector<double> row = parse_mask_row(trimmed(line.substr(0, line.find('#'))), number);
+    const std::string_view content = trimmed(before_comment(line));
+    if (content.empty() && !trimmed(line).empty()) continue;
+    const std::vector<double> row = parse_mask_row(content, number);
     if (row.empty()) {
       end_slice();
       continue;

@@ -80,6 +80,8 @@ TEST_CASE("mask files are read as people and spreadsheets write them") {
   check_mentions(error_of([] { parse_mask("1 x"); }), "line 1", "'x'");
   check_mentions(error_of([] { parse_mask("1 2\n3 4\n\n5 6"); }), "slice 2");
   check_mentions(error_of([] { parse_mask("1 2\n\n3 4"); }), "empty line");
+  check_mentions(error_of([] { parse_mask("#DIV/0!,2\n3,4"); }), "line 1", "#DIV/0!");
+  check_mentions(error_of([] { parse_mask("1,,2\n3,,4"); }), "empty cell");
   check_mentions(error_of([] { parse_mask("# nothing"); }), "no numbers");
 }
 
