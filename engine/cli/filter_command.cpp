@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include <algorithm>
 #include <conecl/filter_io.hpp>
 
 #include "engine/cli/console.hpp"
@@ -12,7 +11,7 @@
 #include "engine/io/frame_pipe.hpp"
 #include "engine/jobs/filter_job.hpp"
 #include "host/text.hpp"
-#include "reconstruction/filters/chain_runner.hpp"
+#include "reconstruction/filters/chain_shape.hpp"
 
 namespace conecl::cli {
 namespace {
@@ -37,27 +36,6 @@ std::string steps_help() {
     if (!parameters.empty()) help += fmt::format("\n{:13}[{}]", "", parameters);
   }
   return help;
-}
-
-// A chain in quotes is one argument. A file's name in a step may have spaces, but no step after it.
-std::vector<std::string> one_step_each(const std::vector<std::string>& arguments) {
-  std::vector<std::string> steps;
-  const std::vector<FilterKindInfo> kinds = list_filters();
-  for (const std::string& argument : arguments) {
-    bool in_file_name = false;
-    for (const std::string_view word : split_words(argument)) {
-      const auto names = [&](const FilterKindInfo& kind) {
-        return word.substr(0, word.find(':')) == kind.name;
-      };
-      if (in_file_name && std::none_of(kinds.begin(), kinds.end(), names)) {
-        steps.back().append(" ").append(word);
-      } else {
-        steps.emplace_back(word);
-        in_file_name = word.find("file=") != std::string_view::npos;
-      }
-    }
-  }
-  return steps;
 }
 
 void run_live(const FilterArguments& arguments, const FilterChain& chain) {
@@ -92,8 +70,7 @@ void run_live(const FilterArguments& arguments, const FilterChain& chain) {
 void run_filter(const FilterArguments& arguments) {
   const Stopwatch watch;
   FilterJob job{arguments.input, arguments.output};
-  job.chain =
-      from_flag([&] { return load_filter_chain(one_step_each(arguments.steps), &job.step_files); });
+  job.chain = from_flag([&] { return load_filter_chain(arguments.steps, &job.step_files); });
   if (job.chain.empty()) throw UsageError("name at least one step, such as median:size=3");
   if (arguments.input == "-") return run_live(arguments, job.chain);
   if (arguments.frame_size || arguments.pixel_format || arguments.output == "-") {
@@ -101,9 +78,7 @@ void run_filter(const FilterArguments& arguments) {
         "--frame-size, --pixel-format and -o - are for frames on standard input, "
         "which is named -");
   }
-  const auto measures = [](const auto& step) { return step->measures; };
-  if (job.output.empty() &&
-      std::none_of(job.chain.steps().begin(), job.chain.steps().end(), measures)) {
+  if (job.output.empty() && !measures(job.chain)) {
     throw UsageError("name the file to write, as in -o smooth.png or -o smooth.mha");
   }
   job.options = {arguments.by_slice, memory_of(arguments.memory)};

@@ -8,7 +8,7 @@
 #include "host/fail.hpp"
 #include "host/integers.hpp"
 #include "host/text.hpp"
-#include "reconstruction/filters/slab_filter.hpp"
+#include "reconstruction/filters/chain_shape.hpp"
 
 namespace conecl {
 namespace {
@@ -71,7 +71,7 @@ FilterResult filter_volume_file(const Device& device, const FilterJob& job,
                             to_string(voxels.type),
                             job.options.by_slice ? "slice by slice" : "in 3-D"));
   const ImageFormat output =
-      SlabFilterJob{job.chain, job.options.by_slice, grid.size, voxels.type}.shape().output;
+      shape_chain(job.chain, grid.size, voxels.type, job.options.by_slice).output;
   std::unique_ptr<VoxelWriter> writer;
   if (!job.output.empty()) writer = open_voxel_writer(job.output, grid, output.type, observer);
   const auto write = [&](int first_slice, std::span<const std::byte> slices) {

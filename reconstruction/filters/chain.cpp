@@ -1,6 +1,8 @@
+#include <algorithm>
+
 #include "host/fail.hpp"
 #include "host/text.hpp"
-#include "reconstruction/filters/chain_runner.hpp"
+#include "reconstruction/filters/chain_shape.hpp"
 #include "reconstruction/filters/registry.hpp"
 
 namespace conecl {
@@ -14,15 +16,30 @@ const FilterKind& kind_named(std::string_view name) {
   return filter_kinds()[choose_listing("step", lower_case(name) == "gray" ? "grey" : name, names)];
 }
 
-std::vector<std::string> as_steps(std::string_view text) {
-  const std::vector<std::string_view> words = split_words(text);
-  return {words.begin(), words.end()};
+// Spaces part steps. After file= they are part of the name, up to a word that starts a step.
+std::vector<std::string> one_step_each(std::span<const std::string> texts) {
+  std::vector<std::string> steps;
+  for (const std::string& text : texts) {
+    bool in_file_name = false;
+    for (const std::string_view word : split_words(text)) {
+      const auto starts = [&](const FilterKind& kind) {
+        return word.substr(0, word.find(':')) == kind.info.name;
+      };
+      if (in_file_name && std::none_of(filter_kinds().begin(), filter_kinds().end(), starts)) {
+        steps.back().append(" ").append(word);
+      } else {
+        steps.emplace_back(word);
+        in_file_name = word.find("file=") != std::string_view::npos;
+      }
+    }
+  }
+  return steps;
 }
 
 }  // namespace
 
 FilterChain::FilterChain(std::span<const std::string> steps, const ReadFile& read_file) {
-  for (const std::string_view text : steps) {
+  for (const std::string_view text : one_step_each(steps)) {
     const std::size_t colon = std::min(text.find(':'), text.size());
     const FilterKind& kind = kind_named(text.substr(0, colon));
     try {
@@ -41,7 +58,7 @@ FilterChain::FilterChain(std::span<const std::string> steps, const ReadFile& rea
 }
 
 FilterChain::FilterChain(std::string_view steps, const ReadFile& read_file)
-    : FilterChain(as_steps(steps), read_file) {}
+    : FilterChain(std::array{std::string(steps)}, read_file) {}
 
 ImageFormat FilterChain::output_format(const ImageFormat& input) const {
   return shape_chain(*this, input, true).output;

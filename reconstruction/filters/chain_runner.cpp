@@ -1,66 +1,8 @@
 #include "reconstruction/filters/chain_runner.hpp"
 
 #include <algorithm>
-#include <limits>
-
-#include "host/fail.hpp"
 
 namespace conecl {
-namespace {
-
-ImageFormat output_of(const FilterStep& step, const ImageFormat& input, bool is_3d) {
-  try {
-    if (step.needs_3d && !is_3d) fail("it reaches along z, so it needs a volume filtered in 3-D");
-    const bool is_wide = input.type == PixelType::uint32 || input.type == PixelType::int32;
-    if (is_wide && !step.takes_32_bit_integers) {
-      fail("it cannot take {} exactly; put convert:type=float32 before it", to_string(input.type));
-    }
-    return step.output ? step.output(input) : input;
-  } catch (const Error& error) {
-    fail("step {}: {}", step.name, error.what());
-  }
-}
-
-Range widened(Range wanted, int reach, Range whole) {
-  const int first = std::max(wanted.first - reach, whole.first);
-  return {first, std::min(wanted.end() + reach, whole.end()) - first};
-}
-
-}  // namespace
-
-Range ChainShape::with_halo(Range wanted, Range whole) const {
-  return widened(wanted, reach, whole);
-}
-
-ChainShape shape_chain(const FilterChain& chain, const ImageFormat& input, bool is_3d) {
-  validate(input);
-  if (input.row_values() * input.rows > std::numeric_limits<std::uint32_t>::max()) {
-    fail("{} x {} pixels with {} channels are more than the 2^32 - 1 values that a filter takes",
-         input.columns, input.rows, input.channels);
-  }
-  ChainShape shape{input, input, is_3d};
-  std::vector<std::size_t> written;
-  for (const auto& step : chain.steps()) {
-    shape.output = output_of(*step, shape.output, is_3d);
-    if (step->measures) continue;
-    if (is_3d && step->reach > 0 && shape.kept_bytes > 0) {
-      fail("step {}: in 3-D it cannot follow integral. Put it before, or in a chain of its own",
-           step->name);
-    }
-    if (is_3d && step->sums_along_z) shape.kept_bytes += 2 * shape.output.bytes();
-    if (is_3d) shape.reach += step->reach;
-    if (is_3d && step->through_floats) {
-      written.push_back(sizeof(float) * shape.output.row_values() * input.rows);
-    }
-    written.push_back(shape.output.bytes());
-  }
-  if (written.size() > 1) {
-    shape.between_bytes = *std::max_element(written.begin(), written.end() - 1);
-    shape.between_buffers = written.size() > 2 ? 2 : 1;
-  }
-  return shape;
-}
-
 ChainRunner::ChainRunner(Runtime& runtime, const FilterChain& chain, const ChainShape& shape,
                          int most_slices)
     : runtime_(runtime), shape_(shape) {

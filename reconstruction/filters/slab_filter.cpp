@@ -28,11 +28,7 @@ SlabBuffers slab_buffers(const SlabFilterJob& job, const ChainShape& shape, int 
 
 }  // namespace
 
-ChainShape SlabFilterJob::shape() const {
-  const ChainShape found = shape_chain(chain, {size[0], size[1], 1, type}, !by_slice);
-  if (found.output.channels != 1) fail("the chain ends in colour, which a volume cannot hold");
-  return found;
-}
+ChainShape SlabFilterJob::shape() const { return shape_chain(chain, size, type, by_slice); }
 
 Range SlabFilterJob::needed() const { return shape().with_halo(wanted, {0, size[2]}); }
 

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <conecl/filter.hpp>
+#include <conecl/range.hpp>
+
+namespace conecl {
+
+/// What a chain needs for one format. It is known without a device.
+struct ChainShape {
+  ImageFormat input;
+  ImageFormat output;
+  bool is_3d = false;
+  int reach = 0;                  ///< Slices on either side that one slice of output depends on.
+  std::size_t between_bytes = 0;  ///< The largest slice between two passes.
+  int between_buffers = 0;
+  std::size_t kept_bytes = 0;  ///< What steps carry from one slab to the next.
+
+  /// `wanted` with its halo, as far as `whole` has one.
+  Range with_halo(Range wanted, Range whole) const;
+};
+
+/// Throws Error if a step cannot take what it would get.
+ChainShape shape_chain(const FilterChain& chain, const ImageFormat& input, bool is_3d);
+/// The same for a volume, which also cannot become colour.
+ChainShape shape_chain(const FilterChain& chain, const std::array<int, 3>& size, PixelType type,
+                       bool by_slice);
+
+/// Whether any step reports a measurement.
+bool measures(const FilterChain& chain);
+
+/// `wanted` and `reach` more on either side, as far as `whole` goes.
+Range widened(Range wanted, int reach, Range whole);
+
+}  // namespace conecl
