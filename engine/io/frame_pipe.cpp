@@ -2,14 +2,18 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <conecl/grid.hpp>
 #include <cstring>
 
 #include "engine/io/text_file.hpp"
 #include "host/fail.hpp"
+#include "host/integers.hpp"
+#include "host/parallel.hpp"
 
 namespace conecl {
 namespace {
@@ -37,6 +41,21 @@ bool can_try_again(int descriptor, short event) {
   if (errno != EAGAIN) return errno == EINTR;
   pollfd waited{descriptor, event, 0};
   return poll(&waited, 1, -1) >= 0 || errno == EINTR;
+}
+
+// One core takes a recorded frame out of the file cache more slowly than a GPU filters it. Returns
+// false, having moved nowhere, for a pipe and for any trouble, which plain reading then names.
+bool read_on_all_cores(int descriptor, std::span<std::byte> frame) {
+  constexpr std::size_t piece = 512 << 10;
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return false;
+  const off_t start = lseek(descriptor, 0, SEEK_CUR);
+  std::atomic<bool> whole = start >= 0;
+  parallel_for(divide_up(frame.size(), piece), [&](std::size_t i) {
+    const ssize_t bytes = std::min(piece, frame.size() - i * piece);
+    if (pread(descriptor, &frame[i * piece], bytes, start + i * piece) != bytes) whole = false;
+  });
+  return whole && lseek(descriptor, frame.size(), SEEK_CUR) >= 0;
 }
 
 }  // namespace
@@ -67,7 +86,8 @@ FramePipe::FramePipe(int input, int output) : input_(input), output_(output) {
 }
 
 bool FramePipe::read(std::span<std::byte> frame) {
-  for (std::size_t done = 0; done < frame.size();) {
+  for (std::size_t done = read_on_all_cores(input_, frame) ? frame.size() : 0;
+       done < frame.size();) {
     const ssize_t got = ::read(input_, &frame[done], frame.size() - done);
     if (got > 0) {
       done += got;
