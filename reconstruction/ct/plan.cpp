@@ -25,7 +25,7 @@ class Planner {
 
   Plan choose() const {
     if (auto plan = best_fitting()) return *plan;
-    const Plan smallest = in_passes(1, 1);
+    Plan smallest = in_passes(1, 1);
     // What the host has free is only an estimate, and no reason to refuse.
     if (smallest.memory <= request_.budget) return smallest;
     refuse(smallest);

@@ -15,17 +15,18 @@ constexpr std::size_t facet_bytes = 4 * sizeof(Mesh::Point) + sizeof(std::uint16
 
 }  // namespace
 
-void write_stl(AtomicFile& file, const MeshParts& parts) {
+void write_stl(AtomicFile& file, const MeshParts& mesh) {
   std::string header = "conecl; millimetres";
   header.resize(title_bytes, ' ');
-  append_binary(header, static_cast<std::uint32_t>(parts.triangles));
+  append_binary(header, static_cast<std::uint32_t>(mesh.triangles));
   file.append(header);
-  parts.for_each([&](const Mesh& mesh, std::size_t /*borrowed*/, std::uint32_t /*first_vertex*/) {
-    append_records(file, mesh.triangles.size(), [&](std::size_t i, std::string& out) {
-      const auto& [a, b, c] = mesh.triangles[i];
-      const Vec3 area = area_vector(mesh, mesh.triangles[i]);
+  mesh.for_each([&](const Mesh& piece, std::size_t /*borrowed*/, std::uint32_t /*first_vertex*/) {
+    append_records(file, piece.triangles.size(), [&](std::size_t i, std::string& out) {
+      const auto& [a, b, c] = piece.triangles[i];
+      const Vec3 area = area_vector(piece, piece.triangles[i]);
       const Mesh::Point normal = to_point(area == Vec3{} ? area : unit(area));
-      append_binary(out, std::array{normal, mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]});
+      append_binary(out,
+                    std::array{normal, piece.vertices[a], piece.vertices[b], piece.vertices[c]});
       append_binary(out, std::uint16_t{0});
     });
   });
