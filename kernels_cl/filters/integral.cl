@@ -21,6 +21,23 @@ INLINE void accumulate(float* sum, float* excess, float term) {
 INLINE void accumulate(uint* sum, uint* excess, uint term) { *sum += term; }
 #endif
 
+#if GROUP == 1 && CHANNELS == 1
+typedef JOIN(SUM, 16) Sums;
+typedef struct __attribute__((packed)) {
+  Sums vector;
+} LooseSums;
+
+// Running sums of 16 neighbours in four additions, where a CPU would wait for 15 in a row.
+INLINE Sums running_sums(global const VOXEL* values) {
+  const Sums none = 0;
+  Sums v = JOIN(convert_, JOIN(SUM, 16))(vload16(0, values));
+  v += (Sums)(none.s0, v.s012, v.s3456, v.s789abcde);
+  v += (Sums)(none.s01, v.s01, v.s2345, v.s6789abcd);
+  v += (Sums)(none.s0123, v.s0123, v.s456789ab);
+  return v + (Sums)(none.lo, v.lo);
+}
+#endif
+
 // Along rows. A group takes one channel of one row, in tiles of which each work-item sums RUN
 // neighbours. `sums` may be `values`.
 kernel void sum_along_rows(global const VOXEL* values, ulong skip, int columns, global SUM* sums) {
@@ -34,7 +51,15 @@ kernel void sum_along_rows(global const VOXEL* values, ulong skip, int columns, 
   for (int left = 0; left < columns; left += GROUP * RUN) {
     SUM run = 0;
 #if GROUP == 1
-    for (int x = left; x < min(left + RUN, columns); ++x) {
+    int x = left;
+#if CHANNELS == 1
+    for (; x + 16 <= min(left + RUN, columns); x += 16) {
+      const Sums running = run + running_sums(values + x);
+      ((global LooseSums*)(sums + x))->vector = before + running;
+      run = running.sf;
+    }
+#endif
+    for (; x < min(left + RUN, columns); ++x) {
       run += values[x * CHANNELS];
       sums[x * CHANNELS] = before + run;
     }
