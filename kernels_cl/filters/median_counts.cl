@@ -39,7 +39,7 @@ INLINE void slide_along_row(const __local Column* counts, int width, __global uc
     const __local Column* const entering = counts + x + SIDE - 1;
     const ushort16 coarse = window[HIGH] + convert_ushort16(entering->totals[HIGH]);
     const int high = place_of_rank(coarse, RANK);
-    const ushort before = high == 0 ? 0 : coarse[high - 1];
+    const ushort before = high == 0 ? 0 : coarse[(high - 1) & 15];
     const ushort16 fine = window[high] + convert_ushort16(entering->totals[high]);
     out[x * PLANES] = 16 * high + place_of_rank(fine, RANK - before);
     UNROLLED for (int k = 0; k < 17; ++k) {
