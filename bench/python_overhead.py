@@ -36,8 +36,8 @@ def main() -> None:
     )
     views = conecl.project([conecl.Ellipsoid(0, (80, 96, 88), 0.02)], circle).read()
     grid = conecl.Grid.centred(size, 256 / size)
-    flags = f"--workload R512 --geometry upright --size {size} --views {count} --repeats 1 --no-disk --json"
-    command = [arguments.conecl, "bench", "fdk", *flags.split()]
+    flags = f"--workload R512 --geometry upright --size {size} --views {count} --repeats 1"
+    command = [arguments.conecl, "bench", "fdk", *flags.split(), "--no-disk", "--json"]
 
     conecl.fdk(views, circle, grid=grid)  # The first call compiles the kernels.
     native, python, outside = [], [], []

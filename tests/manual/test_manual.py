@@ -96,7 +96,11 @@ def check_toml(block: Block, folder: Path) -> None:
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(
-    page: Path, samples: Path, tmp_path: Path, request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch
+    page: Path,
+    samples: Path,
+    tmp_path: Path,
+    request: pytest.FixtureRequest,
+    monkeypatch: pytest.MonkeyPatch,
 ) -> None:
     prose = FENCED.sub("", page.read_text())
     assert not re.search(r"\n\n {4}\S", prose), "fence every example, so that it is run or marked"
@@ -127,7 +131,9 @@ def test_links_lead_somewhere() -> None:
             assert linked.exists(), f"{page.name} links to {target}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.MULTILINE)
-                anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+                anchors = [
+                    re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings
+                ]
                 assert anchor in anchors, f"{page.name} links to {target}"
 
 

@@ -1,4 +1,7 @@
 # Tests of what users install. They all use this build, so nothing is compiled twice.
+# They are not about the kernel cache, and filling it doubles PoCL's compiling.
+list(APPEND test_environment CONECL_KERNEL_CACHE=off)
+
 if(CONECL_INSTALL)
   add_test(NAME package.install COMMAND ${CMAKE_COMMAND}
     -DSOURCES=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
