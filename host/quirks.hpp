@@ -11,6 +11,11 @@ inline bool has_accurate_native_recip(const DeviceInfo& info) {
          (info.nvidia_generation > 0 || info.platform.starts_with("AMD"));
 }
 
+/// PoCL 7 declares the image functions of OpenCL C 1.2 only if this macro of 3.0 is defined.
+inline bool needs_images_macro(const DeviceInfo& info) {
+  return info.platform.starts_with("Portable Computing Language");
+}
+
 /// Drivers built on one shared LLVM context gain nothing from two builds at once, or crash.
 inline bool compiles_in_parallel(const DeviceInfo& info) { return info.nvidia_generation > 0; }
 

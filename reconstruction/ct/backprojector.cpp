@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/quirks.hpp"
 #include "host/vector_width.hpp"
 
 namespace conecl {
@@ -24,6 +25,9 @@ Launcher backprojection_kernel(Runtime& runtime, const KernelShape& shape) {
                   {"MAX_REGISTERS", settings.registers},
                   {"USE_TEXTURE", settings.uses_texture()},
                   {"USE_TILES", settings.uses_tiles()}});
+  if (settings.uses_texture() && needs_images_macro(runtime.info())) {
+    defines["__opencl_c_images"] = 1;
+  }
   if (settings.uses_tiles()) {
     defines.insert({{"PAIRS", settings.pairs},
                     {"DIRECT_COPY", settings.direct_copy},

@@ -11,6 +11,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 set(CONECL_BUILD_BY_FOLDER ON)
+set(PROJECT_SOURCE_DIR ${root})
 include(${root}/cmake/Layer.cmake)
 list(APPEND CMAKE_MODULE_PATH ${root}/cmake)
 foreach(package IN ITEMS doctest fmt JPEG meshoptimizer Nifti2 OpenCL PNG pugixml TIFF tomlplusplus)
@@ -33,7 +34,7 @@ add_library(sanitized OBJECT ${sources} ${root}/bench/rabbit/rabbit_file.cpp
   ${root}/bench/rabbit/workloads.cpp)
 # The libraries hold these files too. The linker takes the first of each name, which is ours.
 add_link_options(LINKER:--allow-multiple-definition)
-set(layers reference engine reconstruction host kernels_cl)
+set(layers reference reconstruction host kernels_cl)
 list(TRANSFORM layers REPLACE ".+" ${CONECL_LIBRARIES}/libconecl_\\0.a)
 target_link_libraries(sanitized PUBLIC ${layers} fmt::fmt JPEG::JPEG meshoptimizer::meshoptimizer
   Nifti2::Nifti2 OpenCL::OpenCL PNG::PNG pugixml::pugixml TIFF::TIFF tomlplusplus::tomlplusplus z)

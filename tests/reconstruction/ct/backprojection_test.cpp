@@ -94,6 +94,7 @@ std::vector<LaunchSettings> every_kernel(int run) {
                    .direct_copy = 1,
                    .registers = 64});
   }
+  if (!device().info().images) std::erase_if(all, std::mem_fn(&LaunchSettings::uses_texture));
   return all;
 }
 
