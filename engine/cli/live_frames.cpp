@@ -48,8 +48,10 @@ void filter_live(const Device& device, const FilterChain& chain, const ImageForm
                  bool json, const Observer& observer) {
   FrameFilter frames(device, chain, format);
   const std::string_view name = pixel_format_name(frames.output_format());
+  const char* const order =
+      frames.output_format().channels > 1 ? ", in whatever order the chain leaves colours" : "";
   observer.note(fmt::format("frames leave as {}{}", describe(frames.output_format()),
-                            name.empty() ? "" : fmt::format(" ({})", name)));
+                            name.empty() ? "" : fmt::format(" ({}{})", name, order)));
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGINT, stop_stream);
   FramePipe pipe(STDIN_FILENO, STDOUT_FILENO);

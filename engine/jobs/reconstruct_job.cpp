@@ -10,6 +10,7 @@
 #include "host/atomic_file.hpp"
 #include "host/fail.hpp"
 #include "host/stopwatch.hpp"
+#include "reconstruction/ct/unusable_scan.hpp"
 #include "reconstruction/surface/fdk_surface.hpp"
 
 namespace conecl {
@@ -112,6 +113,9 @@ class Reconstruction {
     try {
       fill(draft, stamp);
       draft.commit(observer_);
+    } catch (const UnusableScan&) {
+      draft.discard();  // With nothing left to make, --resume would take it for a finished volume.
+      throw;
     } catch (const Error& error) {
       if (leader_ != nullptr) leader_->stop();
       const std::string kept = draft.abandon();

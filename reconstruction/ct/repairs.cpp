@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <conecl/error.hpp>
+#include "reconstruction/ct/unusable_scan.hpp"
 
 namespace conecl {
 
@@ -30,7 +30,7 @@ void Repairs::report(const Observer& observer, bool whole_job) const {
         "{:.0f} % of the pixels are no brighter than dark, or not finite, or lie where flat is no "
         "brighter than dark. Check kind, and whether flat and dark are swapped",
         percent);
-    if (whole_job) throw Error(message);
+    if (whole_job) throw UnusableScan(message);
     return observer.warn(message);
   }
   observer.note(

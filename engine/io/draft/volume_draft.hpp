@@ -35,6 +35,8 @@ class VolumeDraft {
   void save();
   /// After a failure: saves what can be saved, and says what is kept; empty if nothing is.
   std::string abandon();
+  /// After a failure that makes the slices worthless: none is kept.
+  void discard() { checkpoints_.reset(); }
   void commit(const Observer& observer);
 
  private:

@@ -59,7 +59,7 @@ std::array<double, 2> pitches_of(const View& view) {
 
 }  // namespace
 
-Orbit::Orbit(ScanSettings settings, Observer observer)
+ScanOrbit::ScanOrbit(ScanSettings settings, Observer observer)
     : settings_(std::move(settings)), observer_(std::move(observer)), angles_(settings_.angles) {
   if (!settings_.angles_file.empty())
     angles_ = read_angles(file_ = settings_.angles_file, observer_);
@@ -74,17 +74,17 @@ Orbit::Orbit(ScanSettings settings, Observer observer)
   }
 }
 
-std::optional<int> Orbit::listed_views() const {
+std::optional<int> ScanOrbit::listed_views() const {
   const std::size_t count = angles_.size() + views_.size() + matrices_.size();
   return count > 0 ? std::optional<int>(count) : std::nullopt;
 }
 
-std::string Orbit::list_name() const {
+std::string ScanOrbit::list_name() const {
   const std::string what = !angles_.empty() ? "angles" : !matrices_.empty() ? "matrices" : "views";
   return file_.empty() ? what : fmt::format("{} in {}", what, file_.string());
 }
 
-int Orbit::views_among(int images) const {
+int ScanOrbit::views_among(int images) const {
   const int stated = settings_.views.value_or(images);
   const double arc = angles_.empty() ? settings_.arc.value_or(360) : arc_of(angles_);
   const bool circular = views_.empty() && matrices_.empty();
@@ -105,7 +105,7 @@ int Orbit::views_among(int images) const {
   return images;
 }
 
-Circle Orbit::circle(int views) const {
+Circle ScanOrbit::circle(int views) const {
   Circle circle{required(settings_.source_to_axis, "source_to_axis",
                          "the distance from the source to the rotation axis"),
                 required(settings_.source_to_detector, "source_to_detector",
@@ -133,7 +133,7 @@ Circle Orbit::circle(int views) const {
   return circle;
 }
 
-std::optional<Grid> Orbit::rtk_pixels(const StackInfo* stored, int columns, int rows) const {
+std::optional<Grid> ScanOrbit::rtk_pixels(const StackInfo* stored, int columns, int rows) const {
   const std::optional<std::array<double, 2>>& pixel = settings_.pixel;
   // RTK takes no origin from a TIFF, and the origin of a stored image is not that of a turned one.
   const bool placed = stored != nullptr && stored->has_spacing &&
@@ -157,7 +157,7 @@ std::optional<Grid> Orbit::rtk_pixels(const StackInfo* stored, int columns, int 
   return Grid::centred({columns, rows, 1}, {(*pixel)[0], (*pixel)[1], 1});
 }
 
-void Orbit::place(Scan& scan, const StackInfo& stored) const {
+void ScanOrbit::place(Scan& scan, const StackInfo& stored) const {
   const StackShape shape = scan.projections->shape();
   if (!matrices_.empty()) {
     const std::array<double, 2>& pixel = required_pixel(settings_);
@@ -181,7 +181,7 @@ void Orbit::place(Scan& scan, const StackInfo& stored) const {
   }
 }
 
-void Orbit::describe(ScanDescription& description, const StackInfo* stored) const {
+void ScanOrbit::describe(ScanDescription& description, const StackInfo* stored) const {
   if (!description.views) description.views = listed_views();
   description.pixel = settings_.pixel;
   if (!matrices_.empty()) {

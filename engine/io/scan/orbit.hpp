@@ -8,9 +8,9 @@ namespace conecl {
 
 /// The geometry keys of a scan with the list that they name, if any, read in. It becomes a Geometry
 /// once the images are known.
-class Orbit {
+class ScanOrbit {
  public:
-  Orbit(ScanSettings settings, Observer observer);
+  ScanOrbit(ScanSettings settings, Observer observer);
 
   /// The file of angles or views; empty if there is none.
   const std::filesystem::path& file() const { return file_; }

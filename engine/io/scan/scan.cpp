@@ -17,7 +17,7 @@ Scan open_scan(const ScanSettings& settings, const Observer& observer) {
         "kind is line-integral, but air, flat and dark apply only to intensities; remove one or "
         "the other");
   }
-  const Orbit orbit(settings, observer);
+  const ScanOrbit orbit(settings, observer);
   const StackPointer images = open_projections(settings, observer);
   const int views = orbit.views_among(images->shape().views);
 
@@ -35,7 +35,7 @@ Scan open_scan(const ScanSettings& settings, const Observer& observer) {
 
 ScanDescription describe_scan(const ScanSettings& settings, const Observer& observer) {
   require_compatible_settings(settings);
-  const Orbit orbit(settings, observer);
+  const ScanOrbit orbit(settings, observer);
   ScanDescription description{.views = settings.views,
                               .columns = settings.columns,
                               .rows = settings.rows,

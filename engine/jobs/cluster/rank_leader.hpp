@@ -5,9 +5,9 @@
 #include <mutex>
 #include <thread>
 
+#include "engine/jobs/cluster/rank_dealer.hpp"
 #include "engine/jobs/cluster/rank_messages.hpp"
 #include "engine/jobs/cluster/ranks.hpp"
-#include "engine/jobs/cluster/slice_dealer.hpp"
 
 namespace conecl {
 
@@ -35,7 +35,7 @@ class RankLeader {
 
   Ranks& ranks_;
   std::mutex mutex_;
-  std::optional<SliceDealer> dealer_;
+  std::optional<RankDealer> dealer_;
   std::vector<std::string> warnings_;
   std::map<int, std::pair<RankTally, std::string>> done_;  ///< With where each rank ran.
   std::string failure_;

@@ -2,8 +2,8 @@
 #include <numeric>
 #include <random>
 
+#include "engine/jobs/cluster/rank_dealer.hpp"
 #include "engine/jobs/cluster/rank_device.hpp"
-#include "engine/jobs/cluster/slice_dealer.hpp"
 #include "tests/engine/faults/faulty_runs.hpp"
 
 namespace conecl::test {
@@ -52,7 +52,7 @@ TEST_CASE("every slice is dealt once, and every rank gets some") {
                                     {50, static_cast<int>(1 + random() % 50)}};
     std::vector<int> times(100);
     for (const Range range : wanted) std::fill_n(times.begin() + range.first, range.count, -1);
-    SliceDealer dealer(wanted, ranks);
+    RankDealer dealer(wanted, ranks);
     std::vector<int> got(ranks);
     std::vector<int> asking(ranks);
     std::iota(asking.begin(), asking.end(), 0);

@@ -60,6 +60,20 @@ TEST_CASE("a resumed run makes only what is missing, and may itself fail") {
   work.check_whole("v.mha");
 }
 
+TEST_CASE("the slices of a scan that is refused in the end are not kept") {
+  const FaultyRuns work;
+  // A flat that is no brighter than dark leaves no pixel a line integral.
+  work.write("field.tif", read_file(work / "s/proj_0000.tif"));
+  for (int run = 0; run < 2; ++run) {
+    const Outcome outcome = run_conecl(
+        work, "reconstruct s --size 16 --flat field.tif --dark field.tif -o v.mha --resume");
+    CHECK(outcome.status == 1);
+    check_mentions(outcome.err, "% of the pixels");
+    CHECK_FALSE(fs::exists(work / "v.mha"));
+    CHECK(work.hidden().empty());
+  }
+}
+
 TEST_CASE("resuming refuses what has changed by name, and keeps the draft") {
   const FaultyRuns work;
   work.run("v.mha", FaultyRuns::fault("interrupt"));
