@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <conecl/grid.hpp>
 #include <conecl/image.hpp>
 #include <cstring>

@@ -13,11 +13,6 @@ Launcher::Launcher(const cl::Program& program, std::string name, cl::CommandQueu
   check(status, "looking for the kernel " + name);
 }
 
-int Launcher::max_group_size() const {
-  return static_cast<int>(
-      kernel_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(queue_.getInfo<CL_QUEUE_DEVICE>()));
-}
-
 cl::Event Launcher::enqueue(const Launch& launch, cl_uint arguments) {
   const cl_uint declared = kernel_.getInfo<CL_KERNEL_NUM_ARGS>();
   if (arguments != declared) fail("{}: it takes {} arguments, not {}", doing_, declared, arguments);

@@ -21,9 +21,6 @@ class Launcher {
  public:
   Launcher(const cl::Program& program, std::string name, cl::CommandQueue queue);
 
-  /// The largest work-group that this kernel can have on its device.
-  int max_group_size() const;
-
   /// Queues the kernel with its arguments in the order that it declares them.
   template <typename... Arguments>
   cl::Event operator()(const Launch& launch, const Arguments&... arguments) {

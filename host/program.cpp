@@ -1,5 +1,6 @@
 #include "host/program.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <iterator>

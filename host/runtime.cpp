@@ -1,5 +1,6 @@
 #include "host/runtime.hpp"
 
+#include <algorithm>
 #include <conecl/pixels.hpp>
 
 #include "host/fail.hpp"

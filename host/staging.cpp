@@ -1,5 +1,8 @@
 #include "host/staging.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "host/integers.hpp"
 
 namespace conecl {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <conecl/image.hpp>
+#include <limits>
 #include <numbers>
 #include <random>
 

@@ -1,6 +1,7 @@
 // Completion scripts, written from the declared commands so that they cannot fall behind.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

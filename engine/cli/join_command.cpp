@@ -1,3 +1,5 @@
+#include <memory>
+
 #include "engine/cli/command.hpp"
 #include "engine/cli/console.hpp"
 #include "engine/cli/json.hpp"

@@ -2,6 +2,7 @@
 // docs/commands.md equal to it.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

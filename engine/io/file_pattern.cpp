@@ -1,6 +1,7 @@
 #include "engine/io/file_pattern.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 
 #include "engine/io/input_file.hpp"

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "host/memory_budget.hpp"
 #include "host/out_of_memory.hpp"
 #include "host/parallel.hpp"

@@ -1,5 +1,7 @@
 #include "reconstruction/ct/fdk_maker.hpp"
 
+#include <algorithm>
+
 #include "host/fail.hpp"
 #include "host/stopwatch.hpp"
 

@@ -1,5 +1,7 @@
 #include "reconstruction/ct/ramp_spectrum.hpp"
 
+#include <algorithm>
+
 #include "reconstruction/ct/angles.hpp"
 
 namespace conecl {

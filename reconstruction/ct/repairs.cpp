@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "reconstruction/ct/unusable_scan.hpp"
 
 namespace conecl {

@@ -1,5 +1,7 @@
 #include "reconstruction/ct/slab_outlet.hpp"
 
+#include <utility>
+
 #include "host/ranges.hpp"
 #include "host/staging.hpp"
 #include "host/stopwatch.hpp"

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <conecl/compare.hpp>
 
 #include "host/fail.hpp"

@@ -1,5 +1,7 @@
 #include "reconstruction/filters/frame_slot.hpp"
 
+#include <algorithm>
+
 #include "host/host_array.hpp"
 #include "host/staging.hpp"
 

@@ -1,5 +1,6 @@
 #include "reconstruction/filters/frame_stream.hpp"
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <future>

@@ -1,5 +1,7 @@
 #include "reconstruction/filters/slab_filter.hpp"
 
+#include <algorithm>
+
 #include "host/fail.hpp"
 #include "host/integers.hpp"
 #include "host/text.hpp"

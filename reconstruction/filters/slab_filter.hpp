@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "reconstruction/filters/chain_runner.hpp"
 
 namespace conecl {

@@ -1,5 +1,6 @@
 #include "reconstruction/filters/window_pass.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "reconstruction/filters/tile_pass.hpp"

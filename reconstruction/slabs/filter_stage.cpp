@@ -1,5 +1,7 @@
 #include "reconstruction/slabs/filter_stage.hpp"
 
+#include <algorithm>
+
 #include "host/fail.hpp"
 
 namespace conecl {
@@ -8,7 +10,7 @@ std::optional<FilterStage> FilterStage::of(const FilterChain& chain, const Grid&
                                            PixelType type) {
   if (chain.empty()) return std::nullopt;
   for (const auto& step : chain.steps()) {
-    if (step->measures || step->name == "integral")
+    if (step->measures || step->sums_along_z)
       fail("the step {} measures or sums the volume, so it belongs to `conecl filter`", step->name);
   }
   const FilterStage stage{

@@ -1,5 +1,7 @@
 #include <meshoptimizer.h>
 
+#include <algorithm>
+
 #include "host/fail.hpp"
 #include "reconstruction/surface/pinches.hpp"
 #include "reconstruction/surface/rings.hpp"

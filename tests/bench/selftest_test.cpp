@@ -1,5 +1,6 @@
 #include "bench/selftest/selftest.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <conecl/error.hpp>
+#include <cstdint>
 #include <fstream>
 #include <iostream>
 #include <set>

@@ -1,5 +1,6 @@
 #include "tests/fuzz/parsers.hpp"
 
+#include <algorithm>
 #include <conecl/device.hpp>
 #include <conecl/filter.hpp>
 #include <conecl/image_io.hpp>

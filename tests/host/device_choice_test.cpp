@@ -1,3 +1,4 @@
+#include <array>
 #include <conecl/device.hpp>
 #include <cstdlib>
 

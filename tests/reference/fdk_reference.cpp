@@ -1,5 +1,6 @@
 #include "tests/reference/fdk_reference.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <numbers>
 

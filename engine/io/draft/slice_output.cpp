@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+
 #include "engine/io/input_file.hpp"
 #include "host/fail.hpp"
 #include "host/output_file.hpp"

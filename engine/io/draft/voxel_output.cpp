@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+
 #include "engine/io/draft/slice_output.hpp"
 #include "engine/io/formats/deflate.hpp"
 #include "engine/io/input_file.hpp"

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdio>  // jpeglib.h needs FILE.
 
 #include <jpeglib.h>

@@ -1,5 +1,6 @@
 #include <png.h>
 
+#include <algorithm>
 #include <conecl/image_io.hpp>
 
 #include "engine/io/formats/formats.hpp"

@@ -1,6 +1,7 @@
 // The directories of a TIFF are walked once, when it is opened. After that a plain page is one read
 // from the file, and libtiff goes straight to the directory of any other.
 
+#include <algorithm>
 #include <conecl/geometry.hpp>
 
 #include "engine/io/formats/formats.hpp"

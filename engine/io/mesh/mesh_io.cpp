@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <conecl/mesh_io.hpp>
 
 #include "engine/io/input_file.hpp"

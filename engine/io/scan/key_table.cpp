@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <conecl/filter_io.hpp>
 
 #include "engine/io/input_file.hpp"

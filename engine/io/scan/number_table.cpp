@@ -1,6 +1,7 @@
 #include "engine/io/scan/number_table.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "engine/io/input_file.hpp"
 #include "engine/io/text_file.hpp"

@@ -1,5 +1,6 @@
 // Volumes in arrays and files, and those made from line segments.
 
+#include <algorithm>
 #include <conecl/segment_io.hpp>
 
 #include <conecl/volume_io.hpp>

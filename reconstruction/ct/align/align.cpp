@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <conecl/align.hpp>
 #include <limits>
 

@@ -1,3 +1,5 @@
+#include <limits>
+
 #include "host/fail.hpp"
 #include "reconstruction/filters/histogram.hpp"
 #include "reconstruction/filters/registry.hpp"

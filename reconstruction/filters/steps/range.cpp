@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <limits>
+
 #include "host/fail.hpp"
 #include "reconstruction/filters/point_pass.hpp"
 #include "reconstruction/filters/registry.hpp"

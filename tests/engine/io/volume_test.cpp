@@ -1,11 +1,10 @@
-#include <zlib.h>
-
 #include <cmath>
 #include <conecl/voxel_writer.hpp>
 #include <fstream>
 
 #include "engine/io/formats/formats.hpp"
 #include "host/parallel.hpp"
+#include "tests/engine/io/foreign_images.hpp"
 #include "tests/engine/io/samples.hpp"
 
 namespace conecl::test {
@@ -25,14 +24,6 @@ Volume sample_volume() {
 
 std::size_t files_under(const ScratchFolder& folder) {
   return std::distance(fs::recursive_directory_iterator(folder.path()), {});
-}
-
-std::string zlib_packed(const std::string& bytes) {
-  uLongf length = compressBound(bytes.size());
-  std::string packed(length, '\0');
-  compress(reinterpret_cast<Bytef*>(packed.data()), &length,
-           reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-  return packed.substr(0, length);
 }
 
 std::string metaimage(const std::string& size, const std::string& more = "") {
@@ -162,7 +153,7 @@ TEST_CASE("a compressed volume is read in any order from many threads") {
   const Volume volume{{{301, 211, 24}}, counting(PixelType::uint16, std::size_t{301} * 211 * 24)};
   write_volume(folder / "v.nii.gz", volume);
   folder.write("v.mha", metaimage("301 211 24", "CompressedData = True\n") +
-                            zlib_packed(bytes_of(volume.voxels)));
+                            deflated(bytes_of(volume.voxels)));
   for (const char* name : {"v.nii.gz", "v.mha"}) {
     const auto reader = open_volume(folder / name);
     std::vector<float> voxels(volume.grid.voxels());
@@ -213,9 +204,9 @@ TEST_CASE("sizes that the file cannot hold are refused from the header") {
   };
   const std::string packed = "CompressedData = True\n";
   check_mentions(refusal(metaimage("8000 8000 8000")), "a.mha", "cut off");
-  check_mentions(refusal(metaimage("8000 8000 8000", packed) + zlib_packed("x")), "cannot hold");
+  check_mentions(refusal(metaimage("8000 8000 8000", packed) + deflated("x")), "cannot hold");
   check_mentions(refusal(metaimage("4294967297 1 1") + "ab"), "4294967297 columns");
-  check_mentions(refusal(metaimage("2 2 2", packed) + zlib_packed(std::string(1 << 20, 'x'))),
+  check_mentions(refusal(metaimage("2 2 2", packed) + deflated(std::string(1 << 20, 'x'))),
                  "longer");
   check_mentions(refusal(metaimage("2 2 2") + std::string(64, 'x')), "64 bytes of pixels");
   check_mentions(refusal(std::string(1 << 20, 'x')), "does not end");
@@ -245,7 +236,7 @@ TEST_CASE("a volume cut at any length is refused") {
     write_volume(folder / name, sample_volume());
     check_every_cut(folder / name, voxels_of);
   }
-  const std::string packed = zlib_packed(bytes_of(counting(PixelType::uint16, 60)));
+  const std::string packed = deflated(bytes_of(counting(PixelType::uint16, 60)));
   check_every_cut(folder.write("z.mha", metaimage("5 4 3", "CompressedData = True\n") + packed),
                   voxels_of);
 }

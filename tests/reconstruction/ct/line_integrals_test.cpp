@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/device.hpp"

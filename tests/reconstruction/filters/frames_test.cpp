@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <chrono>
 #include <conecl/frames.hpp>
 #include <future>
 #include <set>
+#include <utility>
 
 #include "reconstruction/filters/frame_stream.hpp"
 #include "reconstruction/filters/latencies.hpp"
