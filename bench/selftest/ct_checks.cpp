@@ -87,9 +87,8 @@ double weighted_fdk_error(const Device& device) {
 /// Each column has one value, so a repair and a median both give back the pixel that was spoilt.
 double corrections_error(const Device& device) {
   const auto [views, columns, rows, type] = small_stack;
-  std::vector<float> raw;
-  for (int i = 0; i < views * rows * columns; ++i)
-    raw.push_back(1000 * std::exp(-0.02 * (i % columns)));
+  std::vector<float> raw(views * small_stack.view_pixels());
+  for (std::size_t i = 0; i < raw.size(); ++i) raw[i] = 1000 * std::exp(-0.02 * (i % columns));
   raw[2 * columns + 9] = 0;
   raw[9 * columns + 20] = 1;
   const Preparation steps{.normalisation = {ProjectionKind::intensity, 1000},

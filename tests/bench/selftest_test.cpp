@@ -23,7 +23,7 @@ std::vector<std::string> kernels_defined_in(std::string_view source) {
   for (const std::string_view line : split_lines(source)) {
     const std::vector<std::string_view> words = split_words(line.substr(0, line.find("//")), " (");
     for (std::size_t i = 0; i < words.size(); ++i) {
-      if (words[i] == "kernel" || words[i] == "__kernel") in_declaration = true;
+      if (words[0] != "#define" && lower_case(words[i]).ends_with("kernel")) in_declaration = true;
       if (in_declaration && i > 0 && words[i - 1] == "void") {
         names.emplace_back(words[i]);
         in_declaration = false;
@@ -44,15 +44,18 @@ TEST_CASE("the selftest passes, and leaves no embedded kernel out") {
   int defined = 0;
   for (const auto& embedded : embedded_kernel_files()) {
     const std::string file(embedded.first);
+    // What ran from this file, or from one that includes it.
+    std::set<std::string> names;
+    for (const std::string& entry : launched) {
+      const std::size_t colon = entry.find(':');
+      if (kernel_source(entry.substr(0, colon)).find('"' + file + '"') != std::string::npos) {
+        names.insert(entry.substr(colon + 1));
+      }
+    }
+    CHECK_MESSAGE(!names.empty(), "no check compiles ", file);
     for (const std::string& name : kernels_defined_in(embedded.second)) {
       ++defined;
-      // It counts if it ran from its own file or from one that includes that.
-      const auto is_this = [&](const std::string& entry) {
-        return entry.ends_with(':' + name) &&
-               kernel_source(entry.substr(0, entry.find(':'))).find('"' + file + '"') !=
-                   std::string::npos;
-      };
-      CHECK_MESSAGE(std::ranges::any_of(launched, is_this), "no check runs ", name, " of ", file);
+      CHECK_MESSAGE(names.contains(name), "no check runs ", name, " of ", file);
     }
   }
   CHECK(defined > 40);
