@@ -38,7 +38,7 @@ def parse(step: str) -> tuple[str, dict[str, list[float]]]:
 def weights_of(name: str, values: dict[str, list[float]], dimensions: int) -> Array:
     if name == "mask":
         shape = (int(values["size"][0]),) * dimensions
-        return np.float32(values["values"]).reshape(shape) / np.float32(values["divisor"][0])
+        return np.array(values["values"], np.float32).reshape(shape) / values["divisor"][0]
     steps = np.abs(np.indices((3,) * dimensions) - 1).sum(axis=0)
     return np.select([steps == 0, steps == 1], [1 + 2 * dimensions, -1]).astype(np.float32)
 
@@ -74,7 +74,9 @@ def opencv_filter(step: str) -> Filter | None:
     return filters.get(name)
 
 
-def ndimage_filter(step: str, xp: Any, ndimage: Any, dimensions: int, colour: bool) -> Filter | None:
+def ndimage_filter(
+    step: str, xp: Any, ndimage: Any, dimensions: int, colour: bool
+) -> Filter | None:
     """For SciPy, and for CuPy's copy of it."""
     name, values = parse(step)
     size = int(values.get("size", [3])[0])
@@ -183,7 +185,7 @@ def main() -> None:
     parser.add_argument("--check", metavar="CONECL", help="compare with this program's results")
     arguments = parser.parse_args()
     if not arguments.check:
-        print(f"| Step | Channels | conecl, ms | {arguments.peer} | With transfers | {arguments.peer} |")
+        print("| Step | Channels | conecl, ms | Peer | With transfers | Peer |")
     data = np.empty(0)
     for row in json.load(sys.stdin)["filters"]:
         run = peer_filter(arguments.peer, row)
@@ -197,9 +199,12 @@ def main() -> None:
             data = noise(row, slices)
         theirs = time_peer(arguments.peer, run, data, arguments.seconds) if run else (0, 0)
         cells = [name, row["channels"]]
-        for ours, other in zip((row["seconds"], row["seconds_with_transfers"]), theirs, strict=True):
+        for ours, other in zip(
+            (row["seconds"], row["seconds_with_transfers"]), theirs, strict=True
+        ):
             scaled = other * row["size"][2] / slices
-            cells += [f"{1e3 * ours:.3g}", f"{1e3 * scaled:.4g} ({scaled / ours:.1f} x)" * (other > 0)]
+            peer = f"{1e3 * scaled:.4g} ({scaled / ours:.1f} x)" if other > 0 else ""
+            cells += [f"{1e3 * ours:.4g}", peer]
         print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 

@@ -48,6 +48,9 @@ void run_live(const FilterArguments& arguments, const FilterChain& chain) {
     throw UsageError(
         "frames from standard input leave on standard output: give -o - and redirect it");
   }
+  if (!arguments.memory.empty() || arguments.raw.layout({})) {
+    throw UsageError("--memory and the flags of a bare raw volume are for files, not for frames");
+  }
   if (isatty(STDOUT_FILENO) != 0)
     throw UsageError("frames are not text; send them to a pipe or file");
   const ImageFormat format = from_flag([&] {

@@ -3,6 +3,8 @@
 #include <conecl/image_io.hpp>
 #include <conecl/voxel_writer.hpp>
 
+#include "engine/io/file_pattern.hpp"
+#include "engine/io/input_file.hpp"
 #include "engine/jobs/describe.hpp"
 #include "engine/jobs/output_guard.hpp"
 #include "host/fail.hpp"
@@ -32,10 +34,42 @@ void require_picture_fits(const DeviceInfo& device, const ChainShape& shape, std
   }
 }
 
+FilterResult filter_volume_file(const Device& device, const FilterJob& job,
+                                const Observer& observer) {
+  const auto [info, voxels] = stream_volume(job.input, job.raw);
+  const Grid& grid = info.grid;
+  guard_filter_inputs(job, info.files, true);
+  observer.note(fmt::format("volume: {}, {}, filtered {}", describe_grid(grid),
+                            to_string(voxels.type),
+                            job.options.by_slice ? "slice by slice" : "in 3-D"));
+  const ImageFormat output =
+      shape_chain(job.chain, grid.size, voxels.type, job.options.by_slice).output;
+  std::unique_ptr<VoxelWriter> writer;
+  if (!job.output.empty()) writer = open_voxel_writer(job.output, grid, output.type, observer);
+  const auto write = [&](int first_slice, std::span<const std::byte> slices) {
+    if (writer) writer->write(first_slice, slices);
+  };
+  FilterReport report = filter(device, voxels, job.chain, write, job.options, observer);
+  if (writer) writer->finish();
+  return {output, grid.size[2], std::move(report)};
+}
+
+// A slice of a volume states its voxels' size and place, which a volume format keeps.
+bool stays_a_slice(const FilterJob& job, const Image& image) {
+  return image.channels == 1 && extension_of(job.input).starts_with(".tif") &&
+         is_volume_path(job.output) && read_volume_info(job.input).has_spacing;
+}
+
 FilterResult filter_picture(const Device& device, const FilterJob& job, const Observer& observer) {
-  const bool as_volume = !is_image_path(job.output) && is_volume_path(job.output);
+  const bool as_volume =
+      is_volume_path(job.output) && (!is_image_path(job.output) || SliceNames::parse(job.output));
   guard_filter_inputs(job, {job.input}, as_volume);
   const Image image = read_image(job.input, Colour::keep);
+  if (stays_a_slice(job, image)) {
+    FilterJob flat = job;
+    flat.options.by_slice = true;
+    return filter_volume_file(device, flat, observer);
+  }
   observer.note("image: " + describe(image.format()));
   const ChainShape shape = shape_chain(job.chain, image.format(), false);
   require_picture_fits(device.info(), shape, job.options.memory);
@@ -60,26 +94,6 @@ FilterResult filter_picture(const Device& device, const FilterJob& job, const Ob
     write_image(job.output, result.image);
   }
   return {shape.output, 1, result.report};
-}
-
-FilterResult filter_volume_file(const Device& device, const FilterJob& job,
-                                const Observer& observer) {
-  const auto [info, voxels] = stream_volume(job.input, job.raw);
-  const Grid& grid = info.grid;
-  guard_filter_inputs(job, info.files, true);
-  observer.note(fmt::format("volume: {}, {}, filtered {}", describe_grid(grid),
-                            to_string(voxels.type),
-                            job.options.by_slice ? "slice by slice" : "in 3-D"));
-  const ImageFormat output =
-      shape_chain(job.chain, grid.size, voxels.type, job.options.by_slice).output;
-  std::unique_ptr<VoxelWriter> writer;
-  if (!job.output.empty()) writer = open_voxel_writer(job.output, grid, output.type, observer);
-  const auto write = [&](int first_slice, std::span<const std::byte> slices) {
-    if (writer) writer->write(first_slice, slices);
-  };
-  FilterReport report = filter(device, voxels, job.chain, write, job.options, observer);
-  if (writer) writer->finish();
-  return {output, grid.size[2], std::move(report)};
 }
 
 }  // namespace

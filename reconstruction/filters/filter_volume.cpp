@@ -3,6 +3,7 @@
 
 #include "host/fail.hpp"
 #include "host/host_array.hpp"
+#include "host/integers.hpp"
 #include "host/memory_budget.hpp"
 #include "host/parallel.hpp"
 #include "host/staging.hpp"
@@ -41,20 +42,42 @@ StreamPlan plan_stream(const DeviceInfo& device, const SlabFilterJob& job, std::
   // Pieces grow beyond one slice only out of what the thinnest slab leaves.
   const std::uint64_t spare = budget - std::min(budget, job.memory(1));
   const int piece = std::clamp<std::uint64_t>(
-      std::min<std::uint64_t>({32 << 20, device.max_buffer, spare / (4 * staged)}) / slice, 1,
-      job.size[2]);
+      std::min<std::uint64_t>(
+          {32 << 20, device.max_buffer, std::min(spare, host_budget()) / (4 * staged)}) /
+          slice,
+      1, job.size[2]);
   return {std::min(job.thickness_within(device, budget, slice * piece * staged),
                    brisk_thickness(shape)),
           piece};
 }
 
+// Starts over with thinner slabs whenever an allocation fails, which is nearly always in the first.
+FilterReport replanning(Runtime& runtime, StreamPlan plan, const Observer& observer,
+                        const std::function<FilterReport(const StreamPlan&)>& attempt) {
+  for (;;) {
+    try {
+      return attempt(plan);
+    } catch (const OutOfMemory& error) {
+      if (plan.thickness == 1 && plan.piece == 1) {
+        fail(
+            "{} has no room to filter even one slice at a time; close other programs, or choose "
+            "another device. {}",
+            runtime.info().name, error.what());
+      }
+    }
+    plan = {divide_up(plan.thickness, 2), divide_up(plan.piece, 2)};
+    runtime.pinned_pool().trim();
+    observer.note(fmt::format("{} had no room, so the filter goes on in slabs of {} slices",
+                              runtime.info().name, plan.thickness));
+  }
+}
+
 // A device that shares the host's memory reads and writes the caller's arrays themselves.
-FilterReport filter_in_place(Runtime& runtime, const SlabFilterJob& job, std::uint64_t memory,
+FilterReport filter_in_place(Runtime& runtime, const SlabFilterJob& job, int thickness,
                              std::span<const std::byte> input, std::span<std::byte> output,
                              const Observer& observer) {
   const ChainShape shape = job.shape();
   const Range whole = job.wanted;
-  const int thickness = plan_stream(runtime.info(), job, memory).thickness;
   ChainRunner runner(runtime, job.chain, shape, std::min(thickness + 2 * shape.reach, whole.count));
   int slabs = 0;
   for (int first = 0; first < whole.count; first += thickness, ++slabs) {
@@ -71,19 +94,10 @@ FilterReport filter_in_place(Runtime& runtime, const SlabFilterJob& job, std::ui
   return {runner.measurements(), slabs};
 }
 
-FilteredVolume empty_result(const Grid& grid, const SlabFilterJob& job) {
-  return {{grid, Pixels(job.shape().output.type, grid.voxels())}};
-}
-
-}  // namespace
-
-FilterReport filter(const Device& device, const StreamedVolume& volume, const FilterChain& chain,
-                    const WriteSlices& write, const FilterOptions& options,
-                    const Observer& observer) {
-  Runtime& runtime = device.runtime();
-  const SlabFilterJob job = whole_volume_job(volume.grid, volume.type, chain, options);
+FilterReport filter_streaming(Runtime& runtime, const SlabFilterJob& job, const StreamPlan& plan,
+                              const StreamedVolume& volume, const WriteSlices& write,
+                              const Observer& observer) {
   const ChainShape shape = job.shape();
-  const StreamPlan plan = plan_stream(device.info(), job, options.memory);
   const std::size_t in = shape.input.bytes(), out = shape.output.bytes();
   const DrainOnExit drain(runtime);
 
@@ -117,6 +131,30 @@ FilterReport filter(const Device& device, const StreamedVolume& volume, const Fi
   return slabs.report();
 }
 
+FilteredVolume empty_result(const Grid& grid, const SlabFilterJob& job) {
+  return {{grid, Pixels(job.shape().output.type, grid.voxels())}};
+}
+
+}  // namespace
+
+FilterReport filter(const Device& device, const StreamedVolume& volume, const FilterChain& chain,
+                    const WriteSlices& write, const FilterOptions& options,
+                    const Observer& observer) {
+  Runtime& runtime = device.runtime();
+  const SlabFilterJob job = whole_volume_job(volume.grid, volume.type, chain, options);
+  const std::size_t slice = job.shape().output.bytes();
+  int written = 0;
+  const auto write_once = [&](int first, std::span<const std::byte> voxels) {
+    const int end = first + static_cast<int>(voxels.size() / slice);
+    if (end > written) write(written, voxels.subspan(slice * (written - first)));
+    written = std::max(written, end);
+  };
+  return replanning(runtime, plan_stream(device.info(), job, options.memory), observer,
+                    [&](const StreamPlan& plan) {
+                      return filter_streaming(runtime, job, plan, volume, write_once, observer);
+                    });
+}
+
 FilteredVolume filter(const Device& device, const StreamedVolume& volume, const FilterChain& chain,
                       const FilterOptions& options, const Observer& observer) {
   FilteredVolume result =
@@ -145,8 +183,12 @@ FilteredVolume filter(const Device& device, const VolumeView& volume, const Filt
     return filter(device, StreamedVolume{volume.grid, volume.type, read}, chain, options, observer);
   }
   FilteredVolume result = empty_result(volume.grid, job);
-  result.report = filter_in_place(device.runtime(), job, options.memory, volume.voxels,
-                                  result.volume.voxels.bytes(), observer);
+  result.report =
+      replanning(device.runtime(), plan_stream(device.info(), job, options.memory), observer,
+                 [&](const StreamPlan& plan) {
+                   return filter_in_place(device.runtime(), job, plan.thickness, volume.voxels,
+                                          result.volume.voxels.bytes(), observer);
+                 });
   return result;
 }
 

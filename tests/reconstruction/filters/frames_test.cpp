@@ -54,6 +54,7 @@ TEST_CASE("strided views are filtered in place, and the gaps between rows are le
 TEST_CASE("a stream delivers every frame in order, through a fixed set of buffers") {
   for (const Device& on : cpu_and_weak_gpu()) {
     FrameFilter frames(on, FilterChain("median grey"), colour_frame);
+    CHECK(frames.input_format() == colour_frame);
     std::vector<int> seen;
     std::set<const std::byte*> buffers;
     const auto keep = [&](std::span<const std::byte> frame) {

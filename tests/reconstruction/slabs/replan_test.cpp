@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "host/opencl.hpp"
@@ -91,6 +92,30 @@ TEST_CASE("a job goes on, in smaller pieces, wherever an allocation fails") {
       CHECK(measure(mesh).closed);
     });
   }
+}
+
+TEST_CASE("so does a filter, which still gives each slice once") {
+  const BallJob job;
+  const Volume volume = job.volume_of(job.whole.voxels);
+  const FilterChain chain("median");
+  const FilterOptions tight{.memory = volume.voxels.bytes().size()};
+  const std::vector<float> expected = filter(device(), volume, chain).volume.voxels.to_float();
+  const std::size_t slice = volume.grid.slice_voxels();
+  const StreamedVolume streamed{
+      volume.grid, PixelType::float32, [&](int first, std::span<std::byte> room) {
+        std::ranges::copy(volume.voxels.bytes().subspan(sizeof(float) * slice * first, room.size()),
+                          room.begin());
+      }};
+  fail_here_and_there([&](const Observer& observer) {
+    std::vector<float> found;
+    const auto append = [&](int first, std::span<const std::byte> voxels) {
+      CHECK(found.size() == slice * first);
+      found.resize(found.size() + voxels.size() / sizeof(float));
+      convert_to_float(voxels, PixelType::float32, std::span(found).subspan(slice * first));
+    };
+    filter(device(), streamed, chain, append, tight, observer);
+    CHECK(found == expected);
+  });
 }
 
 TEST_CASE("a device with far less room than it claims is found out, or refused") {

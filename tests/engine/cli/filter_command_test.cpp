@@ -64,6 +64,15 @@ TEST_CASE("filter keeps a volume's type and place, within the memory allowed") {
   CHECK_FALSE(std::filesystem::exists(folder / "small.mha"));
 }
 
+TEST_CASE("one slice of a volume keeps its voxel size and place") {
+  const ScratchFolder folder;
+  const Grid grid{{19, 7, 1}, {4, 4, 4}, {1, 2, 3}};
+  write_volume(folder / "slice.tif", {grid, reference::Noise{grid.size}.pixels()});
+  const Outcome outcome = run_conecl(folder, "filter slice.tif -o out.mha grey");
+  REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
+  CHECK(read_volume_info(folder / "out.mha").grid == grid);
+}
+
 TEST_CASE("filter refuses mistakes before any work, and loses nothing") {
   const ScratchFolder folder;
   write_image(folder / "in.png", colour_noise());
