@@ -43,7 +43,10 @@ struct FaultyRuns : ScratchFolder {
 
   /// Checks that a volume is, to rounding, the one that an undisturbed run makes.
   void check_whole(std::string_view name, double tolerance = 1e-5) const {
-    static const Volume whole = (succeed("whole.mha"), read_volume(path() / "whole.mha"));
+    // Texture units interpolate with 8 bits, and which views they get depends on the plan.
+    static const std::string kernel = succeed("whole.mha")["kernel"];
+    if (kernel == "texture" || kernel == "hybrid") tolerance = 2e-3;
+    static const Volume whole = read_volume(path() / "whole.mha");
     const Volume volume = read_volume(path() / name);
     REQUIRE(volume.grid.size == whole.grid.size);
     CHECK(relative_rms(volume.voxels.to_float(), whole.voxels.to_float()) < tolerance);

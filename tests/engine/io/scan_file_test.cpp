@@ -56,6 +56,7 @@ crop_px = [1, 0, 4, 4]
 bin = "auto"
 
 [output]
+filter = "gaussian:sigma=1 median"
 water = 0.019
 output_type = "uint16"
 output_range = [-1000, 3000]

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <conecl/mesh_io.hpp>
 #include <conecl/volume_io.hpp>
 
@@ -21,6 +23,16 @@ double volume_gap(const ScratchFolder& folder, std::string_view a, std::string_v
                       read_volume(folder / b).voxels.to_float());
 }
 
+// Devices 0 and 1 may be a GPU and a CPU, which round the last bit differently.
+void check_alike(const Mesh& a, const Mesh& b) {
+  CHECK(a.triangles == b.triangles);
+  for (const auto points : {&Mesh::vertices, &Mesh::normals}) {
+    CHECK(std::ranges::equal(a.*points, b.*points, [](const auto& p, const auto& q) {
+      return std::hypot(p[0] - q[0], p[1] - q[1], p[2] - q[2]) < 1e-4;
+    }));
+  }
+}
+
 TEST_CASE("two devices, little memory and a filter chain leave the commands' results as they are") {
   const ScratchFolder folder;
   notes_of(folder, "simulate -o scan --columns 48 --rows 48 --views 36");
@@ -35,7 +47,7 @@ TEST_CASE("two devices, little memory and a filter chain leave the commands' res
     notes_of(folder, "mesh v.mha --min-triangles 0 -o whole" + type);
     check_mentions(notes_of(folder, "mesh v.mha --device 0,1 --memory 1M -o pieces" + type, two),
                    "the devices took", "scratch file");
-    CHECK(read_file(folder / ("pieces" + type)) == read_file(folder / ("whole" + type)));
+    check_alike(read_mesh(folder / ("pieces" + type)), read_mesh(folder / ("whole" + type)));
   }
 
   create_directory(folder / "out");
