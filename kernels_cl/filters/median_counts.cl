@@ -15,19 +15,22 @@ typedef struct {
   uchar16 totals[17];
 } Column;
 
+// 1 in the lanes from `place` on. Oclgrind turns a comparison's lanes into 255 instead of 1.
+INLINE uchar16 ones_from(uchar place) { return ((uchar16)((uchar)(place - 1)) - PLACES) >> 7; }
+
 INLINE void count_row(const __global uchar* row, Extent extent, int columns, uchar change,
                       __local Column* counts) {
   for (int i = 0; i < columns; ++i) {
     const uchar value = row[nearest_column(extent, tile_x() - REACH_X + i) * PLANES];
-    counts[i].totals[HIGH] += as_uchar16(PLACES >= (uchar)(value >> 4)) & change;
-    counts[i].totals[value >> 4] += as_uchar16(PLACES >= (uchar)(value & 15)) & change;
+    counts[i].totals[HIGH] += ones_from(value >> 4) * change;
+    counts[i].totals[value >> 4] += ones_from(value & 15) * change;
   }
 }
 
 // How many of the totals are at most `rank`.
 INLINE int place_of_rank(ushort16 totals, ushort rank) {
-  const ulong2 passed = as_ulong2(convert_char16(totals <= rank) & (char)1);
-  return (passed.x + passed.y) * 0x0101010101010101UL >> 56;
+  const ulong2 passed = as_ulong2(convert_char16(totals <= rank));
+  return (popcount(passed.x) + popcount(passed.y)) / 8;
 }
 
 INLINE void slide_along_row(const __local Column* counts, int width, __global uchar* out) {
