@@ -69,6 +69,8 @@ TEST_CASE("flat regions are within 1.5 % of the truth on every kernel") {
   const Grid grid = Grid::centred({71, 83, 2}, {0.7, 0.7, 1});
   for (const Kernel kernel :
        {Kernel::texture, Kernel::coalesced, Kernel::cpu, Kernel::local, Kernel::hybrid}) {
+    if (!device().info().images && (kernel == Kernel::texture || kernel == Kernel::hybrid))
+      continue;
     CAPTURE(to_string(kernel));
     const Reconstruction result = reconstruct(scan, grid, {.kernel = kernel});
     CHECK(result.report.kernel == kernel);
