@@ -40,6 +40,31 @@ INLINE void filter_along_x(const __local float* middle, __constant float* weight
   }
 }
 
+#if EQUAL_WEIGHTS
+// A CPU adds a wide box's row in groups of 8 pixels, whose sums neighbouring boxes share.
+INLINE void sum_eights(const __local float* tile, int width, __local float* eights) {
+  for (int r = 0; r < RUN; ++r) {
+    for (int i = r * PITCH - MARGIN; i < r * PITCH + width + HALO - 7 * STEP; i += LANES) {
+      floatL sum = load_local(tile + i);
+      UNROLLED for (int k = 1; k < 8; ++k) sum += load_local(tile + i + k * STEP);
+      store_local(sum, eights + i);
+    }
+  }
+}
+
+INLINE void box_along_x(const __local float* middle, const __local float* eights, float weight,
+                        floatL* sums) {
+  UNROLLED for (int r = 0; r < RUN; ++r) {
+    floatL sum = 0;
+    int tap = 0;
+    for (; tap + 7 <= 2 * REACH_X; tap += 8)
+      sum += load_local(eights + r * PITCH - HALO + tap * STEP);
+    for (; tap <= 2 * REACH_X; ++tap) sum += load_local(middle + r * PITCH - HALO + tap * STEP);
+    sums[r] = weight * sum;
+  }
+}
+#endif
+
 INLINE void store_run(const floatL* sums, Extent extent, int x, int z, __global Target* target) {
   target += place_of(extent, x, tile_y(extent), z);
   UNROLLED for (int r = 0; r < RUN; ++r, target += extent.columns) {
@@ -57,10 +82,19 @@ TILE_KERNEL void filter_separable(const __global Source* source, __global Target
   filter_along_y(source + place_of(extent, 0, 0, z + extent.shift), extent, weights + ALONG_Y,
                  tile + MARGIN);
   WAIT_FOR_GROUP();
+#if EQUAL_WEIGHTS
+  __local float eights[RUN * PITCH] __attribute__((aligned(64)));
+  sum_eights(tile + MARGIN, right - tile_x(), eights + MARGIN);
+#endif
 #pragma unroll 1
   for (int next = tile_x() + get_local_id(0); next < right; next += GROUP_X * LANES) {
     const int x = whole_vector(extent, next);
-    filter_along_x(tile + MARGIN + (x - tile_x()), weights, sums);
+    const int place = MARGIN + x - tile_x();
+#if EQUAL_WEIGHTS
+    box_along_x(tile + place, eights + place, weights[0], sums);
+#else
+    filter_along_x(tile + place, weights, sums);
+#endif
     store_run(sums, extent, x, z, target);
   }
 #else

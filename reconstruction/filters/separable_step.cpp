@@ -1,5 +1,7 @@
 #include "reconstruction/filters/separable_step.hpp"
 
+#include <algorithm>
+
 #include "reconstruction/filters/tile_pass.hpp"
 
 namespace conecl {
@@ -20,12 +22,21 @@ Tiling plane_tiling(const StepSetup& setup, const AxisWeights& weights) {
   return tiling;
 }
 
+bool has_room_for_two(const StepSetup& setup, const Tiling& tiling) {
+  return tiling.row_bytes() * tiling.run * 2 <= tile_room(setup.runtime.info());
+}
+
 FilterPass plane_pass(const StepSetup& setup, const Tiling& tiling, const AxisWeights& weights,
                       PixelType target) {
   std::vector<float> all;
   for (const auto& axis : weights) all.insert(all.end(), axis.begin(), axis.end());
-  return tile_pass(
-      setup, {"filters/separable.cl", "filter_separable", tiling, target, all, 2.0 * all.size()});
+  const std::vector<double>& across = weights[0];
+  const bool is_wide_box =
+      tiling.lanes > 1 && across.size() > 16 && has_room_for_two(setup, tiling) &&
+      std::count(across.begin(), across.end(), across[0]) == std::ssize(across);
+  const Defines defines{{"EQUAL_WEIGHTS", is_wide_box}};
+  return tile_pass(setup, {"filters/separable.cl", "filter_separable", tiling, target, all,
+                           2.0 * all.size(), defines});
 }
 
 FilterPass depth_pass(const StepSetup& setup, const std::vector<double>& weights) {
@@ -39,8 +50,8 @@ FilterPass depth_pass(const StepSetup& setup, const std::vector<double>& weights
 std::vector<FilterPass> separable_passes(const StepSetup& setup, const AxisWeights& weights) {
   Tiling tiling = plane_tiling(setup, weights);
   const int depth = setup.is_3d ? reach_of(weights[2]) : 0;
-  const bool fuses = tiling.lanes == 1 && depth <= longest_fused_reach &&
-                     2 * tiling.run * tiling.row_bytes() <= tile_room(setup.runtime.info());
+  const bool fuses =
+      tiling.lanes == 1 && depth <= longest_fused_reach && has_room_for_two(setup, tiling);
   if (depth > 0 && fuses) {
     tiling.reach[2] = depth;
     tiling.tile[2] = 64;

@@ -91,6 +91,10 @@ std::vector<FilterCase> case_for_each_kernel() {
        [](const Field& f) {
          return box(f, {3, 3, 3});
        }},
+      {"box:size=19,1", colour,
+       [](const Field& f) {
+         return box(f, {19, 1, 1});
+       }},
       {"box:size=3,1,11", volume,
        [](const Field& f) {
          return box(f, {3, 1, 11});

@@ -78,6 +78,10 @@ TEST_CASE("the other filters, in the types and dimensions that their small cases
               {{"hsv rgb", float_colour, [](const Field& f) { return f; }},
                {"hsv:order=bgr", deep_colour, bgr_hsv},
                {"sobel:threshold=300.5", wide_grey, edges},
+               {"box:size=49,3", wide_colour,
+                [](const Field& f) {
+                  return reference::box(f, {49, 3, 1});
+                }},
                {"sharpen", small_volume, [](const Field& f) { return reference::sharpen(f, 1); }},
                {"box:size=4,2", deep_grey,
                 [](const Field& f) {
