@@ -49,7 +49,7 @@ FilterResult filter_volume_file(const Device& device, const FilterJob& job,
   const auto write = [&](int first_slice, std::span<const std::byte> slices) {
     if (writer) writer->write(first_slice, slices);
   };
-  FilterReport report = filter(device, voxels, job.chain, write, job.options, observer);
+  FilterReport report = stream_filtered(device, voxels, job.chain, write, job.options, observer);
   if (writer) writer->finish();
   return {output, grid.size[2], std::move(report)};
 }

@@ -172,7 +172,7 @@ class Reconstruction {
     const Observer watching{observer_.on_note, observer_.on_warning,
                             [&](double) { leader_->report_to(observer_); }};
     FdkReport& report = result_.report;
-    report = fdk(
+    report = fdk_ranges(
         devices_.front(), *scan_.projections, scan_.geometry, grid_, sink,
         [&](int most) { return leader_->next(most); }, scan_.options, watching);
     for (const RankTally& other : leader_->wait(observer_)) {

@@ -30,9 +30,9 @@ FdkReport fdk(const Device& device, const ProjectionSource& projections, const G
   return fdk(std::span(&device, 1), projections, geometry, grid, sink, options, observer);
 }
 
-FdkReport fdk(const Device& device, const ProjectionSource& projections, const Geometry& geometry,
-              const Grid& grid, VolumeSink& sink, const NextSlices& next, const FdkOptions& options,
-              const Observer& observer) {
+FdkReport fdk_ranges(const Device& device, const ProjectionSource& projections,
+                     const Geometry& geometry, const Grid& grid, VolumeSink& sink,
+                     const NextSlices& next, const FdkOptions& options, const Observer& observer) {
   const Stopwatch watch;
   FdkTeam team({&device, 1}, make_fdk_job(projections, geometry, grid, options, observer),
                {.pulled = true}, &sink, observer);

@@ -37,7 +37,7 @@ struct StreamPlan {
 StreamPlan plan_stream(const DeviceInfo& device, const SlabFilterJob& job, std::uint64_t memory) {
   const ChainShape shape = job.shape();
   const std::uint64_t budget = memory_budget(device, memory);
-  const int staged = pieces_waiting + (device.discrete ? 2 * pinned_blocks : 0);
+  const std::uint64_t staged = pieces_waiting + (device.discrete ? 2 * pinned_blocks : 0);
   const std::uint64_t slice = widest_slice(shape);
   // Pieces grow beyond one slice only out of what the thinnest slab leaves.
   const std::uint64_t spare = budget - std::min(budget, job.memory(1));
@@ -137,9 +137,9 @@ FilteredVolume empty_result(const Grid& grid, const SlabFilterJob& job) {
 
 }  // namespace
 
-FilterReport filter(const Device& device, const StreamedVolume& volume, const FilterChain& chain,
-                    const WriteSlices& write, const FilterOptions& options,
-                    const Observer& observer) {
+FilterReport stream_filtered(const Device& device, const StreamedVolume& volume,
+                             const FilterChain& chain, const WriteSlices& write,
+                             const FilterOptions& options, const Observer& observer) {
   Runtime& runtime = device.runtime();
   const SlabFilterJob job = whole_volume_job(volume.grid, volume.type, chain, options);
   const std::size_t slice = job.shape().output.bytes();
@@ -164,7 +164,7 @@ FilteredVolume filter(const Device& device, const StreamedVolume& volume, const 
   const auto keep = [&](int first, std::span<const std::byte> voxels) {
     parallel_copy(voxels, &bytes[slice * first]);
   };
-  result.report = filter(device, volume, chain, keep, options, observer);
+  result.report = stream_filtered(device, volume, chain, keep, options, observer);
   return result;
 }
 

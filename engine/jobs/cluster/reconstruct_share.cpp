@@ -32,8 +32,8 @@ void reconstruct_share(const Device& device, ReconstructJob job, RankWorker& wor
     made += slices.count;
     return slices;
   };
-  const FdkReport report = fdk(device, *scan.projections, scan.geometry, grid, sink, next,
-                               scan.options, worker.observer());
+  const FdkReport report = fdk_ranges(device, *scan.projections, scan.geometry, grid, sink, next,
+                                      scan.options, worker.observer());
   draft.save();
   worker.done({made, report.passes, report.slabs, report.repaired_pixels, encoder.clipped()},
               device.info());

@@ -60,9 +60,9 @@ using NextSlices = std::function<Range(int most)>;
 /// Prepares the scan once, and then makes range after range, as one of several processes does. The
 /// sink is begun with the whole grid and gets only these slices; a range may still be on its way
 /// there when the next is asked for. The repaired pixels of all processes add up to the job's.
-FdkReport fdk(const Device& device, const ProjectionSource& projections, const Geometry& geometry,
-              const Grid& grid, VolumeSink& sink, const NextSlices& next, const FdkOptions& options,
-              const Observer& observer);
+FdkReport fdk_ranges(const Device& device, const ProjectionSource& projections,
+                     const Geometry& geometry, const Grid& grid, VolumeSink& sink,
+                     const NextSlices& next, const FdkOptions& options, const Observer& observer);
 
 /// Makes the checks and decisions of fdk and stops there. It reads a few views, and opens no
 /// device.

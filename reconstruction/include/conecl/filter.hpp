@@ -108,8 +108,8 @@ FilteredVolume filter(const Device& device, const StreamedVolume& volume, const 
 using WriteSlices = std::function<void(int first_slice, std::span<const std::byte> voxels)>;
 
 /// Streams a volume through a chain, so that neither has to fit in memory.
-FilterReport filter(const Device& device, const StreamedVolume& volume, const FilterChain& chain,
-                    const WriteSlices& write, const FilterOptions& options = {},
-                    const Observer& observer = {});
+FilterReport stream_filtered(const Device& device, const StreamedVolume& volume,
+                             const FilterChain& chain, const WriteSlices& write,
+                             const FilterOptions& options = {}, const Observer& observer = {});
 
 }  // namespace conecl

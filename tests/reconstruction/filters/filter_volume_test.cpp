@@ -85,9 +85,10 @@ TEST_CASE("a failure in reading, writing or the observer ends the filter with it
     if (first > 20) throw Error("unreadable");
     read(first, room);
   };
-  CHECK(error_of([&] { filter(device(), broken, chain, ignore, tight); }) == "unreadable");
+  CHECK(error_of([&] { stream_filtered(device(), broken, chain, ignore, tight); }) == "unreadable");
   const auto full = [](int, std::span<const std::byte>) { throw Error("full"); };
-  CHECK(error_of([&] { filter(device(), streaming(volume), chain, full, tight); }) == "full");
+  CHECK(error_of([&] { stream_filtered(device(), streaming(volume), chain, full, tight); }) ==
+        "full");
   const Observer cancelling{.on_progress = [](double share) {
     if (share > 0.5) throw Error("cancelled");
   }};

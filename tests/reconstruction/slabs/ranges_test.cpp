@@ -40,8 +40,8 @@ TEST_CASE("ranges that two callers pull make up the whole job") {
       const int from = std::exchange(first, first + 40);
       return Range{from, std::clamp(97 - from, 0, 20)};
     };
-    repaired += fdk(device(), job.scan.source(), job.scan.geometry, job.grid, sink, next,
-                    {.memory = 400'000}, {})
+    repaired += fdk_ranges(device(), job.scan.source(), job.scan.geometry, job.grid, sink, next,
+                           {.memory = 400'000}, {})
                     .repaired_pixels;
   }
   CHECK(relative_rms(joined, job.whole.voxels) < job.rounding);

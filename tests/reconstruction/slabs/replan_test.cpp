@@ -113,7 +113,7 @@ TEST_CASE("so does a filter, which still gives each slice once") {
       found.resize(found.size() + voxels.size() / sizeof(float));
       convert_to_float(voxels, PixelType::float32, std::span(found).subspan(slice * first));
     };
-    filter(device(), streamed, chain, append, tight, observer);
+    stream_filtered(device(), streamed, chain, append, tight, observer);
     CHECK(found == expected);
   });
 }
