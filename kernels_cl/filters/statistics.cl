@@ -88,6 +88,35 @@ INLINE void merge_run(Moments* all, global const VOXEL* piece, int start, int en
   merge(all, &run);
 }
 
+#if VOXEL_TYPE == 0 && LANES > 1 && CHANNELS == 1
+// A CPU sums a piece of bytes exactly in integers. Returns how many pixels that took care of.
+INLINE int merge_vectors(Moments* all, global const uchar* piece, int end) {
+  const int count = end / LANES;
+  if (count == 0) return 0;
+  intL sum = 0, squares = 0, low = 255, high = 0;
+  for (int i = 0; i < count; ++i) {
+    const intL value = TO_INTS(LOAD(piece + i * LANES));
+    sum += value;
+    squares += value * value;
+    low = value < low ? value : low;
+    high = value > high ? value : high;
+  }
+  const intL whole = TO_INTS(TO_FLOATS(sum) / count + 0.5f), over = sum - whole * count;
+  const floatL rest = TO_FLOATS(over) / count;
+  const Moments part = {
+      .count = count,
+      .mean = TO_FLOATS(whole),
+      .mean_rest = rest,
+      .squares = TO_FLOATS(squares - whole * (sum + over)) - TO_FLOATS(over) * rest,
+      .least = TO_FLOATS(low),
+      .greatest = TO_FLOATS(high)};
+  merge(all, &part);
+  return count * LANES;
+}
+#else
+INLINE int merge_vectors(Moments* all, global const VOXEL* piece, int end) { return 0; }
+#endif
+
 // Groups take turns at pieces of SHARE pixels, and merge what they find into a slot of their own.
 // The second dimension is the channel.
 kernel void measure(global const VOXEL* values, ulong skip, ulong pixels, global Moments* slots) {
@@ -96,7 +125,8 @@ kernel void measure(global const VOXEL* values, ulong skip, ulong pixels, global
   for (ulong first = get_group_id(0) * SHARE; first < pixels; first += get_num_groups(0) * SHARE) {
     global const VOXEL* piece = values + skip + first * CHANNELS + channel;
     const int end = min(pixels - first, (ulong)SHARE);
-    for (int start = item * LANES; start < end; start += RUN * GROUP * LANES) {
+    const int done = merge_vectors(&all, piece, end);
+    for (int start = done + item * LANES; start < end; start += RUN * GROUP * LANES) {
       merge_run(&all, piece, start, end);
     }
   }
