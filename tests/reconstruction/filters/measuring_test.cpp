@@ -106,6 +106,7 @@ Pixels floats_with_holes(std::size_t count) {
 
 TEST_CASE("measuring and summing stay within their arrays" * doctest::test_suite("small")) {
   check_statistics(floats_with_holes(301), 1);
+  check_statistics(uniform_values(PixelType::uint8, 301, 3, 250), 1);
   check_histograms(floats_with_holes(301), 1, {10, 0, 1});
   check_integral({7, 26, 3}, 2, uniform_values(PixelType::uint8, 1092, 0, 256), PixelType::uint32);
 }
@@ -117,6 +118,8 @@ TEST_CASE("statistics keep their digits far from zero, and beside an outlier") {
   check_statistics(narrow, 1);
   check_statistics(uniform_values(PixelType::float32, 50'001, 0.1, 0.1), 1);
   check_statistics(uniform_values(PixelType::uint8, 90'003, 3, 250), 3);
+  check_statistics(uniform_values(PixelType::uint8, 90'003, 0, 256), 1);
+  check_statistics(uniform_values(PixelType::uint8, 90'003, 254, 256), 1);
   check_statistics(uniform_values(PixelType::uint32, 20'001, 0, 0x1p32), 1);
 }
 
