@@ -38,18 +38,19 @@ FilterResult filter_volume_file(const Device& device, const FilterJob& job,
                                 const Observer& observer) {
   const auto [info, voxels] = stream_volume(job.input, job.raw);
   const Grid& grid = info.grid;
+  const FilterOptions options{job.options.by_slice || grid.size[2] == 1, job.options.memory};
   guard_filter_inputs(job, info.files, true);
   observer.note(fmt::format("volume: {}, {}, filtered {}", describe_grid(grid),
                             to_string(voxels.type),
-                            job.options.by_slice ? "slice by slice" : "in 3-D"));
+                            options.by_slice ? "slice by slice" : "in 3-D"));
   const ImageFormat output =
-      shape_chain(job.chain, grid.size, voxels.type, job.options.by_slice).output;
+      shape_chain(job.chain, grid.size, voxels.type, options.by_slice).output;
   std::unique_ptr<VoxelWriter> writer;
   if (!job.output.empty()) writer = open_voxel_writer(job.output, grid, output.type, observer);
   const auto write = [&](int first_slice, std::span<const std::byte> slices) {
     if (writer) writer->write(first_slice, slices);
   };
-  FilterReport report = stream_filtered(device, voxels, job.chain, write, job.options, observer);
+  FilterReport report = stream_filtered(device, voxels, job.chain, write, options, observer);
   if (writer) writer->finish();
   return {output, grid.size[2], std::move(report)};
 }
@@ -65,11 +66,7 @@ FilterResult filter_picture(const Device& device, const FilterJob& job, const Ob
       is_volume_path(job.output) && (!is_image_path(job.output) || SliceNames::parse(job.output));
   guard_filter_inputs(job, {job.input}, as_volume);
   const Image image = read_image(job.input, Colour::keep);
-  if (stays_a_slice(job, image)) {
-    FilterJob flat = job;
-    flat.options.by_slice = true;
-    return filter_volume_file(device, flat, observer);
-  }
+  if (stays_a_slice(job, image)) return filter_volume_file(device, job, observer);
   observer.note("image: " + describe(image.format()));
   const ChainShape shape = shape_chain(job.chain, image.format(), false);
   require_picture_fits(device.info(), shape, job.options.memory);

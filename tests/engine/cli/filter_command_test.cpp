@@ -69,6 +69,7 @@ TEST_CASE("one slice of a volume keeps its voxel size and place") {
   const Grid grid{{19, 7, 1}, {4, 4, 4}, {1, 2, 3}};
   write_volume(folder / "slice.tif", {grid, reference::Noise{grid.size}.pixels()});
   const Outcome outcome = run_conecl(folder, "filter slice.tif -o out.mha grey");
+  CHECK(outcome.err.find("slice by slice") != std::string::npos);
   REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
   CHECK(read_volume_info(folder / "out.mha").grid == grid);
 }
