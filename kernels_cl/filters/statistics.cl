@@ -37,9 +37,12 @@ INLINE void add_exactly(floatL* sum, floatL* rest, floatL term) {
 
 INLINE void merge(Moments* all, const Moments* part) {
   const intL first = all->count == 0, empty = part->count == 0;
-  all->least = first || (!empty && part->least < all->least) ? part->least : all->least;
-  all->greatest =
-      first || (!empty && part->greatest > all->greatest) ? part->greatest : all->greatest;
+  // In single choices, since Oclgrind negates a vector of truths wrongly.
+  const extremeL low = empty ? all->least : part->least;
+  const extremeL high = empty ? all->greatest : part->greatest;
+  const extremeL lowest = first ? low : all->least, highest = first ? high : all->greatest;
+  all->least = low < lowest ? low : lowest;
+  all->greatest = high > highest ? high : highest;
   all->mean = first ? part->mean : all->mean;
   all->mean_rest = first ? part->mean_rest : all->mean_rest;
   const floatL gap =
