@@ -42,6 +42,14 @@ cl::CommandQueue open_queue(const cl::Context& context) {
   return queue;
 }
 
+// PoCL aborts if the process ends while it still compiles for a command that a failure left queued.
+std::shared_ptr<Runtime> open_runtime(const DeviceInfo& info) {
+  return {new Runtime(info), [](Runtime* runtime) {
+            const std::unique_ptr<Runtime> owned(runtime);
+            const DrainOnExit drain(*runtime);
+          }};
+}
+
 }  // namespace
 
 Runtime::Runtime(DeviceInfo info)
@@ -126,7 +134,7 @@ DrainOnExit::~DrainOnExit() {
 
 Device::Device() : Device(configured_device()) {}
 Device::Device(const DeviceRequest& request) : Device(choose_device(list_devices(), request)) {}
-Device::Device(const DeviceInfo& info) : runtime_(std::make_shared<Runtime>(info)) {}
+Device::Device(const DeviceInfo& info) : runtime_(open_runtime(info)) {}
 
 const DeviceInfo& Device::info() const { return runtime_->info(); }
 
