@@ -28,7 +28,7 @@ OutputArray::OutputArray(Runtime& runtime, std::span<std::byte> target)
     : runtime_(runtime),
       target_(target),
       buffer_(runtime.info().discrete ? runtime.buffer(target.size())
-                                      : wrap(runtime, CL_MEM_READ_WRITE, target)) {}
+                                      : share_array(runtime, target)) {}
 
 OutputArray::~OutputArray() { runtime_.compute_queue().finish(); }
 

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "host/fail.hpp"
+#include "host/move_all.hpp"
 
 namespace conecl {
 namespace {
@@ -32,13 +33,7 @@ OutputFile::OutputFile(std::filesystem::path path, int flags, std::filesystem::p
 OutputFile::~OutputFile() { ::close(descriptor_); }
 
 void OutputFile::write_at(std::uint64_t offset, std::span<const std::byte> bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t written = ::pwrite(descriptor_, bytes.data(), bytes.size(), offset);
-    if (written < 0 && errno == EINTR) continue;
-    if (written < 0) fail_to_write(name_);
-    bytes = bytes.subspan(written);
-    offset += written;
-  }
+  if (!move_all(descriptor_, offset, bytes, pwrite)) fail_to_write(name_);
 }
 
 void OutputFile::resize(std::uint64_t bytes) const {

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "host/fail.hpp"
+#include "host/move_all.hpp"
 
 namespace conecl {
 namespace {
@@ -18,19 +19,6 @@ namespace {
 std::filesystem::path temporary_folder() {
   const char* const named = std::getenv("TMPDIR");
   return named != nullptr && *named != '\0' ? named : "/tmp";
-}
-
-// Repeats pread or pwrite until every byte has moved.
-template <typename Byte, typename Move>
-bool move_all(int descriptor, std::uint64_t offset, std::span<Byte> bytes, const Move& move) {
-  while (!bytes.empty()) {
-    const ssize_t moved = move(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (moved < 0 && errno == EINTR) continue;
-    if (moved <= 0) return false;
-    offset += moved;
-    bytes = bytes.subspan(moved);
-  }
-  return true;
 }
 
 }  // namespace
