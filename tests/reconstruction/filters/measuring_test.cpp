@@ -109,6 +109,8 @@ TEST_CASE("measuring and summing stay within their arrays" * doctest::test_suite
   check_statistics(uniform_values(PixelType::uint8, 301, 3, 250), 1);
   check_histograms(floats_with_holes(301), 1, {10, 0, 1});
   check_integral({7, 26, 3}, 2, uniform_values(PixelType::uint8, 1092, 0, 256), PixelType::uint32);
+  // Grey rows of 16 or more go through a CPU's vectors.
+  check_integral({53, 3, 1}, 2, uniform_values(PixelType::uint8, 318, 0, 256), PixelType::uint32);
 }
 
 TEST_CASE("statistics keep their digits far from zero, and beside an outlier") {
