@@ -23,6 +23,8 @@ class DecodedViews final : public ProjectionSource {
 
   StackShape shape() const override { return shape_; }
   bool reads_whole_views() const override { return true; }
+  int original_view(int view) const override { return source_->original_view(view); }
+  int original_views() const override { return source_->original_views(); }
   void read(int view, Range rows, std::span<std::byte> out) const override;
 
  private:

@@ -49,7 +49,7 @@ LineIntegrals::LineIntegrals(Runtime& runtime, const ProjectionSource& source,
                                                       preparation.beam_hardening.end()))),
       repairs_(runtime.zeroed_buffer(shape_.views * sizeof(Repairs::InView))) {
   // One image at a time, since a large detector's are much of a small budget.
-  const auto& [kind, air, flat, dark] = preparation.normalisation;
+  const auto& [kind, air, flat, dark, flat_after] = preparation.normalisation;
   const std::size_t pixels = kind == ProjectionKind::intensity ? shape_.view_pixels() : 0;
   dark_ = dark.empty() ? runtime.zeroed_buffer(sizeof(float) * pixels) : runtime.upload(dark);
   std::vector<float> beam = flat;

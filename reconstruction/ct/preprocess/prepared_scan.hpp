@@ -18,6 +18,9 @@ struct PreparedScan {
   Orbit orbit;
   /// Whether the object reaches past the left edge of the line integrals, and the right.
   std::array<bool, 2> truncated{};
+  /// Whether the sampled views have marked gaps or starved rays, which release 0.1.0 treated
+  /// differently.
+  bool has_new_repairs = false;
 };
 
 /// Serves any path and method, and reads a few views. `voxel`, the volume's shortest voxel side in

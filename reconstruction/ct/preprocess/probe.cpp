@@ -81,7 +81,7 @@ bool Probe::has_bright_edges() const {
 }
 
 Normalisation Probe::complete(Normalisation normalisation, const Observer& observer) const {
-  auto& [kind, air, flat, dark] = normalisation;
+  auto& [kind, air, flat, dark, flat_after] = normalisation;
   require_detector_size("flat", flat, shape_);
   require_detector_size("dark", dark, shape_);
   if (air && !flat.empty())

@@ -8,10 +8,28 @@
 namespace conecl {
 namespace {
 
-class TurnedSource final : public ProjectionSource {
+// Passes on every question that a derived class does not answer itself.
+class WrappedSource : public ProjectionSource {
  public:
-  TurnedSource(std::shared_ptr<const ProjectionSource> source, int turns)
-      : source_(std::move(source)), stored_(source_->shape()), turns_(turns) {}
+  explicit WrappedSource(std::shared_ptr<const ProjectionSource> source)
+      : source_(std::move(source)) {}
+
+  StackShape shape() const override { return source_->shape(); }
+  bool reads_whole_views() const override { return source_->reads_whole_views(); }
+  int original_view(int view) const override { return source_->original_view(view); }
+  int original_views() const override { return source_->original_views(); }
+
+ protected:
+  const ProjectionSource& source() const { return *source_; }
+
+ private:
+  std::shared_ptr<const ProjectionSource> source_;
+};
+
+class TurnedSource final : public WrappedSource {
+ public:
+  TurnedSource(std::shared_ptr<const ProjectionSource> stored, int turns)
+      : WrappedSource(std::move(stored)), stored_(source().shape()), turns_(turns) {}
 
   StackShape shape() const override {
     StackShape shape = stored_;
@@ -21,12 +39,12 @@ class TurnedSource final : public ProjectionSource {
 
   // Views in memory are turned again faster than a disk would give them back.
   bool reads_whole_views() const override {
-    return dynamic_cast<const MemorySource*>(source_.get()) == nullptr;
+    return dynamic_cast<const MemorySource*>(&source()) == nullptr;
   }
 
   void read(int view, Range rows, std::span<std::byte> out) const override {
     Pixels stored(stored_.type, stored_.view_pixels());
-    source_->read(view, {0, stored_.rows}, stored.bytes());
+    source().read(view, {0, stored_.rows}, stored.bytes());
     visit_pixel_type(stored_.type, [&](auto zero) {
       turn(std::as_const(stored).as<decltype(zero)>().data(), rows, out.data());
     });
@@ -54,9 +72,46 @@ class TurnedSource final : public ProjectionSource {
     }
   }
 
-  std::shared_ptr<const ProjectionSource> source_;
   StackShape stored_;
   int turns_;
+};
+
+class MirroredSource final : public WrappedSource {
+ public:
+  using WrappedSource::WrappedSource;
+
+  void read(int view, Range rows, std::span<std::byte> out) const override {
+    const StackShape stack = shape();
+    // `out` may be staging memory, which is slow to read back.
+    Pixels stored(stack.type, static_cast<std::size_t>(stack.columns) * rows.count);
+    source().read(view, rows, stored.bytes());
+    visit_pixel_type(stack.type, [&](auto zero) {
+      const auto pixels = stored.as<decltype(zero)>();
+      for (std::size_t first = 0; first < pixels.size(); first += stack.columns) {
+        std::ranges::reverse(pixels.subspan(first, stack.columns));
+      }
+    });
+    streaming_copy(stored.bytes(), out.data());
+  }
+};
+
+class SelectedSource final : public WrappedSource {
+ public:
+  SelectedSource(std::shared_ptr<const ProjectionSource> all, std::vector<int> views)
+      : WrappedSource(std::move(all)), views_(std::move(views)) {}
+
+  StackShape shape() const override {
+    StackShape shape = source().shape();
+    shape.views = static_cast<int>(views_.size());
+    return shape;
+  }
+  void read(int view, Range rows, std::span<std::byte> out) const override {
+    source().read(views_.at(view), rows, out);
+  }
+  int original_view(int view) const override { return source().original_view(views_.at(view)); }
+
+ private:
+  std::vector<int> views_;
 };
 
 }  // namespace
@@ -80,6 +135,20 @@ std::shared_ptr<const ProjectionSource> turned(std::shared_ptr<const ProjectionS
   const int turns = (quarter_turns % 4 + 4) % 4;
   if (turns == 0) return source;
   return std::make_shared<TurnedSource>(std::move(source), turns);
+}
+
+std::shared_ptr<const ProjectionSource> mirrored(std::shared_ptr<const ProjectionSource> source) {
+  return std::make_shared<MirroredSource>(std::move(source));
+}
+
+std::shared_ptr<const ProjectionSource> selected(std::shared_ptr<const ProjectionSource> source,
+                                                 std::vector<int> views) {
+  const int count = source->shape().views;
+  if (views.empty()) fail("none of the {} views is selected", count);
+  for (const int view : views) {
+    if (view < 0 || view >= count) fail("there is no view {}; they are 0 to {}", view, count - 1);
+  }
+  return std::make_shared<SelectedSource>(std::move(source), std::move(views));
 }
 
 }  // namespace conecl

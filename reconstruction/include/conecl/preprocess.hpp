@@ -20,6 +20,9 @@ struct Normalisation {
   std::optional<double> air;  ///< Stands in for flat. With neither, it is estimated.
   std::vector<float> flat;    ///< Empty, or one image of the detector's size.
   std::vector<float> dark;    ///< Likewise.
+  /// Empty, or the beam after the scan; `flat` is then the beam before it. Each view gets a blend
+  /// of the two, by its place in the original stack.
+  std::vector<float> flat_after;
 };
 
 /// A rectangle of detector pixels, before cropping and binning.

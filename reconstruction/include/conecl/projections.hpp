@@ -5,6 +5,7 @@
 #include <conecl/range.hpp>
 #include <memory>
 #include <span>
+#include <vector>
 
 namespace conecl {
 
@@ -32,6 +33,10 @@ class CONECL_API ProjectionSource {
   /// Whether a few rows cost as much as a whole view, as in a compressed file. A job of several
   /// passes then reads each view once, and keeps it in a scratch file.
   virtual bool reads_whole_views() const { return false; }
+  /// A view's number in the original stack, before any views were left out, and that stack's
+  /// length. Messages name views by these numbers, and two flats are blended by them.
+  virtual int original_view(int view) const { return view; }
+  virtual int original_views() const { return shape().views; }
 };
 
 /// Projections in the caller's array, view by view and row by row. The array must outlive this.
@@ -51,5 +56,13 @@ class CONECL_API MemorySource final : public ProjectionSource {
 /// The same projections, each turned clockwise. Any count of turns is allowed, negative too.
 CONECL_API std::shared_ptr<const ProjectionSource> turned(
     std::shared_ptr<const ProjectionSource> source, int quarter_turns);
+
+/// The same projections, each with its columns reversed.
+CONECL_API std::shared_ptr<const ProjectionSource> mirrored(
+    std::shared_ptr<const ProjectionSource> source);
+
+/// Only these views, in this order. Throws Error if there are none, or one is not in `source`.
+CONECL_API std::shared_ptr<const ProjectionSource> selected(
+    std::shared_ptr<const ProjectionSource> source, std::vector<int> views);
 
 }  // namespace conecl
