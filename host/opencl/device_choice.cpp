@@ -4,6 +4,7 @@
 #include <conecl/devices.hpp>
 #include <cstdlib>
 
+#include "host/base/encodings.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/nesting.hpp"
 #include "host/base/text.hpp"
@@ -51,7 +52,7 @@ DeviceRequest parse_device_table(const toml::table& table) {
 
 std::optional<DeviceRequest> read_config(const std::filesystem::path& path) {
   try {
-    const std::string text = read_whole_file(path);
+    const std::string text = decode_text(read_whole_file(path));
     require_modest_nesting(text);
     const toml::table config = toml::parse(text);
     std::optional<DeviceRequest> request;
@@ -63,8 +64,8 @@ std::optional<DeviceRequest> read_config(const std::filesystem::path& path) {
     }
     return request;
   } catch (const toml::parse_error& error) {
-    fail("config file {}, line {}: {}. It must be TOML, saved as UTF-8", path.string(),
-         error.source().begin.line, error.description());
+    fail("config file {}, line {}: {}. It must be TOML", path.string(), error.source().begin.line,
+         error.description());
   } catch (const Error& error) {
     fail("config file {}: {}", path.string(), error.what());
   }

@@ -89,6 +89,14 @@ TEST_CASE("flag, environment, named config, local config, user's config") {
   CHECK(chosen("cpu", named) == 0);
 }
 
+TEST_CASE("a config is read in any encoding and with any line ends") {
+  const CleanUser user;
+  std::string wide = "\xFF\xFE";
+  for (const char letter : std::string("[device]\r\nname = 'Xe'\r\n")) wide += {letter, '\0'};
+  for (const std::string& text : {wide, std::string("# caf\xE9\r[device]\rname = 'Xe'\r")})
+    CHECK(chosen({}, user.folder.write("saved.toml", text)) == 1);
+}
+
 TEST_CASE("a bad config names its file and fault") {
   const CleanUser user;
   const auto error_in = [&](std::string_view text) {

@@ -5,15 +5,13 @@
 #include <vector>
 
 #include "engine/io/files/limits.hpp"
+#include "host/base/encodings.hpp"
 #include "host/base/paths.hpp"
 #include "host/base/text.hpp"
 
 namespace conecl::io {
 
-/// Bytes that are not valid UTF-8 are taken as Latin-1.
-std::string as_utf8(std::string_view bytes);
-/// UTF-8 with '\n' line ends, from UTF-8, UTF-16 or Latin-1 with any line ends and byte-order mark.
-std::string decode_text(std::string_view bytes);
+/// The file as decode_text gives it.
 std::string read_text_file(const fs::path& path, std::size_t max_bytes = max_text_bytes);
 
 /// Throws Error unless `text` is a finite number. Its decimal mark may be a comma.

@@ -120,12 +120,12 @@ TEST_CASE("any letter of a file's name survives being written and read") {
 TEST_CASE("text is decoded from each encoding") {
   using namespace std::string_view_literals;
   const std::string wanted = "a\xC2\xB5\xF0\x9F\x90\x87\n";
-  CHECK(io::decode_text("\xFF\xFE\x61\0\xB5\0\x3D\xD8\x07\xDC\r\0\n\0"sv) == wanted);
-  CHECK(io::decode_text("\xFE\xFF\0\x61\0\xB5\xD8\x3D\xDC\x07\0\n"sv) == wanted);
-  CHECK(io::decode_text("\0\x61\0\xB5\xD8\x3D\xDC\x07\0\r"sv) == wanted);
-  CHECK(io::decode_text("\xEF\xBB\xBF" + wanted) == wanted);
-  CHECK(io::decode_text("1\0\x01\xDC\x35\0"sv) == "1\xEF\xBF\xBD\x35");
-  CHECK(io::decode_text("5 \xB5m, caf\xE9") == "5 \xC2\xB5m, caf\xC3\xA9");
+  CHECK(decode_text("\xFF\xFE\x61\0\xB5\0\x3D\xD8\x07\xDC\r\0\n\0"sv) == wanted);
+  CHECK(decode_text("\xFE\xFF\0\x61\0\xB5\xD8\x3D\xDC\x07\0\n"sv) == wanted);
+  CHECK(decode_text("\0\x61\0\xB5\xD8\x3D\xDC\x07\0\r"sv) == wanted);
+  CHECK(decode_text("\xEF\xBB\xBF" + wanted) == wanted);
+  CHECK(decode_text("1\0\x01\xDC\x35\0"sv) == "1\xEF\xBF\xBD\x35");
+  CHECK(decode_text("5 \xB5m, caf\xE9") == "5 \xC2\xB5m, caf\xC3\xA9");
 }
 
 TEST_CASE("a scan file saved on Windows is the same scan") {
