@@ -10,6 +10,7 @@
 
 #include "bench/rabbit/rabbit_file.hpp"
 #include "engine/io/files/file_pattern.hpp"
+#include "engine/io/files/numbered_names.hpp"
 #include "engine/io/files/text_file.hpp"
 #include "engine/io/formats/formats.hpp"
 #include "engine/io/image/frame_pipe.hpp"
@@ -87,6 +88,7 @@ void pattern(const Path& file) {
     if (const auto slices = io::SliceNames::parse(line)) (*slices)(7);
   }
   io::numbering_fault(names);
+  io::group_by_name(names);
 }
 
 void tuning(const Path& file) {

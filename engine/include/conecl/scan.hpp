@@ -16,7 +16,7 @@ namespace conecl {
 
 /// A scan that is ready to reconstruct.
 struct Scan {
-  std::shared_ptr<const ProjectionSource> projections;  ///< Already turned.
+  std::shared_ptr<const ProjectionSource> projections;  ///< Turned, mirrored and selected.
   Geometry geometry;
   /// What `geometry` was made from, if a circle. An offset or roll that is still to be found is 0.
   std::optional<Circle> circle;
@@ -27,7 +27,8 @@ struct Scan {
 /// Finds the images and checks every header against the settings; pixels are read when asked for.
 CONECL_API Scan open_scan(const ScanSettings& settings, const Observer& observer = {});
 
-/// As much as is known of a scan. Sizes are those of the turned images.
+/// As much as is known of a scan. Sizes are those of the turned images, and the views are those
+/// in use.
 struct ScanDescription {
   std::optional<int> views;
   std::optional<int> columns;

@@ -53,6 +53,20 @@ struct ScanSettings {
   FdkOptions fdk;  ///< All but the flat and dark images, which open_scan loads.
   VolumeRequest volume;
   WriteOptions output;
+
+  /// The entries after the first, where flat or dark is a list. Two flats are the beam before and
+  /// after the scan; any other list is averaged.
+  std::vector<std::filesystem::path> more_flats;
+  std::vector<std::filesystem::path> more_darks;
+  /// These two count the stored views from 0. A view is used if its number is a multiple of `every`
+  /// and is not skipped.
+  std::vector<int> skip_views;
+  int every = 1;
+  bool mirror = false;  ///< Reverses each image's columns, after quarter_turns.
+
+  /// Not a key. The sign of arc or angles is a reading of a scanner's file, so jobs check it
+  /// against the images. Setting either key clears this.
+  bool direction_inferred = false;
 };
 
 /// One key of the scan file, which is also a flag: source_to_axis is --source-to-axis.
@@ -68,7 +82,8 @@ struct ScanKey {
 CONECL_API std::span<const ScanKey> scan_keys();
 
 /// Sets a key from a flag's text; a list is separated by commas or blanks. It replaces whatever it
-/// excludes, so that --air overrides a file's flat. Throws Error naming the key.
+/// excludes, so that --air overrides a file's flat. Where views and arc are both set, a new count
+/// of views keeps their step. Throws Error naming the key.
 CONECL_API void set_scan_key(ScanSettings& settings, std::string_view name, std::string_view text);
 
 /// Throws Error if two of these keys exclude each other, as --air and --flat in one command do.

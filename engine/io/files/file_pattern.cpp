@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
-#include <map>
+#include <set>
 
 #include "engine/io/files/input_file.hpp"
 #include "engine/io/files/text_file.hpp"
@@ -47,6 +47,59 @@ bool accepts(std::string_view token, char letter) {
     set.remove_prefix(is_range ? 3 : 1);
   }
   return negated;
+}
+
+Paths list_entries(const fs::path& folder, bool folders) {
+  const fs::path place = folder.empty() ? "." : folder;
+  if (!is_folder(place)) return {};
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator entry(place, error), end; entry != end; entry.increment(error)) {
+    std::string name = entry->path().filename();
+    std::error_code ignored;  // A broken link counts as a file, to be reported by its reader.
+    if (!name.starts_with('.') && entry->is_directory(ignored) == folders)
+      names.push_back(std::move(name));
+  }
+  if (error) fail("cannot list the folder {}: {}", place.string(), error.message());
+  std::sort(names.begin(), names.end(), naturally_before);
+  Paths entries;
+  for (const std::string& name : names) entries.push_back(folder / name);
+  return entries;
+}
+
+Paths matches_among(const Paths& entries, const std::string& pattern) {
+  const std::string folded_pattern = lower_case(pattern);
+  Paths in_any_case;
+  Paths exact;
+  std::set<std::string> distinct;
+  for (const fs::path& entry : entries) {
+    const std::string name = entry.filename();
+    if (!matches_pattern(folded_pattern, lower_case(name))) continue;
+    in_any_case.push_back(entry);
+    distinct.insert(lower_case(name));
+    if (matches_pattern(pattern, name)) exact.push_back(entry);
+  }
+  // Such as a_1, a_2 beside A_1, A_2.
+  const std::size_t twins = in_any_case.size() - distinct.size();
+  return !exact.empty() && 2 * twins > exact.size() ? exact : in_any_case;
+}
+
+/// What a name or pattern matches in each of these folders.
+Paths find_in(const Paths& parents, const fs::path& name, bool folders) {
+  Paths found;
+  for (const fs::path& parent : parents) {
+    const Paths here = (folders ? is_folder : is_file)(parent / name)
+                           ? Paths{parent / name}
+                           : matches_among(list_entries(parent, folders), name);
+    found.insert(found.end(), here.begin(), here.end());
+  }
+  return found;
+}
+
+void require_modest_length(const fs::path& pattern) {
+  if (pattern.native().size() > max_pattern_length) {
+    fail("'{}' is too long for a file's name or a pattern", excerpt(pattern.native()));
+  }
 }
 
 }  // namespace
@@ -99,77 +152,24 @@ std::string literal_pattern(std::string_view name) {
   return pattern;
 }
 
-Paths list_files(const fs::path& folder) {
-  const fs::path place = folder.empty() ? "." : folder;
-  if (!is_folder(place)) return {};
-  std::vector<std::string> names;
-  std::error_code error;
-  for (fs::directory_iterator entry(place, error), end; entry != end; entry.increment(error)) {
-    std::string name = entry->path().filename();
-    std::error_code ignored;  // A broken link stays in, to be reported by its reader.
-    if (!name.starts_with('.') && !entry->is_directory(ignored)) names.push_back(std::move(name));
-  }
-  if (error) fail("cannot list the folder {}: {}", place.string(), error.message());
-  std::sort(names.begin(), names.end(), naturally_before);
-  Paths files;
-  for (const std::string& name : names) files.push_back(folder / name);
-  return files;
-}
+Paths list_files(const fs::path& folder) { return list_entries(folder, false); }
+
+Paths list_folders(const fs::path& folder) { return list_entries(folder, true); }
 
 Paths find_files(const fs::path& pattern) {
-  if (pattern.native().size() > max_pattern_length) {
-    fail("'{}' is too long for a file's name or a pattern", excerpt(pattern.native()));
-  }
+  require_modest_length(pattern);
   if (is_file(pattern)) return {pattern};
-  const Paths all = list_files(pattern.parent_path());
-  for (const bool exact : {true, false}) {
-    const auto name_of = [&](const fs::path& path) {
-      return exact ? path.filename().string() : lower_case(path.filename().string());
-    };
-    const std::string wanted = name_of(pattern);
-    Paths found;
-    std::copy_if(all.begin(), all.end(), std::back_inserter(found),
-                 [&](const fs::path& file) { return matches_pattern(wanted, name_of(file)); });
-    if (!found.empty()) return found;
-  }
-  return {};
+  return find_in(find_folders(pattern.parent_path()), pattern.filename(), false);
 }
 
-NumberedName split_at_number(const fs::path& file) {
-  const std::string name = file.filename();
-  const std::size_t last = file.stem().string().find_last_of(digits);
-  if (last == npos) return {.before = name};
-  const std::size_t first = name.find_last_not_of(digits, last) + 1;  // npos + 1 is 0.
-  return {name.substr(0, first), name.substr(first, last + 1 - first), name.substr(last + 1)};
-}
-
-std::optional<std::string> numbering_fault(std::span<const fs::path> files) {
-  if (files.size() < 3) return std::nullopt;
-  const NumberedName first = split_at_number(files[0]);
-  std::vector<long long> numbers;
-  std::map<long long, std::size_t> step_counts;
-  for (const fs::path& file : files) {
-    const NumberedName name = split_at_number(file);
-    const std::optional<long long> number = try_integer(name.digits);
-    if (!number || name.digits.size() > 18) return std::nullopt;
-    if (name.before != first.before || name.after != first.after) return std::nullopt;
-    if (!numbers.empty()) ++step_counts[*number - numbers.back()];
-    numbers.push_back(*number);
+Paths find_folders(const fs::path& pattern) {
+  require_modest_length(pattern);
+  if (is_folder(pattern)) return {pattern};
+  Paths found{pattern.root_path()};
+  for (const fs::path& name : pattern.relative_path()) {
+    if (!name.empty()) found = find_in(found, name, true);
   }
-  const auto by_count = [](const auto& a, const auto& b) { return a.second < b.second; };
-  const long long usual = std::max_element(step_counts.begin(), step_counts.end(), by_count)->first;
-  for (std::size_t i = 1; i < numbers.size(); ++i) {
-    const long long step = numbers[i] - numbers[i - 1];
-    const std::string before = files[i - 1].filename();
-    const std::string after = files[i].filename();
-    if (step == 0) return fmt::format("{} and {} have the same number", before, after);
-    if (usual > 0 && step >= 2 * usual) {
-      return fmt::format("{}{:0{}}{} is missing between {} and {}", first.before,
-                         numbers[i - 1] + usual, split_at_number(before).digits.size(), first.after,
-                         before, after);
-    }
-  }
-  return std::nullopt;
+  return found;
 }
 
 std::optional<SliceNames> SliceNames::parse(const fs::path& path) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,21 +20,15 @@ std::string literal_pattern(std::string_view name);
 
 /// The files of a folder in natural order, without hidden ones. None if there is no such folder.
 Paths list_files(const fs::path& folder);
+/// The same for the folders in it.
+Paths list_folders(const fs::path& folder);
 
-/// The file of this name, or else those that its last part matches as a pattern, in natural order.
-/// If nothing matches, letter case is ignored, since scanners that run Windows ignore it.
+/// The file of this name, or else those that it matches as a pattern, in natural order. Any part of
+/// the path may be a pattern. Letter case is ignored, since scanners that run Windows ignore it,
+/// unless it is all that tells two sets of files apart.
 Paths find_files(const fs::path& pattern);
-
-/// A name around its last number, such as "scan2_", "0017" and ".tif".
-struct NumberedName {
-  std::string before;
-  std::string digits;  ///< Empty if the name has no number.
-  std::string after;
-};
-NumberedName split_at_number(const fs::path& file);
-
-/// Says where the numbers in the names of these ordered files skip or repeat, if they do.
-std::optional<std::string> numbering_fault(std::span<const fs::path> files);
+/// The same for folders.
+Paths find_folders(const fs::path& pattern);
 
 /// A name with %d or %04d in it, which stands for one file a slice.
 class SliceNames {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <conecl/geometry.hpp>
-#include <map>
 #include <set>
 
 #include "engine/io/files/input_file.hpp"
@@ -49,16 +48,35 @@ bool is_claimed(const fs::path& name) {
 
 Paths stacks_of_volume(const fs::path& name) {
   if (is_plain_folder(name)) return main_image_set(find_image_sets(list_files(name)), name).files;
-  if (!is_pattern(name.filename().string())) return {name};
   Paths names = find_stacks(name);
-  if (names.empty()) fail("no file matches {}", name.string());
-  return names;
+  if (!names.empty()) return in_counter_order(std::move(names));
+  if (is_pattern(name.filename().string())) fail("no file matches {}", name.string());
+  return {name};
+}
+
+/// Whether `larger` has many times the images of `set`, of the same size and type.
+bool outnumbers(const ImageSet& larger, const ImageSet& set) {
+  if (larger.files.size() <= 4 * set.files.size()) return false;
+  try {
+    const StackPointer one = open_stack(set.files[0]);
+    return one->shape().views == 1 && alike(one->info(), open_stack(larger.files[0])->info());
+  } catch (const Error&) {
+    return false;  // The set's reader reports it.
+  }
 }
 
 }  // namespace
 
-bool ImageSet::is_named_as_projections() const {
-  return lower_case(pattern.filename().string()).starts_with("proj");
+bool is_named_as_reference(const fs::path& name) {
+  const std::string text = lower_case(name.filename().string());
+  return std::ranges::any_of(
+      std::array{"flat", "dark", "white", "bright", "gain"},
+      [&](const char* word) { return text.find(word) != std::string::npos; });
+}
+
+bool is_named_as_projections(const ImageSet& set) {
+  return lower_case(set.pattern.filename().string()).starts_with("proj") &&
+         !is_named_as_reference(set.pattern);
 }
 
 std::vector<ImageSet> find_image_sets(const Paths& files) {
@@ -67,23 +85,11 @@ std::vector<ImageSet> find_image_sets(const Paths& files) {
     return extension_of(file) == ".raw" && (present.contains(file.replace_extension(".mhd")) ||
                                             present.contains(file.replace_extension(".nhdr")));
   };
-  std::map<fs::path, Paths> by_pattern;
+  Paths images;
   for (const fs::path& file : files) {
-    if (find_format(file) == nullptr || belongs_to_header(file)) continue;
-    const auto [before, digits, after] = split_at_number(file);
-    const std::string name =
-        literal_pattern(before) + (digits.empty() ? "" : "%d") + literal_pattern(after);
-    by_pattern[file.parent_path() / name].push_back(file);
+    if (find_format(file) != nullptr && !belongs_to_header(file)) images.push_back(file);
   }
-  std::vector<ImageSet> sets;
-  sets.reserve(by_pattern.size());
-  for (auto& [pattern, members] : by_pattern) {
-    sets.push_back({members.size() == 1 ? members[0] : pattern, std::move(members)});
-  }
-  std::stable_sort(sets.begin(), sets.end(), [](const ImageSet& a, const ImageSet& b) {
-    return a.files.size() > b.files.size();
-  });
-  return sets;
+  return group_by_name(images);
 }
 
 const ImageSet& main_image_set(const std::vector<ImageSet>& sets, const fs::path& folder) {
@@ -91,8 +97,9 @@ const ImageSet& main_image_set(const std::vector<ImageSet>& sets, const fs::path
     fail("there are no images in the folder {}; they are known by the extensions {}",
          folder.string(), extension_list(false));
   }
-  if (std::ranges::count_if(sets, &ImageSet::is_named_as_projections) == 1) {
-    return *std::ranges::find_if(sets, &ImageSet::is_named_as_projections);
+  if (std::ranges::count_if(sets, is_named_as_projections) == 1) {
+    const ImageSet& named = *std::ranges::find_if(sets, is_named_as_projections);
+    if (!outnumbers(sets[0], named)) return named;
   }
   if (sets.size() == 1 || sets[0].files.size() > 4 * sets[1].files.size()) return sets[0];
   std::string list;

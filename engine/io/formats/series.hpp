@@ -2,17 +2,17 @@
 
 // A name that a user gives for images may be one stack, or a pattern or folder of many.
 
+#include "engine/io/files/numbered_names.hpp"
 #include "engine/io/formats/formats.hpp"
 
 namespace conecl::io {
 
-/// Image files of one folder whose names differ only in their last number.
-struct ImageSet {
-  fs::path pattern;  ///< Such as scan/proj_%d.tif, or the name of a lone file.
-  Paths files;
+using ImageSet = NumberedFiles;
 
-  bool is_named_as_projections() const;
-};
+/// Whether its names start with "proj", and do not say that they are flats or darks.
+bool is_named_as_projections(const ImageSet& set);
+/// Whether a name has a word such as "flat" or "dark" in it.
+bool is_named_as_reference(const fs::path& name);
 
 /// Sorts the images among `files` into sets, the largest first.
 std::vector<ImageSet> find_image_sets(const Paths& files);

@@ -55,7 +55,7 @@ fs::path find_scanner_images(const fs::path& file, const fs::path& expected, int
   for (const ImageSet& set : find_image_sets(list_files(file.parent_path()))) {
     const int images = image_count(set);
     if (images == views || images == views + 1) fitting.push_back(set.pattern);
-    if (set.is_named_as_projections()) named.push_back(set.pattern);
+    if (is_named_as_projections(set)) named.push_back(set.pattern);
   }
   // A set that is named as projections is taken even with a wrong count, so that this is reported.
   const Paths& found = fitting.size() == 1 ? fitting : named;
