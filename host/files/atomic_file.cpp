@@ -49,9 +49,17 @@ fs::path file_behind(const fs::path& path) {
     fail("cannot write {}: there is no folder {}; create it first", file.string(), folder.string());
   }
   // Renaming would replace a device or a pipe with a plain file.
-  if (const fs::file_status status = fs::status(file, ignored);
-      fs::exists(status) && !fs::is_regular_file(status)) {
+  const fs::file_status status = fs::status(file, ignored);
+  if (!fs::exists(status)) return file;
+  if (!fs::is_regular_file(status)) {
     fail("cannot write {}: it is a folder or a device; give a file's name", file.string());
+  }
+  // Renaming asks only the folder for permission.
+  constexpr auto writable =
+      fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
+  if ((status.permissions() & writable) == fs::perms::none) {
+    fail("cannot write {}: it is write-protected; give another name, or make it writable",
+         file.string());
   }
   return file;
 }
@@ -80,6 +88,11 @@ AtomicFile::~AtomicFile() {
 void AtomicFile::append(std::span<const std::byte> bytes) {
   hidden_->write_at(length_, bytes);
   length_ += bytes.size();
+}
+
+void AtomicFile::remove_earlier() {
+  copy_permissions(target_, hidden_->path());
+  fs::remove(target_);
 }
 
 void AtomicFile::commit() {

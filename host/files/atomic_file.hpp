@@ -21,6 +21,8 @@ class AtomicFile {
   void append(std::span<const std::byte> bytes);
   void append(std::string_view text) { append(std::as_bytes(std::span(text))); }
   void sync() { hidden_->sync(); }
+  /// Removes the earlier file ahead of commit, and keeps its permissions for the new one.
+  void remove_earlier();
   void commit();
 
  private:
@@ -33,7 +35,7 @@ class AtomicFile {
 void write_text_file(const std::filesystem::path& path, std::string_view text);
 
 /// The file that writing to `path` replaces, which for a link is the one that it names. Throws
-/// Error if its folder is missing, or if it is not a plain file.
+/// Error if its folder is missing, or if it is not a plain file or is write-protected.
 std::filesystem::path file_behind(const std::filesystem::path& path);
 /// ".v.mha.ENDING" beside "v.mha". A very long name is shortened.
 std::filesystem::path hidden_beside(const std::filesystem::path& file, std::string_view ending);

@@ -21,7 +21,14 @@ OutputFile::OutputFile(std::filesystem::path path, Mode mode, std::filesystem::p
 
 void OutputFile::check(std::error_code error) const { check_written(name_, error); }
 
+void copy_permissions(const std::filesystem::path& replaced, const std::filesystem::path& file) {
+  std::error_code ignored;
+  const std::filesystem::file_status status = std::filesystem::status(replaced, ignored);
+  if (is_regular_file(status)) permissions(file, status.permissions(), ignored);
+}
+
 void move_into_place(const std::filesystem::path& from, const std::filesystem::path& to) {
+  copy_permissions(to, from);
   std::error_code error;
   std::filesystem::rename(from, to, error);
   check_written(to, error);

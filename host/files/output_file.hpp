@@ -31,7 +31,11 @@ class OutputFile {
   platform::File file_;
 };
 
-/// Gives a file the name `to`, in one step. Throws Error.
+/// Gives `file` the permissions of `replaced`, if that exists and the file system has permissions.
+void copy_permissions(const std::filesystem::path& replaced, const std::filesystem::path& file);
+
+/// Gives a file the name `to` in one step, with the permissions of any file that it replaces.
+/// Throws Error.
 void move_into_place(const std::filesystem::path& from, const std::filesystem::path& to);
 
 }  // namespace base

@@ -72,6 +72,7 @@ class SliceOutput final : public VoxelOutput {
   void commit(const Observer& observer) override {
     const int count = target_.info.grid.size[2];
     const int gap = std::min(1, count - 1);
+    copy_permissions(name_of(gap), draft_of(gap));
     if (count > 1) remove_earlier_slice(name_of(gap));
     for (int slice = 0; slice < count; ++slice) {
       if (slice != gap) move_into_place(draft_of(slice), name_of(slice));
@@ -110,6 +111,8 @@ class SliceFiles final : public VolumeLayout {
     const bool missing = !folder.empty() && !fs::exists(folder, unknown);
     conecl::require_writable(missing ? folder.parent_path() / name.filename()
                                      : SliceNames::parse(name).value()(0));
+    // Any of the earlier slices may be write-protected.
+    for (const fs::path& slice : replaced_files(name)) file_behind(slice);
   }
 
   Paths replaced_files(const fs::path& name) const override { return find_files(name); }

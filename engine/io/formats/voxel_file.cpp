@@ -6,6 +6,7 @@
 #include "engine/io/files/input_file.hpp"
 #include "engine/io/formats/deflate.hpp"
 #include "engine/io/formats/formats.hpp"
+#include "host/base/fail.hpp"
 #include "host/files/atomic_file.hpp"
 
 namespace conecl::io {
@@ -109,7 +110,7 @@ class DetachedOutput final : public VoxelFile {
     AtomicFile header_file(target_.path);
     header_file.append(make_header_(target_.info, data_file_.filename().string()));
     // The earlier header goes first, so that it is never read with the new voxels.
-    fs::remove(file_behind(target_.path));
+    header_file.remove_earlier();
     move_into_place(file_.path(), voxels);
     header_file.commit();
   }
@@ -138,9 +139,9 @@ class HeaderAndVoxels final : public VolumeLayout {
            (header_(target.info, "").size() + target.info.grid.size[2] * target.slice_bytes());
   }
 
-  // Named after the file of voxels, which v.mhd and v.nhdr share.
+  // v.mhd and v.nhdr share one, since either may come to write v.raw.
   fs::path draft_folder(const VolumeTarget& target) const override {
-    return hidden_beside(file_behind(voxel_file(target.path)), "draft");
+    return hidden_beside(file_behind(usual_voxel_file(target.path)), "draft");
   }
 
   std::unique_ptr<VoxelOutput> open(const VolumeTarget& target,
@@ -154,8 +155,40 @@ class HeaderAndVoxels final : public VolumeLayout {
   }
 
  private:
-  fs::path voxel_file(fs::path name) const {
+  fs::path usual_voxel_file(fs::path name) const {
     return voxels_ == Voxels::detached ? name.replace_extension(".raw") : name;
+  }
+
+  /// The file for the voxels of a detached header: v.raw, or v.nhdr.raw if that is another's.
+  fs::path voxel_file(const fs::path& name) const {
+    if (fs::path usual = usual_voxel_file(name); other_header_of(usual, name).empty()) return usual;
+    fs::path own = fs::path(name).concat(".raw");
+    if (const fs::path other = other_header_of(own, name); !other.empty()) {
+      fail("cannot write {}: {} holds the voxels of {}; give another name", name.string(),
+           own.string(), other.filename().string());
+    }
+    return own;
+  }
+
+  /// A header beside `voxels` that reads them and is not `name`; empty if there is none.
+  static fs::path other_header_of(const fs::path& voxels, const fs::path& name) {
+    if (!is_file(voxels)) return {};
+    std::error_code ignored;
+    const auto is_voxels = [&](const fs::path& file) { return equivalent(file, voxels, ignored); };
+    for (const auto& entry : fs::directory_iterator(absolute(voxels).parent_path(), ignored)) {
+      const Format* format = find_format(entry.path());
+      const auto* layout =
+          format ? dynamic_cast<const HeaderAndVoxels*>(format->layout.get()) : nullptr;
+      if (!layout || layout->voxels_ != Voxels::detached || equivalent(entry.path(), name, ignored))
+        continue;
+      try {
+        if (std::ranges::any_of(open_stack(entry.path())->info().files, is_voxels))
+          return entry.path();
+      } catch (const Error&) {
+        continue;  // A header that does not open has no volume to lose.
+      }
+    }
+    return {};
   }
 
   MakeHeader header_;

@@ -205,12 +205,15 @@ TEST_CASE("no command overwrites an input, however it is named") {
        {"reconstruct s -o soft.mha", "reconstruct s -o hard.tif", "reconstruct s -o side.mhd",
         "reconstruct s -o alias/../s/proj_0001.tif", "reconstruct s -o alias/proj_%04d.tif",
         "reconstruct s --mesh soft.stl", "preview s -o soft.png", "preview v.mhd -o raw.png",
-        "mesh v.mhd -o raw.stl", "join v.mhd -o v.nhdr", "inspect s -o alias/scan.toml",
-        "filter v.mhd -o v.nhdr median:size=3", "lines lines.txt --size 4 -o ./lines.txt"}) {
+        "mesh v.mhd -o raw.stl", "join v.mhd -o v.mhd", "inspect s -o alias/scan.toml",
+        "filter v.mhd -o v.mhd median:size=3", "lines lines.txt --size 4 -o ./lines.txt"}) {
     INFO(command);
     check_mentions(run_conecl(work, command).err, "which is an input");
   }
   CHECK(read_file(work / "s/proj_0001.tif") == view);
+  const std::string voxels = read_file(work / "v.raw");
+  CHECK(run_conecl(work, "filter v.mhd -o v.nhdr median:size=3").status == 0);
+  CHECK(read_file(work / "v.raw") == voxels);
 
   const std::string record = read_file(work / "v.mhd.conecl.toml") + "# mine\n";
   work.write("v.mhd.conecl.toml", record);
