@@ -46,9 +46,15 @@ std::string describe_filter(const FdkOptions& options) {
                     : "1/mm");
 }
 
+std::string missing_spacing(const VolumeInfo& info) {
+  return info.grid.spacing == Grid{}.spacing
+             ? "states no voxel size, so 1 mm is assumed"
+             : "leaves a side of the voxel out, so 1 mm is assumed for it";
+}
+
 void warn_of_missing_spacing(const std::filesystem::path& path, const VolumeInfo& info,
                              const Observer& observer) {
-  if (!info.has_spacing) observer.warn(path.string() + " states no voxel size, so 1 mm is assumed");
+  if (!info.has_spacing) observer.warn(path.string() + " " + missing_spacing(info));
 }
 
 }  // namespace conecl::jobs

@@ -16,4 +16,7 @@ std::string describe_filter(const FdkOptions& options);
 void warn_of_missing_spacing(const std::filesystem::path& path, const VolumeInfo& info,
                              const Observer& observer);
 
+/// For a volume without `has_spacing`: what its file lacks, as the end of a sentence.
+std::string missing_spacing(const VolumeInfo& info);
+
 }  // namespace conecl::jobs

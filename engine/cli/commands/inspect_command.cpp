@@ -21,7 +21,7 @@ void inspect_volume(const InspectArguments& arguments) {
   if (arguments.json) return print_json(jobs::listing(info));
   fmt::print("a volume of {}\nstored as {}{}\n", jobs::describe_grid(info.grid),
              to_string(info.type),
-             info.has_spacing ? "" : "; the file states no spacing, so 1 mm is assumed");
+             info.has_spacing ? "" : "; the file " + jobs::missing_spacing(info));
 }
 
 void print_scan(const Json& facts) {

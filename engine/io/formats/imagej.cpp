@@ -19,7 +19,9 @@ void read_placement(const Fields& fields, const std::array<double, 2>& resolutio
   info.has_spacing = resolution[0] > 0 && resolution[1] > 0;
   for (int axis = 0; axis < 3; ++axis) {
     const std::string name(1, axis_names[axis]);
-    const double millimetres = millimetres_in(fields.word_or(name + "unit", common_unit));
+    const std::string unit = fields.word_or(name + "unit", common_unit);
+    const double millimetres = millimetres_in(unit);
+    if (millimetres == 0) fail("its {}unit, '{}', is not a unit of length", name, excerpt(unit));
     const double side = axis == 2              ? std::abs(fields.number_or("spacing", 1))
                         : resolution[axis] > 0 ? 1 / resolution[axis]
                                                : 1;

@@ -70,7 +70,10 @@ StackPointer open_version(const fs::path& path, bool swapped, void (*swap)(Heade
     fail("it is not a NIfTI file that holds its own voxels; save it as one .nii");
   }
   if (header.dim[0] < 1 || header.dim[0] > 7) fail("its count of dimensions is damaged");
-  const double offset = header.vox_offset;
+  double offset = header.vox_offset;
+  // Some writers leave it 0. The voxels then follow the four bytes that announce any extensions.
+  if (offset == 0 && read_start<std::array<char, sizeof header + 1>>(path).back() == 0)
+    offset = sizeof header + 4;
   if (!(offset >= sizeof header && offset < 1e9))
     fail("its voxel offset of {} is impossible", offset);
   const int datatype = header.datatype;

@@ -1,8 +1,11 @@
 // NRRD: "field: value" lines up to an empty one, then or beside them the pixels.
 
 #include <algorithm>
+#include <iomanip>
+#include <sstream>
 
 #include "engine/io/files/fields.hpp"
+#include "engine/io/files/input_file.hpp"
 #include "engine/io/files/text_file.hpp"
 #include "engine/io/formats/formats.hpp"
 #include "engine/io/formats/raw.hpp"
@@ -35,14 +38,40 @@ Sample sample_named(const std::string& name) {
   fail("the type '{}' cannot be read", excerpt(name));
 }
 
-/// The millimetres that a field of units gives for an axis.
+/// The millimetres that a field of units gives for an axis. Without a unit of length the numbers
+/// are taken as millimetres, as ITK takes them.
 double unit_of(const Fields& fields, std::string_view key, std::size_t axis) {
-  const std::string text = fields.word_or(key, "");
-  const std::vector<std::string_view> units = split_words(text, "\" \t");
-  if (axis >= units.size()) return 1;
-  const double millimetres = millimetres_in(units[axis]);
-  if (millimetres == 0) fail("'{}' in {} is not a unit of length", excerpt(units[axis]), key);
+  std::istringstream units(fields.word_or(key, ""));
+  std::string unit;
+  for (std::size_t i = 0; i <= axis; ++i) {
+    if (!(units >> std::quoted(unit))) return 1;
+  }
+  if (unit.empty() || unit.starts_with("pixel") || unit.starts_with("voxel")) return 1;
+  const double millimetres = millimetres_in(unit);
+  if (millimetres == 0) fail("'{}' in {} is not a unit of length", excerpt(unit), key);
   return millimetres;
+}
+
+/// Returns whether every axis has a spacing. "nan" stands for an unknown one, which stays 1 mm.
+bool read_spacings(const Fields& fields, std::size_t dimensions, Grid& grid) {
+  const std::string text = fields.word_or("spacings", "");
+  const std::vector<std::string_view> stated = split_words(text);
+  std::vector<std::string_view> known = stated;
+  std::ranges::replace(known, std::string_view("nan"), std::string_view("1"));
+  const auto spacings =
+      about(std::string("spacings"), [&] { return parse_numbers(known, dimensions); });
+  for (std::size_t axis = 0; axis < dimensions; ++axis) {
+    if (known[axis] == stated[axis])
+      set_step(grid, axis, spacings[axis] * unit_of(fields, "units", axis) * grid.axes[axis]);
+  }
+  return known == stated;
+}
+
+/// The bytes before voxels that end a gzip stream, whose last word is its length modulo 2^32.
+std::uint32_t bytes_before_voxels(const fs::path& path, std::uint64_t voxel_bytes) {
+  const InputFile file(path);
+  const std::uint64_t last_word = std::max<std::uint64_t>(file.size(), 4) - 4;
+  return file.read_value<std::uint32_t>(last_word) - static_cast<std::uint32_t>(voxel_bytes);
 }
 
 /// A vector of the file's space in ours, which is ITK's: left, posterior, superior.
@@ -76,14 +105,10 @@ StackInfo read_nrrd_info(const Fields& fields) {
       set_step(info.grid, axis, to_world(fields, std::span(steps).subspan(axis * space, space)));
     }
     if (dimensions == 2) info.grid.axes[2] = unit(cross(info.grid.axes[0], info.grid.axes[1]));
+    info.has_spacing = true;
   } else if (fields.has("spacings")) {
-    const std::vector<double> spacings = fields.numbers("spacings", dimensions);
-    for (std::size_t axis = 0; axis < dimensions; ++axis) {
-      set_step(info.grid, axis,
-               spacings[axis] * unit_of(fields, "units", axis) * info.grid.axes[axis]);
-    }
+    info.has_spacing = read_spacings(fields, dimensions, info.grid);
   }
-  info.has_spacing = fields.has("space directions") || fields.has("spacings");
   if (fields.has("space origin")) {
     info.grid.origin = to_world(fields, fields.numbers("space origin", space, vector_marks));
   }
@@ -124,8 +149,10 @@ StackPointer open_nrrd(const fs::path& path) {
   const std::string encoding = folded_key(fields.text("encoding"));
   if (encoding == "raw") {
     layout.offset += start;
-  } else if ((encoding == "gzip" || encoding == "gz") && !layout.at_end) {
+  } else if (encoding == "gzip" || encoding == "gz") {
     layout.stream_start = start;
+    if (layout.at_end)
+      layout.offset = bytes_before_voxels(layout.file, info.grid.voxels() * layout.sample.bytes);
   } else {
     fail("the encoding '{}' cannot be read; save it as raw or gzip", excerpt(encoding));
   }

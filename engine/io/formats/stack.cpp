@@ -4,7 +4,6 @@
 #include <bit>
 #include <conecl/geometry.hpp>
 #include <cstring>
-#include <map>
 
 #include "host/base/fail.hpp"
 #include "host/base/text.hpp"
@@ -179,13 +178,23 @@ void set_step(Grid& grid, int axis, const Vec3& step) {
 }
 
 double millimetres_in(std::string_view unit) {
-  static const std::map<std::string, double> units{
-      {"nm", 1e-6},       {"um", 1e-3},     {"\xC2\xB5m", 1e-3}, {"\xCE\xBCm", 1e-3},
-      {"\\u00b5m", 1e-3}, {"micron", 1e-3}, {"microns", 1e-3},   {"mm", 1},
-      {"millimeter", 1},  {"cm", 10},       {"inch", 25.4},      {"m", 1e3},
-      {"meter", 1e3}};
-  const auto found = units.find(lower_case(trimmed(unit)));
-  return found == units.end() ? 0 : found->second;
+  // The micro sign comes as U+00B5, as Greek mu, and as ImageJ's escape.
+  static const std::vector<std::pair<std::string_view, double>> units{
+      {"angstrom", 1e-7},
+      {"nm nanometer nanometre", 1e-6},
+      {"um \xC2\xB5m \xCE\xBCm \\u00b5m micron micrometer micrometre", 1e-3},
+      {"mm millimeter millimetre", 1},
+      {"cm centimeter centimetre", 10},
+      {"in inch inches", 25.4},
+      {"m meter metre", 1e3}};
+  const std::string word = lower_case(trimmed(unit));
+  for (const auto& [spellings, millimetres] : units) {
+    for (const std::string_view name : split_words(spellings)) {
+      // Symbols have no plural: "ms" is not metres.
+      if (word == name || (name.size() > 4 && word == std::string(name) + 's')) return millimetres;
+    }
+  }
+  return 0;
 }
 
 }  // namespace conecl::io

@@ -27,6 +27,18 @@ int keep_data_loss_warning(TIFF* tiff, void* first_error, const char* module, co
   return loses_data ? keep_error(tiff, first_error, module, format, arguments) : 1;
 }
 
+/// Widens pixels of 9 to 15 bits, which follow each other with the high bit first, to uint16.
+void unpack_row(const std::byte* packed, int bits, std::span<std::byte> out) {
+  std::uint32_t window = 0;
+  int held = 0;
+  for (std::size_t i = 0; i < out.size(); i += sizeof(std::uint16_t)) {
+    for (; held < bits; held += 8) window = window << 8 | std::to_integer<std::uint32_t>(*packed++);
+    held -= bits;
+    const auto pixel = static_cast<std::uint16_t>(window >> held & ((1U << bits) - 1));
+    std::memcpy(&out[i], &pixel, sizeof pixel);
+  }
+}
+
 }  // namespace
 
 TiffFile::TiffFile(const fs::path& path, std::uint64_t directory) : file_(path) {
@@ -134,7 +146,9 @@ TiffPage TiffFile::page() const {
   const int channels = tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL, 1);
   const int colour = tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
   const auto compression = tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
-  if (bits % 8 != 0) fail("{}-bit pixels cannot be read; save them with 8, 16 or 32 bits", bits);
+  const bool is_packed_grey = bits > 8 && bits < 16 && channels == 1 && format == SAMPLEFORMAT_UINT;
+  if (bits % 8 != 0 && !is_packed_grey)
+    fail("{}-bit pixels cannot be read; save them with 8, 16 or 32 bits", bits);
   if (format > SAMPLEFORMAT_VOID) fail("its pixels are complex numbers; save the real part");
   if (tag<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) > 1) {
     fail("it holds a volume in one page; save it with a page for each slice");
@@ -154,7 +168,7 @@ TiffPage TiffFile::page() const {
   const char kind = format == SAMPLEFORMAT_IEEEFP ? 'f' : format == SAMPLEFORMAT_INT ? 'i' : 'u';
   return {size[0],
           size[1],
-          {kind, bits / 8},
+          {kind, (bits + 7) / 8},
           channels,
           colour == PHOTOMETRIC_PALETTE && !has_grey_palette()};
 }
@@ -173,6 +187,7 @@ std::optional<std::uint64_t> TiffFile::plain_pixels_offset() const {
   if (tiled) require_plausible_size(std::min(1e18, 1.0 * pieces * piece_bytes), file_.size());
   const std::uint64_t start = TIFFGetStrileOffset(tiff, 0);
   bool plain = !tiled && layout.channels == 1 && !layout.palette &&
+               tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1) % 8 == 0 &&
                tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE &&
                tag<std::uint16_t>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) == FILLORDER_MSB2LSB;
   for (std::uint32_t i = 0; i < pieces; ++i) {
@@ -202,11 +217,14 @@ void TiffFile::decode_plane(Range rows, int plane, std::size_t pixel_bytes, std:
   check(width > 0 && height > 0);
   const std::size_t columns = layout.columns;
   const std::size_t first = rows.first;
-  Pixels scratch(PixelType::uint8, width * height * pixel_bytes);
+  const int bits = tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1);
+  const bool packed = bits % 8 != 0;
+  const std::size_t row_bytes = packed ? (width * bits + 7) / 8 : width * pixel_bytes;
+  Pixels scratch(PixelType::uint8, height * row_bytes);
   for (std::size_t top = first / height * height; top < first + rows.count; top += height) {
     const std::size_t bottom = std::min(top + height, first + rows.count);
-    const auto bytes = static_cast<tmsize_t>((bottom - top) * width * pixel_bytes);
-    const bool direct = width == columns && top >= first;
+    const auto bytes = static_cast<tmsize_t>((bottom - top) * row_bytes);
+    const bool direct = !packed && width == columns && top >= first;
     std::byte* const piece =
         direct ? out + (top - first) * columns * pixel_bytes : scratch.bytes().data();
     for (std::size_t left = 0; left < columns; left += width) {
@@ -216,9 +234,10 @@ void TiffFile::decode_plane(Range rows, int plane, std::size_t pixel_bytes, std:
               : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), piece, bytes);
       check(got == bytes && first_error_.empty());
       for (std::size_t row = std::max(top, first); !direct && row < bottom; ++row) {
-        std::memcpy(out + ((row - first) * columns + left) * pixel_bytes,
-                    piece + (row - top) * width * pixel_bytes,
-                    std::min(width, columns - left) * pixel_bytes);
+        const std::byte* const from = piece + (row - top) * row_bytes;
+        const std::span to(out + ((row - first) * columns + left) * pixel_bytes,
+                           std::min(width, columns - left) * pixel_bytes);
+        packed ? unpack_row(from, bits, to) : void(std::memcpy(to.data(), from, to.size()));
       }
     }
   }
