@@ -66,6 +66,15 @@ def test_astra_cone_vec(unit: float) -> None:
     assert_allclose(geometry.to_astra()["Vectors"], vectors * unit)
 
 
+def test_astra_window_under_each_spelling() -> None:
+    counts = {f"Grid{side}Count": 10 for side in ("Col", "Row", "Slice")}
+    window = {f"Window{end}{axis}": at for axis in "XYZ" for end, at in (("Min", 1), ("Max", 2))}
+    for spelling in ("option", "options", "Option", "Options"):
+        grid = conecl.Grid.from_astra({**counts, spelling: window})
+        assert_allclose(grid.spacing, 0.1)
+        assert_allclose(grid.origin, 1.05)
+
+
 def test_astra_cone() -> None:
     cone = {
         "type": "cone",

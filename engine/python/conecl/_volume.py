@@ -64,7 +64,9 @@ class Grid:
     def from_astra(vol_geom: Mapping[str, Any], *, unit: float = 1) -> "Grid":
         """From ASTRA's 3-D volume geometry, whose unit of length is `unit` millimetres."""
         size = np.array([vol_geom[f"Grid{side}Count"] for side in ("Col", "Row", "Slice")])
-        window = vol_geom.get("option", {})
+        window: dict[str, float] = {}
+        for spelling in ("option", "options", "Option", "Options"):
+            window.update(vol_geom.get(spelling, {}))
         low, high = (
             np.array(
                 [
