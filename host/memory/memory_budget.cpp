@@ -34,13 +34,15 @@ std::uint64_t least_budget(const std::function<bool(std::uint64_t)>& enough) {
   return high << 20;
 }
 
+std::string memory_setting(std::uint64_t bytes) {
+  return vocabulary.setting("memory", fmt::format("{}M", divide_up<std::uint64_t>(bytes, 1 << 20)));
+}
+
 void refuse_budget(std::uint64_t budget, std::uint64_t least, const std::array<int, 3>& size) {
   throw TooLittleMemory(
       fmt::format("{} of memory is too little for slices of {} x {} voxels; the least that would "
                   "do is {}",
-                  format_bytes(budget), size[0], size[1],
-                  vocabulary.setting("memory",
-                                     fmt::format("{}M", divide_up<std::uint64_t>(least, 1 << 20)))),
+                  format_bytes(budget), size[0], size[1], memory_setting(least)),
       least);
 }
 

@@ -21,6 +21,9 @@ std::uint64_t host_budget(int devices = 1);
 /// The smallest whole number of mebibytes, in bytes, that is `enough`.
 std::uint64_t least_budget(const std::function<bool(std::uint64_t bytes)>& enough);
 
+/// The setting that allows so many bytes, in whole mebibytes, for a message.
+std::string memory_setting(std::uint64_t bytes);
+
 /// Throws TooLittleMemory for a job on slices of `size`.
 [[noreturn]] void refuse_budget(std::uint64_t budget, std::uint64_t least,
                                 const std::array<int, 3>& size);

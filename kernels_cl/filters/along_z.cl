@@ -8,9 +8,9 @@
 TILE_KERNEL void filter_along_z(const __global Source* source, __global Target* target,
                                 Extent extent, __constant float* weights) {
   const int y = tile_y(extent), z = tile_z(extent);
-  const int right = min(tile_x() + TILE_X, extent.columns);
+  const int right = min(tile_x(extent) + TILE_X, extent.columns);
 #pragma unroll 1
-  for (int next = tile_x() + get_local_id(0); next < right; next += GROUP_X * LANES) {
+  for (int next = tile_x(extent) + get_local_id(0); next < right; next += GROUP_X * LANES) {
     const int x = whole_vector(extent, next);
     floatL sums[RUN];
     weighted_run(source + place_of(extent, x, y, 0), (uint)extent.columns * extent.rows,

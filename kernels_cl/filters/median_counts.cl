@@ -28,7 +28,7 @@ INLINE uchar16 ones_from(uchar bin) { return ((uchar16)((uchar)(bin - 1)) - BIN_
 INLINE void count_row(const __global uchar* row, Extent extent, int columns, uchar change,
                       __local Column* counts) {
   for (int i = 0; i < columns; ++i) {
-    const uchar value = row[nearest_column(extent, tile_x() - REACH_X + i) * PLANES];
+    const uchar value = row[nearest_column(extent, tile_x(extent) - REACH_X + i) * PLANES];
     counts[i].totals[HIGH] += ones_from(value >> 4) * change;
     counts[i].totals[value >> 4] += ones_from(value & 15) * change;
   }
@@ -61,7 +61,7 @@ INLINE void slide_along_row(const __local Column* counts, int width, __global uc
 TILE_KERNEL void median_by_counts(const __global uchar* source, __global uchar* target,
                                   Extent extent, __constant float* no_parameters) {
   __local Column counts[TILE_X + SIDE - 1];
-  const int width = min(TILE_X, extent.columns - tile_x()), columns = width + SIDE - 1;
+  const int width = min(TILE_X, extent.columns - tile_x(extent)), columns = width + SIDE - 1;
   const int top = tile_y(extent), bottom = min(top + TILE_Y, extent.rows), z = tile_z(extent);
   for (int c = 0; c < PLANES; ++c) {
 #define ROW(y) (source + place_of(extent, 0, nearest_row(extent, y), z + extent.shift) + c)
@@ -72,7 +72,7 @@ TILE_KERNEL void median_by_counts(const __global uchar* source, __global uchar* 
       count_row(ROW(y), extent, columns, 1, counts);
     for (int y = top; y < bottom; ++y) {
       count_row(ROW(y + REACH_Y), extent, columns, 1, counts);
-      slide_along_row(counts, width, target + place_of(extent, tile_x(), y, z) + c);
+      slide_along_row(counts, width, target + place_of(extent, tile_x(extent), y, z) + c);
       count_row(ROW(y - REACH_Y), extent, columns, -1, counts);
     }
   }

@@ -17,13 +17,13 @@
 #define ALONG_Y (2 * REACH_X + 1)
 #define ALONG_Z (ALONG_Y + 2 * REACH_Y + 1)
 
-// `tile` is at the column tile_x().
+// `tile` is at the column tile_x(extent).
 INLINE void filter_along_y(const __global Source* slice, Extent extent, __constant float* weights,
                            __local float* tile) {
 #if LANES == 1
-  const int right = min(tile_x() + TILE_X, extent.columns) + HALO;
+  const int right = min(tile_x(extent) + TILE_X, extent.columns) + HALO;
 #pragma unroll 1
-  for (int x = tile_x() - HALO + get_local_id(0); x < right; x += GROUP_X) {
+  for (int x = tile_x(extent) - HALO + get_local_id(0); x < right; x += GROUP_X) {
     const int column = nearest_column(extent, x);
 #else
   FOR_EACH_STAGED_VECTOR(x, extent) {
@@ -31,7 +31,8 @@ INLINE void filter_along_y(const __global Source* slice, Extent extent, __consta
 #endif
     floatL sums[RUN];
     weighted_run(slice + column, extent.columns, extent.rows, tile_y(extent), weights, sums);
-    UNROLLED for (int r = 0; r < RUN; ++r) store_local(sums[r], tile + r * PITCH + (x - tile_x()));
+    UNROLLED for (int r = 0; r < RUN; ++r)
+        store_local(sums[r], tile + r * PITCH + (x - tile_x(extent)));
   }
 #if LANES > 1
   for (int r = 0; r < RUN; ++r) repeat_edges(extent, tile + r * PITCH);
@@ -83,7 +84,7 @@ INLINE void store_run(const floatL* sums, Extent extent, int x, int z, __global 
 
 TILE_KERNEL void filter_separable(const __global Source* source, __global Target* target,
                                   Extent extent, __constant float* weights) {
-  const int right = min(tile_x() + TILE_X, extent.columns);
+  const int right = min(tile_x(extent) + TILE_X, extent.columns);
   floatL sums[RUN];
 #if REACH_Z == 0
   __local float tile[RUN * PITCH] __attribute__((aligned(64)));
@@ -93,12 +94,12 @@ TILE_KERNEL void filter_separable(const __global Source* source, __global Target
   WAIT_FOR_GROUP();
 #if EQUAL_WEIGHTS
   __local float eights[RUN * PITCH] __attribute__((aligned(64)));
-  sum_eights(tile + MARGIN, right - tile_x(), eights + MARGIN);
+  sum_eights(tile + MARGIN, right - tile_x(extent), eights + MARGIN);
 #endif
 #pragma unroll 1
-  for (int next = tile_x() + get_local_id(0); next < right; next += GROUP_X * LANES) {
+  for (int next = tile_x(extent) + get_local_id(0); next < right; next += GROUP_X * LANES) {
     const int x = whole_vector(extent, next);
-    const int place = MARGIN + x - tile_x();
+    const int place = MARGIN + x - tile_x(extent);
 #if EQUAL_WEIGHTS
     box_along_x(tile + place, eights + place, weights[0], sums);
 #else
@@ -109,7 +110,7 @@ TILE_KERNEL void filter_separable(const __global Source* source, __global Target
 #else
   // The tile is double-buffered, so that one barrier per slice is enough.
   __local float tiles[2][RUN * PITCH];
-  const int x = tile_x() + get_local_id(0), first = tile_z(extent);
+  const int x = tile_x(extent) + get_local_id(0), first = tile_z(extent);
   const int end = min(first + TILE_Z, extent.target_slices);
   float partial_sums[2 * REACH_Z][RUN] = {{0}};
 #pragma unroll 1

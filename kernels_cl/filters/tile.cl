@@ -16,7 +16,7 @@
 //   |<- MARGIN ->|<-------- TILE_X ------->|<- MARGIN ->|
 //         | HALO | 0 1 2 3 ..              | HALO |         LANES 1: a work-item for each column
 //         | HALO |[ LANES ][ LANES ] ..    | HALO |         otherwise: one loops over the vectors
-//                ^ tile_x()
+//                ^ tile_x(extent)
 
 #define SOURCE_CHANNELS PLANES
 #define TARGET_CHANNELS PLANES
@@ -35,12 +35,12 @@
 #define TILE_KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1)))
 
 // Matches TileLauncher. The target's slice 0 is the source's slice `shift`. A launch covers the
-// target from row `first_row` and slice `first_slice`.
+// target from column `first_column`, row `first_row` and slice `first_slice`.
 typedef struct {
-  int columns, rows, source_slices, target_slices, shift, first_row, first_slice;
+  int columns, rows, source_slices, target_slices, shift, first_column, first_row, first_slice;
 } Extent;
 
-INLINE int tile_x(void) { return get_group_id(0) * TILE_X; }
+INLINE int tile_x(Extent extent) { return extent.first_column + get_group_id(0) * TILE_X; }
 INLINE int tile_y(Extent extent) { return extent.first_row + get_group_id(1) * TILE_Y; }
 INLINE int tile_z(Extent extent) { return extent.first_slice + get_group_id(2) * TILE_Z; }
 
@@ -62,14 +62,14 @@ INLINE int whole_vector(Extent extent, int x) { return min(x, extent.columns - L
 
 #if LANES > 1
 // Only vectors inside the image's row are staged. repeat_edges then fills the halo beyond it.
-#define FOR_EACH_STAGED_VECTOR(x, extent)                                                         \
-  for (int next = max(tile_x() - MARGIN, 0), end = min(tile_x() + TILE_X + HALO, extent.columns), \
-           x;                                                                                     \
+#define FOR_EACH_STAGED_VECTOR(x, extent)                                \
+  for (int next = max(tile_x(extent) - MARGIN, 0),                       \
+           end = min(tile_x(extent) + TILE_X + HALO, extent.columns), x; \
        x = whole_vector(extent, next), next < end; next += LANES)
 
-// `row` is the tile's row at column tile_x().
+// `row` is the tile's row at column tile_x(extent).
 INLINE void repeat_edges(Extent extent, __local Value* row) {
-  const int left = tile_x();
+  const int left = tile_x(extent);
   for (int x = max(-HALO, left - MARGIN); x < 0; ++x) {
     row[x - left] = row[nearest_column(extent, x) - left];
   }

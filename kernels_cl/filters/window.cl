@@ -71,7 +71,7 @@ INLINE void stage(const __global Source* source, Extent extent, __local Value* t
   const int rows = STAGED_ROWS * STAGED_SLICES;
   tile += MARGIN;
 #if LANES == 1
-  const int own = nearest_column(extent, tile_x() + get_local_id(0));
+  const int own = nearest_column(extent, tile_x(extent) + get_local_id(0));
 #pragma unroll 16
   for (int first = 0; first < rows; first += GROUP_Y) {
     const int row = min(first + (int)get_local_id(1), rows - 1);
@@ -83,15 +83,16 @@ INLINE void stage(const __global Source* source, Extent extent, __local Value* t
        i += GROUP_X * GROUP_Y) {
     const int row = i / (2 * HALO), across = i % (2 * HALO);
     const int x = across - HALO + (across < HALO ? 0 : TILE_X);
-    stage_vector(staged_row(source, extent, row) + nearest_column(extent, tile_x() + x) * PLANES,
-                 tile + row * PITCH + x);
+    stage_vector(
+        staged_row(source, extent, row) + nearest_column(extent, tile_x(extent) + x) * PLANES,
+        tile + row * PITCH + x);
   }
 #endif
 #else
   for (int row = 0; row < rows; ++row) {
     const __global Source* const from = staged_row(source, extent, row);
     __local Value* const to = tile + row * PITCH;
-    FOR_EACH_STAGED_VECTOR(x, extent) stage_vector(from + x * PLANES, to + (x - tile_x()));
+    FOR_EACH_STAGED_VECTOR(x, extent) stage_vector(from + x * PLANES, to + (x - tile_x(extent)));
     for (int c = 0; c < PLANES; ++c) repeat_edges(extent, to + c * PLANE);
   }
 #endif
@@ -105,22 +106,22 @@ TILE_KERNEL void filter_windows(const __global Source* source, __global Target* 
   stage(source, extent, tile);
   WAIT_FOR_GROUP();
 #endif
-  const int right = min(tile_x() + TILE_X, extent.columns);
+  const int right = min(tile_x(extent) + TILE_X, extent.columns);
 #pragma unroll 1
   for (uint run = get_local_id(1); run < TILE_Y / RUN * TILE_Z; run += GROUP_Y) {
     const int down = run % (TILE_Y / RUN) * RUN, deep = run / (TILE_Y / RUN);
     const int y = tile_y(extent) + down, z = tile_z(extent) + deep;
     if (y >= extent.rows || z >= extent.target_slices) continue;
 #pragma unroll 1
-    for (int next = tile_x() + get_local_id(0); next < right; next += GROUP_X * LANES) {
+    for (int next = tile_x(extent) + get_local_id(0); next < right; next += GROUP_X * LANES) {
       const int x = whole_vector(extent, next);
       ValueL out[RUN * PLANES];
       UNROLLED for (int row = 0; row < RUN; row += ROWS_AT_ONCE) {
 #if STAGED
-        const Window window =
-            tile +
-            (((deep + REACH_Z) * STAGED_ROWS + down + REACH_Y) * PITCH + MARGIN + x - tile_x()) +
-            row * PITCH;
+        const Window window = tile +
+                              (((deep + REACH_Z) * STAGED_ROWS + down + REACH_Y) * PITCH + MARGIN +
+                               x - tile_x(extent)) +
+                              row * PITCH;
 #else
         const Window window = {source, extent, x, y + row, z};
 #endif

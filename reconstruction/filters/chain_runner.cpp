@@ -1,4 +1,5 @@
 #include "reconstruction/filters/chain_runner.hpp"
+#include "host/opencl/pacer.hpp"
 
 #include <algorithm>
 
@@ -30,6 +31,7 @@ cl::Event ChainRunner::run(const DeviceSlices& source, const DeviceSlices& targe
   DeviceSlices current = source;
   int reach_left = shape_.reach;
   int written = 0;
+  ocl::Pacer pacer(runtime_);
   for (const auto& [pass, step] : passes_) {
     if (pass.measurement) {
       last = pass.run(current, {{}, target.slices});
@@ -41,6 +43,7 @@ cl::Event ChainRunner::run(const DeviceSlices& source, const DeviceSlices& targe
                                   : DeviceSlices{between_[(written - 1) % 2],
                                                  widened(target.slices, reach_left, source.slices)};
     last = pass.run(current, next);
+    pacer.add(last);
     current = next;
   }
   return last;

@@ -2,6 +2,7 @@
 #include "host/memory/host_array.hpp"
 #include "host/memory/memory_budget.hpp"
 #include "host/memory/staging_limits.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "host/threads/parallel.hpp"
 #include "reconstruction/filters/slab_filter.hpp"
 #include "reconstruction/slabs/downloader.hpp"
@@ -106,9 +107,10 @@ FilterReport stream_filtered(const Device& device, const StreamedVolume& volume,
                              const FilterChain& chain, const WriteSlices& write,
                              const FilterOptions& options, const Observer& observer) {
   const auto job = whole_volume_job(volume.grid, volume.type, chain, options);
+  const Heartbeat beating(observer);
   slabs::SlabTarget target(job.shape().output.bytes(), write);
   return run_planned(device, job, options.memory, observer, [&](const auto& plan) {
-    return filter_streaming(device.runtime(), job, plan, volume, target, observer);
+    return filter_streaming(device.runtime(), job, plan, volume, target, beating.observer());
   });
 }
 
@@ -131,9 +133,10 @@ FilteredVolume filter(const Device& device, const VolumeView& volume, const Filt
   const auto input = slabs::HostVolume::of(volume);
   if (device.info().discrete) return filter(device, input, chain, options, observer);
   FilteredVolume result = empty_result(volume.grid, job);
+  const Heartbeat beating(observer);
   result.report = run_planned(device, job, options.memory, observer, [&](const auto& plan) {
     return filter_in_place(device.runtime(), job, plan.thickness, volume.voxels,
-                           result.volume.voxels.bytes(), observer);
+                           result.volume.voxels.bytes(), beating.observer());
   });
   return result;
 }

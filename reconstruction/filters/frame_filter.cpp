@@ -1,5 +1,6 @@
 #include "host/base/fail.hpp"
 #include "host/memory/host_array.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "reconstruction/filters/frame_stream.hpp"
 
 namespace conecl {
@@ -79,8 +80,10 @@ std::vector<Measurement> FrameFilter::measurements() const {
   return implementation_->runner.measurements();
 }
 
-FilteredImage filter(const Device& device, const ImageView& image, const FilterChain& chain) {
+FilteredImage filter(const Device& device, const ImageView& image, const FilterChain& chain,
+                     const Observer& observer) {
   validate(image);
+  const Heartbeat beating(observer);
   FrameFilter once(device, chain, image.format);
   FilteredImage result{make_image(once.output_format())};
   once.apply(image, result.image.mutable_view());

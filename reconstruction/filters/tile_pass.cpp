@@ -1,6 +1,7 @@
 #include "reconstruction/filters/tile_pass.hpp"
 
 #include "host/base/integers.hpp"
+#include "host/opencl/pacer.hpp"
 #include "reconstruction/filters/value_types.hpp"
 
 namespace conecl::filters {
@@ -8,23 +9,26 @@ namespace {
 
 // Matches Extent in filters/tile.cl.
 struct TileExtent {
-  cl_int columns, rows, source_slices, target_slices, shift, first_row, first_slice;
+  cl_int columns, rows, source_slices, target_slices, shift, first_column, first_row, first_slice;
 };
 
-// Cuts a block into launches that are too short to trip a display's watchdog.
+// Cuts a block into launches that are too short to trip a display's watchdog, or to delay Ctrl-C.
 class TileLauncher {
  public:
   TileLauncher(const StepSetup& setup, const TileKernel& kernel)
-      : kernel_(setup.runtime.kernel(kernel.file, kernel.name, kernel.defines, kernel.own_source)),
+      : runtime_(setup.runtime),
+        kernel_(setup.runtime.kernel(kernel.file, kernel.name, kernel.defines, kernel.own_source)),
         parameters_(setup.runtime.upload(kernel.parameters)),
         tiling_(kernel.tiling),
         columns_(setup.input.row_values() / tiling_.planes),
         rows_(setup.input.rows) {
-    constexpr double operations_per_unit = 2e9;
     constexpr double most_groups = 32768;  // NVIDIA takes 65535 along y and z.
     const auto& [width, height, depth] = tiling_.tile;
     const double bands = operations_per_unit * setup.runtime.info().compute_units /
                          (kernel.cost * setup.input.row_values() * height * depth);
+    const int tiles = divide_up(columns_, width);
+    const double fitting = std::max<double>(bands * tiles, setup.runtime.info().compute_units);
+    columns_at_once_ = width * static_cast<int>(std::min<double>(fitting, tiles));
     rows_at_once_ = height * static_cast<int>(std::clamp(bands, 1.0, most_groups));
     slices_at_once_ =
         depth * static_cast<int>(std::clamp(bands / divide_up(rows_, height), 1.0, most_groups));
@@ -37,25 +41,31 @@ class TileLauncher {
     TileExtent extent{columns_, rows_, source.slices.count, slices,
                       target.slices.first - source.slices.first};
     cl::Event last;
+    ocl::Pacer pacer(runtime_);
     for (int& z = extent.first_slice = 0; z < slices; z += slices_at_once_) {
       for (int& y = extent.first_row = 0; y < rows_; y += rows_at_once_) {
         const std::size_t layers = divide_up(std::min(slices_at_once_, slices - z), depth);
-        const ocl::Launch launch{
-            {across * divide_up(columns_, width),
-             down * divide_up(std::min(rows_at_once_, rows_ - y), height), layers},
-            {across, down, 1}};
-        last = kernel_(launch, source.voxels, target.voxels, extent, parameters_);
+        for (int& x = extent.first_column = 0; x < columns_; x += columns_at_once_) {
+          const ocl::Launch launch{
+              {across * divide_up(std::min(columns_at_once_, columns_ - x), width),
+               down * divide_up(std::min(rows_at_once_, rows_ - y), height), layers},
+              {across, down, 1}};
+          last = kernel_(launch, source.voxels, target.voxels, extent, parameters_);
+          pacer.add(last);
+        }
       }
     }
     return last;
   }
 
  private:
+  const Runtime& runtime_;
   ocl::Launcher kernel_;
   cl::Buffer parameters_;
   Tiling tiling_;
   int columns_;
   int rows_;
+  int columns_at_once_;
   int rows_at_once_;
   int slices_at_once_;
 };

@@ -6,6 +6,9 @@
 
 namespace conecl::filters {
 
+/// The most work that one launch gives each compute unit.
+inline constexpr double operations_per_unit = 2e9;
+
 /// How a kernel that includes filters/tile.cl shares out the work.
 struct Tiling {
   std::array<int, 3> reach{};

@@ -8,6 +8,9 @@
 namespace conecl::filters {
 namespace {
 
+/// The room of a tile that is not copied to local memory.
+constexpr std::size_t unstaged = SIZE_MAX;
+
 std::size_t staged_bytes(const Tiling& tiling) {
   return tiling.row_bytes() * (tiling.tile[1] + 2 * tiling.reach[1]) *
          (tiling.tile[2] + 2 * tiling.reach[2]);
@@ -36,10 +39,14 @@ Tiling roomy_tiling(const StepSetup& setup, const WindowFilter& filter, bool sca
   return tiling;
 }
 
-// Halves the side whose halving adds least halo. Returns false if no tile fits.
-bool shrink_to_fit(Tiling& tiling, std::size_t room) {
-  const std::array<int, 3> least{tiling.lanes > 1 ? 64 : 32, tiling.run, 1};
-  while (staged_bytes(tiling) > room) {
+// Halves the side whose halving adds least halo. Returns false if no tile fits. As far as it can,
+// it also brings the tile down to `most_values`.
+bool shrink_to_fit(Tiling& tiling, std::size_t room, double most_values) {
+  // Without local memory a narrow tile stages no halo in vain.
+  const int narrowest = room == unstaged ? 1 : tiling.lanes > 1 ? 64 : 32;
+  const std::array<int, 3> least{narrowest, tiling.run, 1};
+  const auto values = [&] { return tiling.tile[0] * tiling.tile[1] * tiling.tile[2]; };
+  while (staged_bytes(tiling) > room || values() > most_values) {
     std::optional<Tiling> best;
     for (int axis = 0; axis < 3; ++axis) {
       if (tiling.tile[axis] <= least[axis]) continue;
@@ -47,7 +54,8 @@ bool shrink_to_fit(Tiling& tiling, std::size_t room) {
       halved.tile[axis] /= 2;
       if (!best || staged_bytes(halved) < staged_bytes(*best)) best = halved;
     }
-    if (!best) return false;
+    if (!best && staged_bytes(tiling) > room) return false;
+    if (!best) break;
     tiling = *best;
   }
   if (tiling.lanes == 1) {
@@ -62,13 +70,22 @@ bool shrink_to_fit(Tiling& tiling, std::size_t room) {
 
 std::vector<FilterPass> window_passes(const StepSetup& setup, WindowFilter filter) {
   Tiling tiling = roomy_tiling(setup, filter, !filter.own_source.empty());
-  const bool staged = shrink_to_fit(tiling, tile_room(setup.runtime.info()));
-  if (!staged) tiling = roomy_tiling(setup, filter, true);
+  const DeviceInfo& device = setup.runtime.info();
+  double cost = filter.cost_per_neighbour;
+  for (const int reach : tiling.reach) cost *= 2 * reach + 1;
+  // One core of a CPU takes a whole tile, and no launch can be shorter than that.
+  const auto most_values = [&] {
+    return device.type == DeviceType::cpu ? operations_per_unit / cost : INFINITY;
+  };
+  const bool staged = shrink_to_fit(tiling, tile_room(device), most_values());
+  if (!staged) {
+    cost *= 4;
+    tiling = roomy_tiling(setup, filter, true);
+    if (device.type == DeviceType::cpu) shrink_to_fit(tiling, unstaged, most_values());
+  }
   filter.defines.insert({{"STAGED", staged},
                          {"KEEPS_TYPE", filter.keeps_type && tiling.lanes > 1},
                          {"ROWS_AT_ONCE", filter.rows_at_once}});
-  double cost = filter.cost_per_neighbour * (staged ? 1 : 4);
-  for (const int reach : tiling.reach) cost *= 2 * reach + 1;
   return {tile_pass(
       setup, {filter.file, "filter_windows", tiling, setup.input.type, std::move(filter.parameters),
               cost, std::move(filter.defines), std::move(filter.own_source)})};

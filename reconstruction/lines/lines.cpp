@@ -6,15 +6,20 @@
 #include "host/base/text.hpp"
 #include "host/memory/host_array.hpp"
 #include "host/memory/memory_budget.hpp"
+#include "host/opencl/pacer.hpp"
 #include "host/platform/host_memory.hpp"
+#include "host/threads/heartbeat.hpp"
 
 namespace conecl {
 namespace {
 
 // Up to this squared length, the costs in walk.cl fit 32 bits.
 constexpr std::int64_t longest_narrow = 1 << 22;
-// The most steps in one launch, so that it trips no display's watchdog.
-constexpr std::uint64_t most_steps = std::uint64_t{1} << 30;
+
+/// The most steps in one launch, so that it neither trips a display's watchdog nor delays Ctrl-C.
+std::uint64_t most_steps(const DeviceInfo& device) {
+  return device.type == DeviceType::cpu ? std::uint64_t(device.compute_units) << 24 : 1 << 30;
+}
 
 /// Segments on the device, in batches of one launch each.
 class Walker {
@@ -39,6 +44,7 @@ class Walker {
       wide = false;
     };
     for (std::size_t i = 0; i < segments.size(); ++i) {
+      heartbeat_at(i);
       const auto [length, squared_length] = lengths_of(segments[i], i);
       const bool full = steps + length > batch_steps ||
                         (i - first + 1) * sizeof(Segment) > runtime.info().max_buffer;
@@ -84,8 +90,8 @@ std::uint64_t output_room(const DeviceInfo& device, std::span<const Segment> seg
                           const LineOptions& options, std::uint64_t least) {
   const std::uint64_t budget = ocl::memory_budget(device, options.memory);
   if (segments.size_bytes() + least > budget) {
-    fail("{} segments in this grid need {} of memory, but may use {}", segments.size(),
-         format_bytes(segments.size_bytes() + least), format_bytes(budget));
+    fail("{} of memory is too little for {} segments in this grid; the least that would do is {}",
+         format_bytes(budget), segments.size(), ocl::memory_setting(segments.size_bytes() + least));
   }
   return std::max(least, std::min(budget - segments.size_bytes(), device.max_buffer));
 }
@@ -93,13 +99,15 @@ std::uint64_t output_room(const DeviceInfo& device, std::span<const Segment> seg
 /// Draws each slab into `room_for(first_slice, bytes)`, and then passes it to `filled`.
 template <typename RoomFor, typename Filled>
 void draw_slabs(const Device& device, std::span<const Segment> segments, const Grid& grid,
-                const LineOptions& options, const RoomFor& room_for, const Filled& filled) {
+                const LineOptions& options, const RoomFor& room_for, const Filled& filled,
+                const Observer& observer) {
+  const Heartbeat beating(observer);
   Runtime& runtime = device.runtime();
   const auto [columns, rows, slices] = grid.size;
   const std::uint64_t room = output_room(device.info(), segments, options, grid.slice_voxels());
   const auto thickness =
       static_cast<int>(std::min<std::uint64_t>(room / grid.slice_voxels(), slices));
-  const Walker walker(runtime, segments, most_steps);
+  const Walker walker(runtime, segments, most_steps(device.info()));
   for (const auto [first, count] : cut_into({0, slices}, thickness)) {
     const std::span<std::byte> slab = room_for(first, grid.slice_voxels() * count);
     ocl::prepare_pages(slab);
@@ -109,28 +117,33 @@ void draw_slabs(const Device& device, std::span<const Segment> segments, const G
                                                          slab.size(), nullptr, &drawn),
                "clearing a volume");
     const cl_int4 box{{columns, rows, first, first + count}};
-    for (const Walker::Batch& batch : walker.batches())
+    ocl::Pacer pacer(runtime);
+    for (const Walker::Batch& batch : walker.batches()) {
       drawn = walker.run("draw_segments", batch, box, voxels.buffer());
+      pacer.add(drawn);
+    }
     voxels.collect(drawn);
     filled(first, slab);
+    beating.observer().progress(1.0 * (first + count) / slices);
   }
 }
 
 }  // namespace
 
 Volume voxelise(const Device& device, std::span<const Segment> segments, const Grid& grid,
-                const LineOptions& options) {
+                const LineOptions& options, const Observer& observer) {
   validate(grid);
   Volume volume{grid, Pixels(PixelType::uint8, grid.voxels())};
   const auto room_for = [&](int first_slice, std::size_t bytes) {
     return volume.voxels.bytes().subspan(grid.slice_voxels() * first_slice, bytes);
   };
-  draw_slabs(device, segments, grid, options, room_for, [](int, std::span<std::byte>) {});
+  draw_slabs(
+      device, segments, grid, options, room_for, [](int, std::span<std::byte>) {}, observer);
   return volume;
 }
 
 std::uint64_t voxelise(const Device& device, std::span<const Segment> segments, const Grid& grid,
-                       VolumeSink& sink, const LineOptions& options) {
+                       VolumeSink& sink, const LineOptions& options, const Observer& observer) {
   validate(grid);
   Pixels room;
   const auto room_for = [&](int, std::size_t bytes) {
@@ -142,6 +155,7 @@ std::uint64_t voxelise(const Device& device, std::span<const Segment> segments, 
   std::uint64_t set = 0;
   const auto write = [&](int first_slice, std::span<const std::byte> slab) {
     for (; !slab.empty(); slab = slab.subspan(slice)) {
+      heartbeat();
       set += std::ranges::count(slab.first(slice), std::byte{1});
       convert_to_float(slab, PixelType::uint8, values);
       sink.write(first_slice++, values);
@@ -152,24 +166,26 @@ std::uint64_t voxelise(const Device& device, std::span<const Segment> segments, 
   limited.memory =
       std::min(ocl::memory_budget(device.info(), options.memory), platform::host_memory() / 4);
   sink.begin(grid);
-  draw_slabs(device, segments, grid, limited, room_for, write);
+  draw_slabs(device, segments, grid, limited, room_for, write, observer);
   sink.finish();
   return set;
 }
 
 Chains trace_chains(const Device& device, std::span<const Segment> segments, const Grid& grid,
-                    const LineOptions& options) {
+                    const LineOptions& options, const Observer& observer) {
   validate(grid);
+  const Heartbeat beating(observer);
   Runtime& runtime = device.runtime();
   const auto [columns, rows, slices] = grid.size;
   const cl_int4 box{{columns, rows, 0, slices}};
   constexpr std::size_t step_bytes = sizeof(VoxelIndex) + sizeof(cl_uint);
   const std::uint64_t room =
       output_room(device.info(), segments, options, step_bytes * (columns + rows + slices));
-  const Walker walker(runtime, segments, std::min(most_steps, room / step_bytes));
+  const Walker walker(runtime, segments, std::min(most_steps(device.info()), room / step_bytes));
 
   Chains chains{.starts = {0}};
   for (const Walker::Batch& batch : walker.batches()) {
+    heartbeat();
     const cl::Buffer lengths = runtime.buffer(batch.count * sizeof(cl_uint));
     walker.run("measure_chains", batch, box, lengths);
     for (const cl_uint length : runtime.download<cl_uint>(lengths, batch.count)) {
@@ -186,6 +202,7 @@ Chains trace_chains(const Device& device, std::span<const Segment> segments, con
 
   std::span<const std::size_t> starts = chains.starts;
   for (const Walker::Batch& batch : walker.batches()) {
+    heartbeat();
     std::vector<cl_uint> within(batch.count);
     for (std::size_t i = 0; i < within.size(); ++i) within[i] = starts[i] - starts[0];
     ocl::OutputArray voxels(runtime, ocl::extend(chains.voxels, starts[batch.count] - starts[0]));

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "host/base/fail.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "host/threads/run_together.hpp"
 
 namespace conecl::slabs {
@@ -13,7 +14,8 @@ namespace conecl::slabs {
 void Executor::sweep(std::span<SlabVisitor* const> visitors, const Observer& observer) const {
   const auto visitor = [&](std::size_t i) { return visitors.empty() ? nullptr : visitors[i]; };
   if (producers.size() == 1) {
-    producers[0]->make(slices, visitor(0), observer);
+    const Heartbeat beating(observer);
+    producers[0]->make(slices, visitor(0), beating.observer());
     producers[0]->finish();
     return;
   }
@@ -27,10 +29,11 @@ void Executor::sweep(std::span<SlabVisitor* const> visitors, const Observer& obs
   std::mutex scheduling;
   std::vector<int> made(producers.size());
   const auto work = [&](std::size_t i, const Observer& relayed) {
+    const Heartbeat beating(relayed);
     const double total = slices.count;
     for (Range chunk = firsts[i]; chunk.count > 0;) {
       const double busy = producers[i]->make(
-          chunk, visitor(i), part_of(relayed, made[i] / total, chunk.count / total));
+          chunk, visitor(i), part_of(beating.observer(), made[i] / total, chunk.count / total));
       made[i] += chunk.count;
       const std::lock_guard lock(scheduling);
       scheduler.report(i, busy, producers[i]->pace());

@@ -1,4 +1,5 @@
 #include "reconstruction/surface/adjacency.hpp"
+#include "host/threads/heartbeat.hpp"
 
 #include <numeric>
 
@@ -11,13 +12,15 @@ Adjacency::Adjacency(const Mesh& mesh)
   }
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   for (auto corner = static_cast<std::uint32_t>(corners_.size()); corner-- > 0;) {
+    heartbeat_at(corner);
     corners_[--starts_[vertex_after(mesh, corner, 0)]] = corner;
   }
 }
 
 std::vector<Mesh::Point> normals_from_triangles(const Mesh& mesh) {
   std::vector<Mesh::Point> normals(mesh.vertices.size());
-  for (const Mesh::Triangle& triangle : mesh.triangles) {
+  for (std::size_t step = 0; const Mesh::Triangle& triangle : mesh.triangles) {
+    heartbeat_at(step++);
     const Vec3 area = area_vector(mesh, triangle);
     for (const std::uint32_t vertex : triangle)
       normals[vertex] = to_point(to_vec3(normals[vertex]) + area);

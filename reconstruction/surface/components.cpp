@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "host/threads/heartbeat.hpp"
 #include "reconstruction/surface/adjacency.hpp"
 
 namespace conecl {
@@ -14,7 +15,9 @@ std::vector<std::uint32_t> label_vertices(const Mesh& mesh) {
     while (labels[vertex] != vertex) vertex = labels[vertex] = labels[labels[vertex]];
     return vertex;
   };
-  for (const auto& [a, b, c] : mesh.triangles) {
+  for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+    heartbeat_at(i);
+    const auto& [a, b, c] = mesh.triangles[i];
     const std::array roots{root_of(a), root_of(b), root_of(c)};
     for (const std::uint32_t root : roots) labels[root] = std::ranges::min(roots);
   }
@@ -24,7 +27,9 @@ std::vector<std::uint32_t> label_vertices(const Mesh& mesh) {
 
 }  // namespace
 
-std::size_t remove_small_components(Mesh& mesh, const ComponentOptions& options) {
+std::size_t remove_small_components(Mesh& mesh, const ComponentOptions& options,
+                                    const Observer& observer) {
+  const Heartbeat beating(observer);
   validate(mesh);
   const std::vector<std::uint32_t> labels = label_vertices(mesh);
   std::vector<std::uint32_t> sizes(labels.size());
@@ -32,6 +37,7 @@ std::size_t remove_small_components(Mesh& mesh, const ComponentOptions& options)
   for (const Mesh::Triangle& triangle : mesh.triangles) {
     if (sizes[labels[triangle[0]]]++ == 0) components.push_back(labels[triangle[0]]);
   }
+  heartbeat();
   std::stable_sort(components.begin(), components.end(),
                    [&](std::uint32_t a, std::uint32_t b) { return sizes[a] > sizes[b]; });
 

@@ -4,6 +4,7 @@
 
 #include "host/base/fail.hpp"
 #include "host/base/integers.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "host/threads/parallel.hpp"
 #include "reconstruction/surface/adjacency.hpp"
 #include "reconstruction/surface/mesh_piece.hpp"
@@ -18,6 +19,7 @@ bool is_closed(const Mesh& mesh) {
   const Adjacency adjacency(mesh);
   std::atomic<bool> closed = !mesh.triangles.empty();
   parallel_for(divide_up(mesh.vertices.size(), piece), [&](std::size_t part) {
+    heartbeat();
     std::vector<std::uint32_t> leaving;
     std::vector<std::uint32_t> arriving;
     const std::size_t end = std::min(mesh.vertices.size(), (part + 1) * piece);
@@ -39,7 +41,8 @@ bool is_closed(const Mesh& mesh) {
 
 // Tetrahedra from a point of the mesh give the volume, so a far origin costs no precision.
 void add_triangles(const Mesh& mesh, const Mesh::Point& apex, MeshMeasures& measures) {
-  for (const Mesh::Triangle& triangle : mesh.triangles) {
+  for (std::size_t step = 0; const Mesh::Triangle& triangle : mesh.triangles) {
+    heartbeat_at(++step);
     const Vec3 area = area_vector(mesh, triangle);
     measures.area += norm(area) / 2;
     measures.volume += dot(area, to_vec3(mesh.vertices[triangle[0]]) - to_vec3(apex)) / 6;
@@ -94,6 +97,7 @@ void validate(const Mesh& mesh) {
       fail("vertex {} of the mesh is not finite", i);
   }
   for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+    heartbeat_at(i);
     if (const std::uint32_t highest = std::ranges::max(mesh.triangles[i]);
         highest >= mesh.vertices.size()) {
       fail("triangle {} has vertex {}, but the mesh has only {} vertices", i, highest,

@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "host/base/fail.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "host/threads/parallel.hpp"
 #include "reconstruction/surface/adjacency.hpp"
 
@@ -59,6 +60,7 @@ std::vector<Seen> look_at(const Mesh& mesh, const RenderOptions& options) {
       mesh.normals.empty() ? normals_from_triangles(mesh) : mesh.normals;
   std::vector<Seen> seen(mesh.vertices.size());
   for (std::size_t i = 0; i < seen.size(); ++i) {
+    heartbeat_at(i);
     const Vec3 v = scale * (in_view(mesh.vertices[i]) - (low + high) / 2);
     const auto [x, y, height] = to_point({(side - 1) / 2 + v.x, (side - 1) / 2 - v.y, v.z});
     seen[i] = {x, y, height, shade(in_view(normals[i]))};

@@ -4,30 +4,18 @@
 #include <meshoptimizer.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "host/base/fail.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "reconstruction/surface/adjacency.hpp"
 #include "reconstruction/surface/pinches.hpp"
 
 namespace conecl {
+namespace {
 
-void validate(const SimplifyOptions& options) {
-  if (!options.triangles && !options.error)
-    fail("simplifying needs a count of triangles or an error");
-  if (options.triangles && *options.triangles < 4) {
-    fail("a mesh cannot be simplified to {} triangles; the least is 4", *options.triangles);
-  }
-  if (options.error && !(*options.error >= 0 && std::isfinite(*options.error))) {
-    fail("the error to simplify to is {} mm, but must be 0 or more", *options.error);
-  }
-}
-
-double simplify(Mesh& mesh, const SimplifyOptions& options) {
-  validate(mesh);
-  validate(options);
+double collapse_edges(Mesh& mesh, const SimplifyOptions& options) {
   const std::size_t target = options.triangles.value_or(0);
-  if (mesh.triangles.size() <= target) return 0;
-
   const float* positions = mesh.vertices.front().data();
   // meshoptimizer counts errors as shares of the mesh's extent.
   const double extent = meshopt_simplifyScale(positions, mesh.vertices.size(), sizeof(Mesh::Point));
@@ -43,6 +31,32 @@ double simplify(Mesh& mesh, const SimplifyOptions& options) {
   surface::undo_pinches(mesh);
   surface::drop_unused_vertices(mesh);
   return reached * extent;
+}
+
+}  // namespace
+
+void validate(const SimplifyOptions& options) {
+  if (!options.triangles && !options.error)
+    fail("simplifying needs a count of triangles or an error");
+  if (options.triangles && *options.triangles < 4) {
+    fail("a mesh cannot be simplified to {} triangles; the least is 4", *options.triangles);
+  }
+  if (options.error && !(*options.error >= 0 && std::isfinite(*options.error))) {
+    fail("the error to simplify to is {} mm, but must be 0 or more", *options.error);
+  }
+}
+
+double simplify(Mesh& mesh, const SimplifyOptions& options, const Observer& observer) {
+  const Heartbeat beating(observer);
+  validate(mesh);
+  validate(options);
+  if (mesh.triangles.size() <= options.triangles.value_or(0)) return 0;
+  // meshoptimizer cannot be stopped, so it gets a copy to go on with after a cancellation.
+  const auto result = std::make_shared<std::pair<Mesh, double>>(mesh, 0);
+  run_abandonably([result, options] { result->second = collapse_edges(result->first, options); });
+  mesh = std::move(result->first);
+  beating.observer().progress(1);
+  return result->second;
 }
 
 }  // namespace conecl

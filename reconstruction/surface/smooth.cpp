@@ -5,6 +5,8 @@
 
 #include "host/base/fail.hpp"
 #include "host/memory/primitives.hpp"
+#include "host/opencl/pacer.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "reconstruction/surface/adjacency.hpp"
 
 namespace conecl {
@@ -46,7 +48,9 @@ void validate(const SmoothOptions& options) {
   }
 }
 
-void smooth(const Device& device, Mesh& mesh, const SmoothOptions& options) {
+void smooth(const Device& device, Mesh& mesh, const SmoothOptions& options,
+            const Observer& observer) {
+  const Heartbeat beating(observer);
   validate(mesh);
   validate(options);
   if (options.iterations == 0 || mesh.triangles.empty()) return;
@@ -61,11 +65,13 @@ void smooth(const Device& device, Mesh& mesh, const SmoothOptions& options) {
     factors.push_back(1 / (pass_band - 1 / options.strength));
 
   ocl::Launcher relax = runtime.kernel("surface/smooth.cl", "relax");
+  ocl::Pacer pacer(runtime);
   for (int iteration = 0; iteration < options.iterations; ++iteration) {
     for (const float factor : factors) {
-      relax(runtime.over(vertices), starts, adjacency, vertices, factor, from, to);
+      pacer.add(relax(runtime.over(vertices), starts, adjacency, vertices, factor, from, to));
       std::swap(from, to);
     }
+    beating.observer().progress((iteration + 1.0) / options.iterations);
   }
   mesh.vertices = runtime.download<Mesh::Point>(from, vertices);
   if (!mesh.normals.empty()) mesh.normals = surface::normals_from_triangles(mesh);

@@ -6,7 +6,8 @@
 namespace conecl {
 
 /// How long work talks to its caller; the library itself never prints. Every callback is optional
-/// and runs on the calling thread. An exception thrown from one cancels the work.
+/// and runs on the calling thread. An exception thrown from one cancels the work. A long step
+/// repeats its latest progress, so that it can be cancelled too.
 struct Observer {
   std::function<void(const std::string&)> on_note;     ///< Something decided or assumed.
   std::function<void(const std::string&)> on_warning;  ///< The result may be wrong, and why.

@@ -1,5 +1,6 @@
 #include "reconstruction/features/surf/finder.hpp"
 
+#include "host/opencl/pacer.hpp"
 #include "reconstruction/features/colours.hpp"
 #include "reconstruction/filters/array_walk.hpp"
 
@@ -112,9 +113,13 @@ const cl::Buffer& KeypointFinder::grey(int columns, int rows) {
 
 void KeypointFinder::find_peaks(const cl::Buffer& counts) {
   runtime_.fill(counts, sizeof(KeypointCounts));
+  // Waiting would only slow a picture that takes milliseconds.
+  const bool is_large = std::int64_t{columns_} * rows_ > 1 << 22;
+  ocl::Pacer pacer(runtime_);
   for (const SampleBand& band : bands_of(runtime_.info(), columns_, rows_)) {
-    respond_(over_samples(runtime_, band.columns, band.rows), integral_, columns_ + 1, band,
-             responses_);
+    const cl::Event responded = respond_(over_samples(runtime_, band.columns, band.rows), integral_,
+                                         columns_ + 1, band, responses_);
+    if (is_large) pacer.add(responded);
     find_peaks_(over_samples(runtime_, band.columns - 2, band.rows - 2), responses_, band,
                 threshold_, counts, peaks_, keys_);
   }

@@ -99,7 +99,7 @@ struct FilteredVolume {
 
 /// Uploads once, runs the chain, and downloads once. Each step rounds to the pixels' type.
 CONECL_API FilteredImage filter(const Device& device, const ImageView& image,
-                                const FilterChain& chain);
+                                const FilterChain& chain, const Observer& observer = {});
 
 /// The same for a volume, in slabs if memory is short. The result does not depend on the slabs.
 CONECL_API FilteredVolume filter(const Device& device, const Volume& volume,

@@ -3,6 +3,7 @@
 #include <array>
 #include <conecl/device.hpp>
 #include <conecl/export.hpp>
+#include <conecl/observer.hpp>
 #include <conecl/volume.hpp>
 #include <cstdint>
 #include <span>
@@ -33,12 +34,13 @@ struct LineOptions {
 
 /// A uint8 volume that is 1 on the chains and 0 elsewhere.
 CONECL_API Volume voxelise(const Device& device, std::span<const Segment> segments,
-                           const Grid& grid, const LineOptions& options = {});
+                           const Grid& grid, const LineOptions& options = {},
+                           const Observer& observer = {});
 
 /// The same, slab by slab into a sink. Returns how many voxels are 1.
 CONECL_API std::uint64_t voxelise(const Device& device, std::span<const Segment> segments,
                                   const Grid& grid, VolumeSink& sink,
-                                  const LineOptions& options = {});
+                                  const LineOptions& options = {}, const Observer& observer = {});
 
 /// The chain of segment i is voxels[starts[i]] up to voxels[starts[i + 1]].
 struct Chains {
@@ -50,6 +52,7 @@ struct Chains {
 
 /// The chains themselves. No volume is made, so the grid may be of any size.
 CONECL_API Chains trace_chains(const Device& device, std::span<const Segment> segments,
-                               const Grid& grid, const LineOptions& options = {});
+                               const Grid& grid, const LineOptions& options = {},
+                               const Observer& observer = {});
 
 }  // namespace conecl

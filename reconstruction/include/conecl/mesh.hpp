@@ -4,6 +4,7 @@
 #include <conecl/device.hpp>
 #include <conecl/export.hpp>
 #include <conecl/image.hpp>
+#include <conecl/observer.hpp>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -50,8 +51,9 @@ struct SmoothOptions {
 CONECL_API void validate(const SmoothOptions& options);
 
 /// Moves the vertices, except those on the rim of an open surface. Normals, if there are any, are
-/// made anew from the triangles.
-CONECL_API void smooth(const Device& device, Mesh& mesh, const SmoothOptions& options = {});
+/// made anew from the triangles. Like the steps below, it leaves a valid mesh if it is cancelled.
+CONECL_API void smooth(const Device& device, Mesh& mesh, const SmoothOptions& options = {},
+                       const Observer& observer = {});
 
 /// Simplifying stops at whichever limit comes first. At least one must be set.
 struct SimplifyOptions {
@@ -63,7 +65,8 @@ CONECL_API void validate(const SimplifyOptions& options);
 
 /// Collapses edges. A closed mesh stays closed. Returns the error reached, in millimetres, as
 /// meshoptimizer estimates it: a mean distance over the worst patch, not a strict bound.
-CONECL_API double simplify(Mesh& mesh, const SimplifyOptions& options);
+CONECL_API double simplify(Mesh& mesh, const SimplifyOptions& options,
+                           const Observer& observer = {});
 
 /// A component is a connected sheet, so the wall of a cavity is one of its own.
 struct ComponentOptions {
@@ -72,7 +75,8 @@ struct ComponentOptions {
 };
 
 /// Returns how many components were removed. What stays keeps its order.
-CONECL_API std::size_t remove_small_components(Mesh& mesh, const ComponentOptions& options);
+CONECL_API std::size_t remove_small_components(Mesh& mesh, const ComponentOptions& options,
+                                               const Observer& observer = {});
 
 struct RenderOptions {
   int size = 800;             ///< Pixels a side.

@@ -63,6 +63,19 @@ TEST_CASE("windows may be far larger than the picture, and than local memory") {
   check_cases(cpu_and_weak_gpu()[1], {median_case({{9, 5, 3}}, 15)});
 }
 
+TEST_CASE("a row too costly for one launch is cut into several") {
+  const auto one_core_with = [](std::uint64_t local_memory) {
+    return device_as_if([=](DeviceInfo& info) {
+      info.type = DeviceType::cpu;
+      info.compute_units = 1;
+      info.local_memory = std::min(info.local_memory, local_memory);
+    });
+  };
+  // With the tile in local memory where the device has that much, and without.
+  for (const Device& on : {one_core_with(1 << 20), one_core_with(16 << 10)})
+    check_cases(on, {median_case({{1100, 2, 1}, 1, PixelType::float32}, 101)});
+}
+
 TEST_CASE("the other filters, in the types and dimensions that their small cases leave out") {
   const Noise float_colour{{45, 9, 1}, 4, PixelType::float32};
   const Noise deep_colour{{45, 9, 1}, 3, PixelType::uint16};
