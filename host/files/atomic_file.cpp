@@ -39,18 +39,27 @@ std::unique_ptr<OutputFile> create_hidden(const fs::path& target) {
 
 }  // namespace
 
+fs::path linked_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_symlink(path, ignored) && fs::exists(path, ignored) ? fs::canonical(path) : path;
+}
+
 fs::path file_behind(const fs::path& path) {
   std::error_code ignored;
   // Renaming would replace a link, and leave the file that it names as it was.
-  fs::path file =
-      fs::is_symlink(path, ignored) && fs::exists(path, ignored) ? fs::canonical(path) : path;
+  fs::path file = linked_file(path);
   const fs::path folder = file.parent_path();
   if (!folder.empty() && !fs::is_directory(folder, ignored)) {
     fail("cannot write {}: there is no folder {}; create it first", file.string(), folder.string());
   }
-  // Renaming would replace a device or a pipe with a plain file.
-  const fs::file_status status = fs::status(file, ignored);
+  std::error_code error;
+  const fs::file_status status = fs::status(file, error);
+  // The hidden file has a shortened name, so only the last step would fail.
+  if (error == std::errc::filename_too_long) {
+    fail("cannot write {}: the name is too long for its disk; give a shorter one", file.string());
+  }
   if (!fs::exists(status)) return file;
+  // Renaming would replace a device or a pipe with a plain file.
   if (!fs::is_regular_file(status)) {
     fail("cannot write {}: it is a folder or a device; give a file's name", file.string());
   }

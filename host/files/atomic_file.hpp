@@ -34,8 +34,10 @@ class AtomicFile {
 /// The file appears only when whole.
 void write_text_file(const std::filesystem::path& path, std::string_view text);
 
-/// The file that writing to `path` replaces, which for a link is the one that it names. Throws
-/// Error if its folder is missing, or if it is not a plain file or is write-protected.
+/// The file that a link names, and any other path as it is.
+std::filesystem::path linked_file(const std::filesystem::path& path);
+/// The linked_file that writing to `path` replaces. Throws Error if its folder is missing, if its
+/// name is too long, or if it is not a plain file or is write-protected.
 std::filesystem::path file_behind(const std::filesystem::path& path);
 /// ".v.mha.ENDING" beside "v.mha". A very long name is shortened.
 std::filesystem::path hidden_beside(const std::filesystem::path& file, std::string_view ending);

@@ -4,9 +4,9 @@
 #include <mutex>
 
 #include "host/base/text.hpp"
+#include "host/files/scratch_file.hpp"
 #include "host/files/scratch_folder.hpp"
 #include "host/opencl/opencl.hpp"
-#include "host/platform/file.hpp"
 #include "host/platform/process.hpp"
 
 namespace conecl::ocl {
@@ -73,8 +73,23 @@ void pretend_weak_gpu(DeviceInfo& info) {
   info.nvidia_generation = 0;
 }
 
-// PoCL lists no device at all if it cannot write to its own cache. Then this points it, through the
-// environment, at a temporary folder that lasts as long as the process.
+// A quota shows only on writing.
+bool has_room_to_compile(const std::filesystem::path& folder) {
+  constexpr std::uint64_t enough = 64 << 20;
+  try {
+    const ScratchFile trial(folder);
+    trial.write(0, std::array<std::byte, 4096>{});
+    // Some network file systems report no sizes.
+    std::error_code unknown;
+    return trial.free_space() >= enough || space(folder, unknown).capacity == 0;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// PoCL lists no device at all if it cannot write to its own cache, and compiles nothing if that is
+// full. Then this points it, through the environment, at a temporary folder that lasts as long as
+// the process.
 void ensure_pocl_can_cache() {
   // A user with no home gets a temporary folder from PoCL itself.
   if (std::getenv("POCL_CACHE_DIR") != nullptr || platform::cache_folder().empty()) return;
@@ -83,7 +98,7 @@ void ensure_pocl_can_cache() {
       std::filesystem::absolute(platform::cache_folder(), error) / "pocl/kcache";
   // PoCL creates the missing folders, so the nearest that exists must be writable.
   while (!exists(folder, error) && folder.has_relative_path()) folder = folder.parent_path();
-  if (is_directory(folder, error) && platform::can_write_in(folder)) return;
+  if (is_directory(folder, error) && has_room_to_compile(folder)) return;
   try {
     static const ScratchFolder temporary(std::filesystem::temp_directory_path(error));
     platform::set_default_variable("POCL_CACHE_DIR", temporary.path().string());

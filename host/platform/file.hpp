@@ -80,8 +80,6 @@ std::optional<FileStatus> status_of(const std::filesystem::path& path);
 
 /// Whether the error is that of a full disk or an exhausted quota.
 bool is_disk_full(std::error_code error);
-/// Whether this process may create files in the folder.
-bool can_write_in(const std::filesystem::path& folder);
 /// Returns once the names in a folder are on the disk, where the file system offers that.
 void sync_folder(const std::filesystem::path& folder);
 

@@ -9,6 +9,7 @@
 //   kill       SIGKILL arrives, likewise
 //   run        the shell runs FAULT_COMMAND meanwhile
 //
+// FAULT=cache instead makes every write below a folder named full-cache find the disk full.
 // With FAULT_RANK, it strikes only that rank of an mpirun, once the others have slices on record.
 
 #include <dlfcn.h>
@@ -81,12 +82,25 @@ bool count_write(int descriptor, std::size_t bytes) {
   return struck && (fault_is("full") || fault_is("unsynced"));
 }
 
+bool is_in_full_cache(int descriptor) {
+  if (!fault_is("cache")) return false;
+  std::error_code unnamed;
+  const fs::path file = fs::read_symlink("/proc/self/fd/" + std::to_string(descriptor), unnamed);
+  return file.string().find("/full-cache/") != std::string::npos;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,readability-identifier-naming)
 extern "C" ssize_t pwrite(int descriptor, const void* data, size_t bytes, off_t offset) {
-  if (count_write(descriptor, bytes)) return errno = ENOSPC, -1;
+  if (is_in_full_cache(descriptor) || count_write(descriptor, bytes)) return errno = ENOSPC, -1;
   return original(pwrite, "pwrite")(descriptor, data, bytes, offset);
+}
+
+extern "C" ssize_t write(int descriptor, const void* data, size_t bytes) {
+  if (is_in_full_cache(descriptor)) return errno = ENOSPC, -1;
+  static auto* const next = original(write, "write");
+  return next(descriptor, data, bytes);
 }
 
 extern "C" int fdatasync(int descriptor) {

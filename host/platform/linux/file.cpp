@@ -146,10 +146,6 @@ bool is_disk_full(std::error_code error) {
   return error.value() == ENOSPC || error.value() == EDQUOT;
 }
 
-bool can_write_in(const std::filesystem::path& folder) {
-  return access(folder.c_str(), W_OK | X_OK) == 0;
-}
-
 void sync_folder(const std::filesystem::path& folder) {
   const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) return;
