@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "engine/io/files/stored_name.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/text.hpp"
 #include "host/platform/process.hpp"
@@ -30,7 +31,8 @@ fs::path parse_path(std::string_view text, const fs::path& folder) {
   const fs::path home = platform::home_folder();
   if (text.starts_with("~/") && !home.empty()) return home / text.substr(2);
   const bool climbs = text.starts_with("..") && !folder.empty();
-  return climbs ? (real_folder(folder) / text).lexically_normal() : folder / text;
+  return climbs ? path_of_stored_name(real_folder(folder), text).lexically_normal()
+                : path_of_stored_name(folder, text);
 }
 
 std::vector<std::string_view> list_words(std::string_view text) {
