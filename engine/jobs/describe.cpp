@@ -52,9 +52,19 @@ std::string missing_spacing(const VolumeInfo& info) {
              : "leaves a side of the voxel out, so 1 mm is assumed for it";
 }
 
-void warn_of_missing_spacing(const std::filesystem::path& path, const VolumeInfo& info,
-                             const Observer& observer) {
-  if (!info.has_spacing) observer.warn(path.string() + " " + missing_spacing(info));
+void warn_of_doubts(const std::filesystem::path& path, const VolumeInfo& info,
+                    const Observer& observer) {
+  for (const std::string& warning : info.warnings) observer.warn(path.string() + ": " + warning);
+  // Some sides are stated, so the others would pass for measured.
+  if (!info.has_spacing && info.grid.spacing != Grid{}.spacing)
+    observer.warn(path.string() + " " + missing_spacing(info));
+}
+
+void warn_of_doubts_and_scale(const std::filesystem::path& path, const VolumeInfo& info,
+                              const Observer& observer) {
+  warn_of_doubts(path, info, observer);
+  if (!info.has_spacing && info.grid.spacing == Grid{}.spacing)
+    observer.warn(path.string() + " " + missing_spacing(info));
 }
 
 }  // namespace conecl::jobs

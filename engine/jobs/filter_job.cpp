@@ -7,9 +7,8 @@
 #include "engine/jobs/describe.hpp"
 #include "engine/jobs/output_guard.hpp"
 #include "host/base/fail.hpp"
-#include "host/base/integers.hpp"
 #include "host/base/text.hpp"
-#include "host/base/vocabulary.hpp"
+#include "host/memory/memory_budget.hpp"
 #include "reconstruction/filters/chain_shape.hpp"
 
 namespace conecl::jobs {
@@ -38,8 +37,7 @@ void require_picture_fits(const DeviceInfo& device, const filters::ChainShape& s
                                shape.between_bytes * shape.between_buffers;
   if (memory > 0 && needed > memory) {
     fail("{} of memory is too little to filter {}; the least that would do is {}",
-         format_bytes(memory), describe(shape.input),
-         vocabulary.setting("memory", fmt::format("{}M", divide_up(needed, 1 << 20))));
+         format_bytes(memory), describe(shape.input), ocl::memory_setting(needed));
   }
 }
 
@@ -51,6 +49,7 @@ Json filter_volume_file(const Device& device, const FilterJob& job, const Observ
   observer.note(fmt::format("volume: {}, {}, filtered {}", describe_grid(grid),
                             to_string(voxels.type),
                             options.by_slice ? "slice by slice" : "in 3-D"));
+  warn_of_doubts(job.input, info, observer);
   const ImageFormat output =
       filters::shape_chain(job.chain, grid.size, voxels.type, options.by_slice).output;
   std::unique_ptr<VoxelWriter> writer;
@@ -89,7 +88,7 @@ Json filter_picture(const Device& device, const FilterJob& job, const Observer& 
     require_image_writable(job.output, shape.output);
   }
 
-  const FilteredImage result = filter(device, image.view(), job.chain);
+  const FilteredImage result = filter(device, image.view(), job.chain, observer);
   observer.progress(1);  // The last chance to cancel.
   if (slice) {
     slice->write(0, result.image.pixels.bytes());

@@ -10,6 +10,7 @@
 #include "engine/io/mesh/mesh_formats.hpp"
 #include "engine/jobs/output_guard.hpp"
 #include "host/base/fail.hpp"
+#include "host/threads/heartbeat.hpp"
 
 namespace conecl::jobs {
 namespace {
@@ -41,11 +42,13 @@ std::uint64_t write_list(const Device& device, std::span<const Segment> segments
   const char mark = io::extension_of(job.output) == ".csv" ? ',' : ' ';
   AtomicFile file(job.output);
   VoxelSet listed;
+  std::size_t walked = 0;
   std::uint64_t count = 0;
   for (std::size_t first = 0; first < segments.size(); first += batch) {
     const auto part = segments.subspan(first, std::min(batch, segments.size() - first));
     std::vector<VoxelIndex> fresh;
     for (const VoxelIndex& voxel : trace_chains(device, part, job.grid, job.options).voxels) {
+      heartbeat_at(++walked);
       if (listed.insert(voxel)) fresh.push_back(voxel);
     }
     io::append_records(file, fresh.size(), [&](std::size_t i, std::string& out) {
@@ -89,8 +92,9 @@ Json draw_lines(const Device& device, const LinesJob& job, const Observer& obser
     observer.note(fmt::format("{} of {} segments reach outside the volume and are clipped", clipped,
                               segments.size()));
   }
-  const std::uint64_t voxels = as_list ? write_list(device, segments, job, observer)
-                                       : voxelise(device, segments, job.grid, *writer, job.options);
+  const std::uint64_t voxels =
+      as_list ? write_list(device, segments, job, observer)
+              : voxelise(device, segments, job.grid, *writer, job.options, observer);
   if (voxels == 0)
     observer.warn("no segment passes through the volume, whose indices count from 0");
   return {{"voxels", voxels},

@@ -9,6 +9,7 @@
 #include "host/base/text.hpp"
 #include "host/base/vocabulary.hpp"
 #include "host/platform/host_memory.hpp"
+#include "reconstruction/surface/coincident.hpp"
 #include "reconstruction/surface/mesh_piece.hpp"
 
 namespace conecl::jobs {
@@ -25,7 +26,7 @@ Smoothing parse_smoothing(std::string_view name) {
 
 double simplify_and_report(Mesh& mesh, const SimplifyOptions& options, const Observer& observer) {
   const std::size_t before = mesh.triangles.size();
-  const double error = simplify(mesh, options);
+  const double error = simplify(mesh, options, observer);
   if (mesh.triangles.empty())
     fail("simplifying left no triangle; ask for more of them, or a smaller error");
   observer.note(fmt::format("simplified from {} to {} triangles, with an error of {:.3g} mm",
@@ -48,7 +49,7 @@ MeshResult finish_mesh(const Device& device, Surface surface, const MeshJob& job
   MeshResult result{std::move(surface)};
   Mesh& mesh = result.surface.mesh;
   if (job.components) {
-    const std::size_t removed = remove_small_components(mesh, *job.components);
+    const std::size_t removed = remove_small_components(mesh, *job.components, observer);
     result.removed_components = removed;
     if (mesh.triangles.empty()) {
       fail("all {} components have fewer than {} triangles, so nothing is left; ask for fewer",
@@ -56,9 +57,16 @@ MeshResult finish_mesh(const Device& device, Surface surface, const MeshJob& job
     }
     observer.note(fmt::format("small components removed: {}", removed));
   }
-  if (job.smoothing) smooth(device, mesh, *job.smoothing);
+  if (job.smoothing) smooth(device, mesh, *job.smoothing, observer);
   if (job.simplifying)
     result.simplify_error = simplify_and_report(mesh, *job.simplifying, observer);
+  if ((job.smoothing || job.simplifying) && surface::tears_when_welded(mesh)) {
+    observer.warn(
+        fmt::format("{} vertices had collapsed onto others, and were set just apart so that the "
+                    "mesh stays closed "
+                    "when welded; remove small components, or smooth or simplify less",
+                    surface::separate_coincident_vertices(mesh)));
+  }
   result.measures = measure(mesh);
   result.vertices = mesh.vertices.size();
   result.triangles = mesh.triangles.size();
@@ -67,7 +75,7 @@ MeshResult finish_mesh(const Device& device, Surface surface, const MeshJob& job
                               result.measures.zero_area_triangles));
   }
   observer.progress(1);  // The last chance to cancel.
-  if (!job.output.empty()) write_mesh(job.output, mesh);
+  if (!job.output.empty()) write_mesh(job.output, io::parts_of(mesh));
   return result;
 }
 
@@ -128,7 +136,7 @@ MeshResult mesh_volume(std::span<const Device> devices, const std::filesystem::p
   const auto [info, voxels] = stream_volume(volume, raw);
   check_output(job, info.files);
   observer.note(fmt::format("volume: {}, {}", describe_grid(info.grid), to_string(info.type)));
-  warn_of_missing_spacing(volume, info, observer);
+  warn_of_doubts_and_scale(volume, info, observer);
   return mesh_streamed(devices, voxels, job, observer);
 }
 

@@ -41,8 +41,10 @@ Image draw(const Device& device, Surface surface, const PreviewOptions& options,
 
 }  // namespace
 
-Image preview_volume(const std::filesystem::path& volume, const PreviewOptions& options) {
+Image preview_volume(const std::filesystem::path& volume, const PreviewOptions& options,
+                     const Observer& observer) {
   const auto reader = open_volume(volume);
+  warn_of_doubts(volume, reader->info(), observer);
   refuse_overwriting({options.output}, reader->info().files);
   const Grid& grid = reader->info().grid;
   const auto height_of = [&](double slice) {
@@ -118,6 +120,7 @@ Image preview_volume_surface(const Device& device, const std::filesystem::path& 
                              const PreviewOptions& options, const Observer& observer) {
   const auto [info, voxels] = stream_volume(volume);
   refuse_overwriting({options.output}, info.files);
+  warn_of_doubts(volume, info, observer);
   return draw(device, extract_surface(device, voxels, options.mesh.surface, observer), options,
               observer);
 }

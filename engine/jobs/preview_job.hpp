@@ -22,7 +22,8 @@ struct PreviewOptions {
 };
 
 /// Each gives a contact sheet. A scan's slices are reconstructed alone, in one reading of it.
-Image preview_volume(const std::filesystem::path& volume, const PreviewOptions& options);
+Image preview_volume(const std::filesystem::path& volume, const PreviewOptions& options,
+                     const Observer& observer);
 Image preview_scan(const Device& device, ScanSettings settings, const PreviewOptions& options,
                    const Observer& observer);
 Image preview_sweep(const Device& device, ScanSettings settings, const Sweep& sweep,

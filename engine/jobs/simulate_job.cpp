@@ -7,8 +7,10 @@
 
 #include "engine/io/volume/draft_folder.hpp"
 #include "host/base/fail.hpp"
+#include "host/base/ranges.hpp"
 #include "host/files/atomic_file.hpp"
 #include "host/files/scratch_folder.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "host/threads/parallel.hpp"
 
 namespace conecl::jobs {
@@ -36,7 +38,34 @@ std::vector<fs::path> earlier_simulation(const fs::path& folder) {
     fail("{} already holds files that simulate did not make; choose another folder",
          folder.string());
   }
+  for (const fs::path& file : files) file_behind(file);  // Any may be write-protected.
   return files;
+}
+
+std::string view_name(int view) { return fmt::format("proj_{:04}.tif", view); }
+
+void write_views(const ProjectionSource& source, const fs::path& folder, const Observer& observer) {
+  const StackShape shape = source.shape();
+  // Large views are shared out in bands, so that a batch is short and progress is heard.
+  const std::vector<Range> bands =
+      cut_into({0, shape.rows}, std::max(1, (1 << 16) / shape.columns));
+  const int batch = std::clamp<int>(16 * host_threads() / bands.size(), 1, shape.views);
+  for (const Range views : cut_into({0, shape.views}, batch)) {
+    observer.progress(1.0 * views.first / shape.views);
+    parallel_for(views.count, [&](std::size_t i) {
+      const int view = views.first + static_cast<int>(i);
+      Image image{shape.columns, shape.rows, Pixels(shape.type, shape.view_pixels())};
+      parallel_for(bands.size(), [&](std::size_t band) {
+        heartbeat();
+        const Range rows = bands[band];
+        source.read(view, rows,
+                    image.pixels.bytes().subspan(rows.first * shape.row_bytes(),
+                                                 rows.count * shape.row_bytes()));
+      });
+      write_image(folder / view_name(view), image);
+    });
+  }
+  observer.progress(1);
 }
 
 double fitting_radius(const SimulateJob& job) {
@@ -89,20 +118,19 @@ fs::path simulate(const SimulateJob& job, const Observer& observer) {
   require_free_space(job.folder / "scan.toml", shape.row_bytes() * shape.rows * shape.views);
   io::DraftFolder held(job.folder / ".scan.draft", job.folder);
   const ScratchFolder draft(held.start_over());
-  const auto name_of = [](int view) { return fmt::format("proj_{:04}.tif", view); };
-  for (int first = 0; first < job.views; first += 32) {
-    observer.progress(1.0 * first / job.views);
-    parallel_for(std::min(32, job.views - first), [&](std::size_t i) {
-      Image image{shape.columns, shape.rows, Pixels(shape.type, shape.view_pixels())};
-      source->read(first + i, {0, shape.rows}, image.pixels.bytes());
-      write_image(draft / name_of(first + i), image);
-    });
+  write_views(*source, draft.path(), observer);
+  AtomicFile scan_file(job.folder / "scan.toml");
+  scan_file.append(scan_text(job, absolute(job.folder)));
+  // The earlier scan file goes first, so that it is never read with a mixture of views.
+  scan_file.remove_earlier();
+  for (const fs::path& old : replaced) {
+    if (old.extension() == ".toml") continue;
+    copy_permissions(old, draft.path() / old.filename());
+    fs::remove(old);
   }
-  observer.progress(1);
-  for (const fs::path& old : replaced) fs::remove(old);
   for (int view = 0; view < job.views; ++view)
-    fs::rename(draft / name_of(view), job.folder / name_of(view));
-  write_text_file(job.folder / "scan.toml", scan_text(job, absolute(job.folder)));
+    move_into_place(draft / view_name(view), job.folder / view_name(view));
+  scan_file.commit();
   return job.folder / "scan.toml";
 }
 

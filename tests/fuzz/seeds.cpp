@@ -48,6 +48,8 @@ void add_written(Seeds& seeds, const Path& folder) {
       write_volume(path, plain_volume(1), {PixelType::uint8, {{0, 50}}});
     });
   }
+  write_volume(folder / "seed.ome.tif", plain_volume(2), {PixelType::uint8, {{0, 50}}});
+  seeds.push_back({"input.tif", read_whole_file(folder / "seed.ome.tif")});
   for (const char* file : {"input.jpg", "input.pnm", "input.png", "input.tif"}) {
     for (const int channels : {1, 3}) {
       const Image image{4, 2, plain_pixels(PixelType::uint8, std::size_t{8} * channels), channels};

@@ -83,6 +83,21 @@ def test_another_thread_runs_and_ctrl_c_stops_the_call() -> None:
     assert np.isnan(out[-1]).all()
 
 
+def test_ctrl_c_stops_calls_that_take_no_progress() -> None:
+    noise = np.random.default_rng(0).random((1024, 1024), np.float32)
+    mesh = conecl.marching_cubes(noise[:8, :64].reshape(8, 8, 8), 0.5)
+    # Each would run for many minutes.
+    for call in (
+        lambda: mesh.smoothed(2_000_000_000),
+        lambda: conecl.filter(noise, "median:size=255"),
+    ):
+        interrupt = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
+        with pytest.raises(KeyboardInterrupt):
+            interrupt.start()
+            call()
+        interrupt.join()
+
+
 def test_threads_share_a_device(views: Floats, circle: conecl.Circle) -> None:
     expected = conecl.fdk(views, circle).voxels
     with ThreadPoolExecutor(3) as pool:

@@ -18,7 +18,14 @@ struct InspectArguments {
 
 void inspect_volume(const InspectArguments& arguments) {
   const VolumeInfo info = read_volume_info(arguments.scan.path());
-  if (arguments.json) return print_json(jobs::listing(info));
+  Console console;
+  for (const std::string& warning : info.warnings)
+    console.observer().warn(arguments.scan.path() + ": " + warning);
+  if (arguments.json) {
+    Json facts = jobs::listing(info);
+    facts["warnings"] = console.warnings();
+    return print_json(facts);
+  }
   fmt::print("a volume of {}\nstored as {}{}\n", jobs::describe_grid(info.grid),
              to_string(info.type),
              info.has_spacing ? "" : "; the file " + jobs::missing_spacing(info));

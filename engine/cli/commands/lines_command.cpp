@@ -21,6 +21,7 @@ void run_lines(const LinesArguments& arguments) {
                            {memory_of(arguments.memory)},
                            arguments.output};
   const Device device(arguments.device.choose(console.observer()));
+  Console::stop_on_interrupt();
   console.print(jobs::draw_lines(device, job, console.observer()), {&device, 1},
                 [](const Json& result) {
                   return fill("wrote {output}: {voxels} voxels from {segments} segments\n", result);

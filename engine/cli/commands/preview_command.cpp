@@ -57,7 +57,7 @@ Image draw_preview(const PreviewArguments& arguments, const Observer& observer) 
   if (!arguments.sweep.empty()) sweep = from_flag([&] { return parse_sweep(arguments.sweep); });
   if (!sweep && arguments.scan.names_volume()) {
     return surface ? jobs::preview_volume_surface(device(), path, options, observer)
-                   : jobs::preview_volume(path, options);
+                   : jobs::preview_volume(path, options, observer);
   }
   const ScanSettings settings = arguments.scan.settings(observer);
   if (sweep) return jobs::preview_sweep(device(), settings, *sweep, options, observer);

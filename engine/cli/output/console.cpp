@@ -4,10 +4,22 @@
 #include <conecl/error.hpp>
 
 #include "host/platform/process.hpp"
+#include "host/threads/heartbeat.hpp"
 
 namespace conecl::cli {
+namespace {
 
-void Console::stop_on_interrupt() { platform::catch_interrupts(); }
+void heed_interrupt(double /*share*/) {
+  if (platform::was_interrupted()) throw Error("interrupted");
+}
+
+}  // namespace
+
+void Console::stop_on_interrupt() {
+  platform::catch_interrupts();
+  static const Observer heeding{.on_progress = heed_interrupt};
+  static const Heartbeat beating(heeding);
+}
 
 Console::Console(bool json)
     : observer_{.on_note = [this](const std::string& text) { print_once(text); },
@@ -44,7 +56,7 @@ bool Console::print_once(const std::string& line) {
 }
 
 void Console::draw_bar(double share) {
-  if (platform::was_interrupted()) throw Error("interrupted");
+  heed_interrupt(share);
   if (share <= 0) since_start_ = {};
   if (share >= 1) return clear_bar();
   if (!on_terminal_ || share <= 0 || since_drawn_.seconds() < 0.1) return;

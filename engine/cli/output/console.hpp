@@ -22,8 +22,8 @@ class Console {
   const Observer& observer() const { return observer_; }
   /// Every warning so far, for results that are read by a program.
   const std::vector<std::string>& warnings() const { return warnings_; }
-  /// From now on Ctrl-C ends the job with an Error at its next progress report, so that its drafts
-  /// are saved or removed. A second Ctrl-C ends the program at once.
+  /// From now on Ctrl-C ends the job with an Error at its next progress report or heartbeat, so
+  /// that its drafts are saved or removed. A second Ctrl-C ends the program at once.
   static void stop_on_interrupt();
   /// Before printing a result.
   void clear_bar();

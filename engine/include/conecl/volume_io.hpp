@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace conecl {
@@ -40,8 +41,10 @@ CONECL_API std::vector<std::filesystem::path> files_replaced_by(const std::files
 struct VolumeInfo {
   Grid grid;
   PixelType type = PixelType::float32;  ///< As stored; 64-bit numbers count as float32.
-  bool has_spacing = false;  ///< False if the file states none, and the grid's 1 mm is assumed.
+  bool has_spacing = false;  ///< False if 1 mm is assumed for a side that the file leaves out.
   std::vector<std::filesystem::path> files;  ///< Every file that the volume is read from.
+  /// What the files state that could not be used as it stands, and what was done instead.
+  std::vector<std::string> warnings;
 };
 
 /// Reads a volume piece by piece, so it may be larger than memory.

@@ -9,6 +9,7 @@
 #include "engine/io/files/input_file.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/integers.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "host/threads/parallel.hpp"
 
 namespace conecl::io {
@@ -73,6 +74,17 @@ class InflatedFile::Decoder {
     }
   }
 
+  std::uint64_t count_rest(const InputFile& file) {
+    std::vector<std::byte> skipped(piece_bytes);
+    std::uint64_t count = 0;
+    while (!ended_ || file.read_up_to(file_offset_ - stream_.avail_in, 2) == "\x1F\x8B") {
+      heartbeat();
+      if (ended_) inflateReset(&stream_);
+      count += step(file, skipped);
+    }
+    return count;
+  }
+
  private:
   std::size_t step(const InputFile& file, std::span<std::byte> out) {
     if (stream_.avail_in == 0) {
@@ -118,6 +130,7 @@ void InflatedFile::read(std::uint64_t offset, std::span<std::byte> out) const {
   if (end / interval_ <= access_points_.size()) lock.unlock();
   std::vector<std::byte> skipped(std::min<std::uint64_t>(piece_bytes, offset - decoder.position()));
   for (std::uint64_t at = decoder.position(); at < end; at = decoder.position()) {
+    heartbeat();
     const std::span<std::byte> room =
         at < offset ? std::span(skipped).first(std::min<std::uint64_t>(skipped.size(), offset - at))
                     : out.subspan(at - offset);
@@ -134,6 +147,10 @@ void InflatedFile::read_start(const fs::path& path, std::span<std::byte> out) {
   Decoder(0).decode(InputFile(path), out);
 }
 
+std::uint64_t InflatedFile::count_bytes(const fs::path& path, std::uint64_t start) {
+  return Decoder(start).count_rest(InputFile(path));
+}
+
 GzipWriter::GzipWriter(AtomicFile& file) : file_(file) {
   file_.append(std::string_view("\x1F\x8B\x08\0\0\0\0\0\0\x03", 10));
 }
@@ -145,6 +162,7 @@ void GzipWriter::append(std::span<const std::byte> bytes) {
     return bytes.subspan(i * piece_bytes, std::min(piece_bytes, bytes.size() - i * piece_bytes));
   };
   parallel_for(packed.size(), [&](std::size_t i) {
+    heartbeat();
     packed[i] = deflate_piece(piece(i));
     checksums[i] = crc32(0, reinterpret_cast<const Bytef*>(piece(i).data()), piece(i).size());
   });

@@ -25,6 +25,9 @@ class InflatedFile {
 
   /// The first bytes of a file that is one stream of unknown length.
   static void read_start(const fs::path& path, std::span<std::byte> out);
+  /// The length of the streams from byte `start` on. It inflates them all, since gzip's trailer
+  /// counts only the last, and only up to 4 GiB.
+  static std::uint64_t count_bytes(const fs::path& path, std::uint64_t start);
 
  private:
   class Decoder;

@@ -37,6 +37,8 @@ struct Format {
   /// perhaps folders, patterns or data sets in a file. `open` gets such a name unchecked.
   bool (*claims)(const fs::path& name) = nullptr;
   bool stores_scaling = true;
+  /// What a user should know of a volume that was written so; empty for nothing.
+  std::string (*caveat)(const StackInfo& info) = nullptr;
 };
 
 /// The first format that reads this name; null if none does.
@@ -63,8 +65,10 @@ StackPointer open_stack(const fs::path& name);
 using MakeHeader = std::string (*)(const StackInfo& info, const std::string& data_name);
 /// After the header, with the header through gzip, or in a .raw file beside it.
 enum class Voxels { attached, gzipped, detached };
-std::unique_ptr<VolumeLayout> header_and_voxels(MakeHeader header,
-                                                Voxels voxels = Voxels::attached);
+/// If release 0.1.0 wrote another header under these names, its drafts are finished with
+/// `released`.
+std::unique_ptr<VolumeLayout> header_and_voxels(MakeHeader header, Voxels voxels = Voxels::attached,
+                                                MakeHeader released = nullptr);
 
 using EncodeSlice = FileBytes (*)(const VolumeTarget& target, int slice,
                                   std::span<const std::byte> voxels);
@@ -83,14 +87,18 @@ StackPointer open_npy(const fs::path& path);
 StackPointer open_headed_raw(const fs::path& path);
 
 std::string tiff_header(const StackInfo& info, const std::string& data_name);
+std::string ome_tiff_header(const StackInfo& info, const std::string& data_name);
 std::string metaimage_header(const StackInfo& info, const std::string& data_name);
 std::string nrrd_header(const StackInfo& info, const std::string& data_name);
 std::string nifti_header(const StackInfo& info, const std::string& data_name);
 std::string npy_header(const StackInfo& info, const std::string& data_name);
 
+std::string tiff_caveat(const StackInfo& info);
+
 FileBytes encode_tiff_slice(const VolumeTarget& target, int slice,
                             std::span<const std::byte> voxels);
 FileBytes encode_tiff(const Image& image);
+FileBytes encode_ome_tiff(const Image& image);
 FileBytes encode_png(const Image& image);
 FileBytes encode_jpeg(const Image& image);
 FileBytes encode_pnm(const Image& image);

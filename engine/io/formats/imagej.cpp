@@ -1,9 +1,11 @@
 #include "engine/io/formats/imagej.hpp"
 
+#include <algorithm>
 #include <conecl/geometry.hpp>
 
 #include "engine/io/files/fields.hpp"
 #include "engine/io/files/text_file.hpp"
+#include "engine/io/formats/tiff_description.hpp"
 #include "host/base/fail.hpp"
 
 namespace conecl::io {
@@ -11,21 +13,34 @@ namespace {
 
 constexpr std::string_view axis_names = "xyz";
 
+/// The millimetres in an axis's unit; 0 if it has none, or one that is no length.
+double imagej_unit(const Fields& fields, const std::string& axis, StackInfo& info) {
+  const std::string unit = fields.word_or(axis + "unit", fields.word_or("unit", ""));
+  const double millimetres = millimetres_in(unit);
+  if (millimetres == 0 && !unit.empty() && !unit.starts_with("pixel")) {
+    const std::string warning = fmt::format("'{}' is not a known unit of length", excerpt(unit));
+    if (std::ranges::count(info.warnings, warning) == 0) info.warnings.push_back(warning);
+  }
+  return millimetres;
+}
+
 void read_placement(const Fields& fields, const std::array<double, 2>& resolution,
                     StackInfo& info) {
   Grid& grid = info.grid;
-  const std::string common_unit = fields.word_or("unit", "");
-  if (millimetres_in(common_unit) == 0) return;  // ImageJ's "pixel": no scale was set.
-  info.has_spacing = resolution[0] > 0 && resolution[1] > 0;
+  std::array<double, 3> units{};
+  for (int axis = 0; axis < 3; ++axis) units[axis] = imagej_unit(fields, {axis_names[axis]}, info);
+  if (units == std::array<double, 3>{} && !fields.has("xunit")) return;  // No scale was set.
+  info.has_spacing = true;
+  // ImageJ leaves out a spacing of 1 in a stack, and any spacing in a single image.
+  info.states_depth = fields.has("spacing") || fields.number_or("images", 1) > 1;
   for (int axis = 0; axis < 3; ++axis) {
     const std::string name(1, axis_names[axis]);
-    const std::string unit = fields.word_or(name + "unit", common_unit);
-    const double millimetres = millimetres_in(unit);
-    if (millimetres == 0) fail("its {}unit, '{}', is not a unit of length", name, excerpt(unit));
     const double side = axis == 2              ? std::abs(fields.number_or("spacing", 1))
                         : resolution[axis] > 0 ? 1 / resolution[axis]
-                                               : 1;
-    grid.spacing[axis] = fields.number_or(name + "spacing", side) * millimetres;
+                                               : 0;
+    const double spacing = fields.number_or(name + "spacing", side) * units[axis];
+    if (spacing == 0) info.has_spacing = false;
+    grid.spacing[axis] = spacing == 0 ? 1 : spacing;
     // ImageJ's origin is the index at which the coordinate is 0.
     grid.origin[axis] = 0 - fields.number_or(name + "origin", 0) * grid.spacing[axis];
     if (fields.has(name + "direction")) {
@@ -45,13 +60,14 @@ std::string imagej_description(const StackInfo& info) {
     text += fmt::format("cf=0\nc0={}\nc1={}\nvunit=value\n", info.scaling.intercept,
                         info.scaling.slope);
   }
-  if (!info.has_spacing) return text;
+  if (!info.has_spacing && grid == Grid{grid.size}) return text;
   // xspacing, yspacing and the directions are our own keys, which ImageJ ignores. The first two
   // keep the digits that TIFF's resolution tags round off.
   text += fmt::format("unit=mm\nspacing={}\nxspacing={}\nyspacing={}\n", grid.spacing.z,
                       grid.spacing.x, grid.spacing.y);
   for (int axis = 0; axis < 3; ++axis) {
     const char name = axis_names[axis];
+    if (!info.has_spacing && grid.spacing[axis] == 1) text += fmt::format("{}unit=pixel\n", name);
     text += fmt::format("{}origin={}\n", name, 0 - grid.origin[axis] / grid.spacing[axis]);
     if (const Vec3& along = grid.axes[axis]; along != Grid{}.axes[axis]) {
       text += fmt::format("{}direction={} {} {}\n", name, along.x, along.y, along.z);
@@ -68,12 +84,14 @@ int read_imagej_description(std::string_view description, const std::array<doubl
   const std::string text = decode_text(description);
   Fields fields;
   for (const std::string_view line : split_lines(text)) fields.add_line(line);
-  int long_axes = 0;
-  for (const std::string_view key : {"channels", "slices", "frames"}) {
-    if (fields.number_or(key, 1) > 1) ++long_axes;
-  }
-  if (long_axes > 1) fail("it is a hyperstack; save one channel and time point as a plain stack");
+  const auto count = [&](std::string_view key) {
+    return static_cast<int>(std::clamp<double>(fields.number_or(key, 1), 1, max_views));
+  };
+  require_one_stack({count("slices"), count("channels"), count("frames")}, "a hyperstack", info);
   read_placement(fields, resolution, info);
+  // "value" is ours, and "gray value" ImageJ's, for no unit.
+  if (const std::string unit = fields.word_or("vunit", "value"); !unit.ends_with("value"))
+    info.value_unit = fields.text("vunit");
   if (fields.has("cf")) {
     constexpr double straight_line = 0;
     if (fields.number("cf") != straight_line) {

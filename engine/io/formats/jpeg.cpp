@@ -8,6 +8,7 @@
 #include "engine/io/formats/formats.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/text.hpp"
+#include "host/threads/heartbeat.hpp"
 
 namespace conecl::io {
 namespace {
@@ -76,6 +77,7 @@ class JpegDecoder {
     std::vector<std::byte> decoded(std::size_t{state_.output_width} * channels());
     auto* line = reinterpret_cast<JSAMPLE*>(decoded.data());
     for (int row = 0; row < rows.end(); ++row) {
+      heartbeat();
       jpeg_read_scanlines(&state_, &line, 1);
       if (row < rows.first) continue;
       samples_to_grey(decoded.data(), {'u', 1}, decoded.size() / out_bytes,
@@ -144,6 +146,7 @@ class JpegEncoder : jpeg_destination_mgr {
       // libjpeg only reads the row, but does not declare it const.
       auto* line =
           const_cast<JSAMPLE*>(&image.pixels.as<std::uint8_t>()[row * image.format().row_values()]);
+      heartbeat();
       jpeg_write_scanlines(&state_, &line, 1);
     }
     jpeg_finish_compress(&state_);

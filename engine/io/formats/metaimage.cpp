@@ -62,6 +62,7 @@ StackInfo read_info(const Fields& fields) {
       if (spacing[axis] < 0) info.grid.axes[axis] = -info.grid.axes[axis];
     }
     info.has_spacing = true;
+    info.states_depth = dimensions > 2;
   }
   if (const auto key = fields.spelling({"Offset", "Position", "Origin"}); fields.has(key)) {
     const std::vector<double> origin = fields.numbers(key, dimensions);

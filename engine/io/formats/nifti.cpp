@@ -94,6 +94,7 @@ StackPointer open_version(const fs::path& path, bool swapped, void (*swap)(Heade
   for (int axis = 0; axis < 3; ++axis) set_step(info.grid, axis, column(axis));
   info.grid.origin = column(3);
   info.has_spacing = true;
+  info.states_depth = header.dim[0] > 2;
   // A slope of 0 or NaN is the format's way to say that there is no scaling.
   if (header.scl_slope != 0 && std::isfinite(header.scl_slope)) {
     info.scaling = {header.scl_slope, std::isfinite(header.scl_inter) ? header.scl_inter : 0};

@@ -7,6 +7,7 @@
 #include "engine/io/files/fields.hpp"
 #include "engine/io/files/input_file.hpp"
 #include "engine/io/files/text_file.hpp"
+#include "engine/io/formats/deflate.hpp"
 #include "engine/io/formats/formats.hpp"
 #include "engine/io/formats/raw.hpp"
 #include "engine/io/formats/text_header.hpp"
@@ -44,7 +45,8 @@ double unit_of(const Fields& fields, std::string_view key, std::size_t axis) {
   std::istringstream units(fields.word_or(key, ""));
   std::string unit;
   for (std::size_t i = 0; i <= axis; ++i) {
-    if (!(units >> std::quoted(unit))) return 1;
+    // No escape letter, since ImageJ writes the micro sign as a backslash and its number.
+    if (!(units >> std::quoted(unit, '"', '\0'))) return 1;
   }
   if (unit.empty() || unit.starts_with("pixel") || unit.starts_with("voxel")) return 1;
   const double millimetres = millimetres_in(unit);
@@ -57,7 +59,10 @@ bool read_spacings(const Fields& fields, std::size_t dimensions, Grid& grid) {
   const std::string text = fields.word_or("spacings", "");
   const std::vector<std::string_view> stated = split_words(text);
   std::vector<std::string_view> known = stated;
-  std::ranges::replace(known, std::string_view("nan"), std::string_view("1"));
+  const auto is_nan = [](std::string_view word) {
+    return std::isnan(try_number(word).value_or(0));
+  };
+  std::ranges::replace_if(known, is_nan, std::string_view("1"));
   const auto spacings =
       about(std::string("spacings"), [&] { return parse_numbers(known, dimensions); });
   for (std::size_t axis = 0; axis < dimensions; ++axis) {
@@ -67,11 +72,11 @@ bool read_spacings(const Fields& fields, std::size_t dimensions, Grid& grid) {
   return known == stated;
 }
 
-/// The bytes before voxels that end a gzip stream, whose last word is its length modulo 2^32.
-std::uint32_t bytes_before_voxels(const fs::path& path, std::uint64_t voxel_bytes) {
-  const InputFile file(path);
-  const std::uint64_t last_word = std::max<std::uint64_t>(file.size(), 4) - 4;
-  return file.read_value<std::uint32_t>(last_word) - static_cast<std::uint32_t>(voxel_bytes);
+/// The bytes before voxels that end a gzip stream.
+std::uint64_t bytes_before_voxels(const RawLayout& layout, std::uint64_t start, const Grid& grid) {
+  const std::uint64_t all =
+      about(layout.file, [&] { return InflatedFile::count_bytes(layout.file, start); });
+  return all - std::min<std::uint64_t>(all, grid.voxels() * layout.sample.bytes);
 }
 
 /// A vector of the file's space in ours, which is ITK's: left, posterior, superior.
@@ -109,6 +114,7 @@ StackInfo read_nrrd_info(const Fields& fields) {
   } else if (fields.has("spacings")) {
     info.has_spacing = read_spacings(fields, dimensions, info.grid);
   }
+  info.states_depth = dimensions > 2;
   if (fields.has("space origin")) {
     info.grid.origin = to_world(fields, fields.numbers("space origin", space, vector_marks));
   }
@@ -151,8 +157,7 @@ StackPointer open_nrrd(const fs::path& path) {
     layout.offset += start;
   } else if (encoding == "gzip" || encoding == "gz") {
     layout.stream_start = start;
-    if (layout.at_end)
-      layout.offset = bytes_before_voxels(layout.file, info.grid.voxels() * layout.sample.bytes);
+    if (layout.at_end) layout.offset = bytes_before_voxels(layout, start, info.grid);
   } else {
     fail("the encoding '{}' cannot be read; save it as raw or gzip", excerpt(encoding));
   }

@@ -6,6 +6,7 @@
 #include "engine/io/files/input_file.hpp"
 #include "engine/io/formats/formats.hpp"
 #include "host/base/fail.hpp"
+#include "host/threads/heartbeat.hpp"
 
 namespace conecl::io {
 namespace {
@@ -82,6 +83,7 @@ class PngDecoder {
     Pixels scratch(PixelType::uint8, row_bytes() * (interlaced ? rows() : 1));
     for (int pass = 1; pass <= passes_; ++pass) {
       for (int row = 0; row < (pass < passes_ ? rows() : wanted.end()); ++row) {
+        heartbeat();
         std::byte* decoded = &scratch.bytes()[interlaced ? row * row_bytes() : 0];
         const bool kept = pass == passes_ && row >= wanted.first;
         const auto target = kept ? out.subspan((row - wanted.first) * out_bytes, out_bytes)
@@ -154,6 +156,7 @@ FileBytes encode_png(const Image& image) {
   png_set_swap(handle.png);
   const std::span<const std::byte> pixels = image.pixels.bytes();
   for (std::size_t at = 0; at < pixels.size(); at += pixels.size() / image.rows) {
+    heartbeat();
     png_write_row(handle.png, reinterpret_cast<png_const_bytep>(&pixels[at]));
   }
   png_write_end(handle.png, nullptr);

@@ -5,8 +5,10 @@
 #include <set>
 
 #include "engine/io/files/input_file.hpp"
+#include "engine/io/formats/volume_parts.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/text.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "host/threads/parallel.hpp"
 
 namespace conecl::io {
@@ -144,11 +146,19 @@ StackPointer concatenate(std::vector<StackPointer> parts) {
   return std::make_shared<Series>(std::move(whole), std::move(parts), std::move(first_pages));
 }
 
+std::vector<StackPointer> open_each(const Paths& names,
+                                    const std::function<StackPointer(const fs::path&)>& open) {
+  std::vector<StackPointer> parts(names.size());
+  parallel_for(names.size(), [&](std::size_t i) {
+    heartbeat();
+    parts[i] = open(names[i]);
+  });
+  return parts;
+}
+
 StackPointer open_series(const Paths& names,
                          const std::function<StackPointer(const fs::path&)>& open) {
-  std::vector<StackPointer> parts(names.size());
-  parallel_for(names.size(), [&](std::size_t i) { parts[i] = open(names[i]); });
-  return concatenate(std::move(parts));
+  return concatenate(open_each(names, open));
 }
 
 StackPointer open_slices(const fs::path& name) {
@@ -156,7 +166,7 @@ StackPointer open_slices(const fs::path& name) {
   if (const auto fault = numbering_fault(names)) {
     fail("{}: {}, so the slices after it would be out of place", name.string(), *fault);
   }
-  StackPointer stack = open_series(names);
+  StackPointer stack = stack_parts(open_each(names));
   about(name, [&] { validate(stack->info().grid); });
   return stack;
 }

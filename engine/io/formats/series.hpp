@@ -28,7 +28,10 @@ Paths find_stacks(const fs::path& pattern);
 
 /// The images of all the stacks, one after another. Throws Error naming a file that differs.
 StackPointer concatenate(std::vector<StackPointer> parts);
-/// Opens the names on all cores, and concatenates them.
+/// Opens the names on all cores.
+std::vector<StackPointer> open_each(
+    const Paths& names, const std::function<StackPointer(const fs::path&)>& open = open_stack);
+/// The same, and concatenates them.
 StackPointer open_series(const Paths& names,
                          const std::function<StackPointer(const fs::path&)>& open = open_stack);
 

@@ -6,6 +6,7 @@
 #include "engine/io/formats/formats.hpp"
 #include "host/base/fail.hpp"
 #include "host/files/atomic_file.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "host/threads/parallel.hpp"
 
 namespace conecl::io {
@@ -26,12 +27,15 @@ class SliceOutput final : public VoxelOutput {
         names_(SliceNames::parse(target.path).value()),
         attempt_(std::move(attempt)),
         encode_(encode),
-        open_(open) {}
+        open_(open) {
+    file_behind(name_of(target.info.grid.size[2] - 1));  // The last name is the longest.
+  }
 
   // File systems write separate files in parallel, but not the parts of one.
   void write(int first_slice, std::span<const std::byte> voxels) override {
     const std::size_t bytes = target_.slice_bytes();
     parallel_for(voxels.size() / bytes, [&](std::size_t i) {
+      heartbeat();
       const int slice = first_slice + static_cast<int>(i);
       const FileBytes content = encode_(target_, slice, voxels.subspan(i * bytes, bytes));
       const OutputFile file(draft_of(slice), OutputFile::Mode::create, name_of(slice));

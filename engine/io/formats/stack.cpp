@@ -7,6 +7,7 @@
 
 #include "host/base/fail.hpp"
 #include "host/base/text.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "host/threads/parallel.hpp"
 
 namespace conecl::io {
@@ -75,6 +76,7 @@ void Stack::read_values(int image, Range rows, std::span<float> out) const {
 void Stack::read_images(int first, std::span<std::byte> out) const {
   const std::size_t bytes = info_.grid.slice_voxels() * bytes_per_pixel(info_.type);
   parallel_for(out.size() / bytes, [&](std::size_t i) {
+    heartbeat();
     read(first + i, {0, info_.grid.size[1]}, out.subspan(i * bytes, bytes));
   });
 }
@@ -82,6 +84,7 @@ void Stack::read_images(int first, std::span<std::byte> out) const {
 void Stack::read_image_values(int first, std::span<float> out) const {
   const std::size_t count = info_.grid.slice_voxels();
   parallel_for(out.size() / count, [&](std::size_t i) {
+    heartbeat();
     read_values(first + i, {0, info_.grid.size[1]}, out.subspan(i * count, count));
   });
 }
@@ -180,11 +183,12 @@ void set_step(Grid& grid, int axis, const Vec3& step) {
 double millimetres_in(std::string_view unit) {
   // The micro sign comes as U+00B5, as Greek mu, and as ImageJ's escape.
   static const std::vector<std::pair<std::string_view, double>> units{
-      {"angstrom", 1e-7},
+      {"angstrom \xC3\x85 \xC3\xA5 \xE2\x84\xAB \\u00c5 \\u212b", 1e-7},
       {"nm nanometer nanometre", 1e-6},
       {"um \xC2\xB5m \xCE\xBCm \\u00b5m micron micrometer micrometre", 1e-3},
       {"mm millimeter millimetre", 1},
       {"cm centimeter centimetre", 10},
+      {"dm decimeter decimetre", 100},
       {"in inch inches", 25.4},
       {"m meter metre", 1e3}};
   const std::string word = lower_case(trimmed(unit));

@@ -23,6 +23,8 @@ struct Scaling {
 struct StackInfo : VolumeInfo {
   Scaling scaling;
   bool itk_reads_origin = true;  ///< Whether ITK, and so RTK, places the images as `grid` does.
+  bool states_depth = true;  ///< False for a picture whose scale has no distance between slices.
+  std::string value_unit;    ///< As ImageJ's calibration names it; empty if there is none.
 };
 
 /// That of one image without a spacing.

@@ -2,6 +2,7 @@
 
 #include "engine/io/files/file_pattern.hpp"
 #include "engine/io/files/input_file.hpp"
+#include "engine/io/files/stored_name.hpp"
 #include "engine/io/files/text_file.hpp"
 #include "host/base/fail.hpp"
 
@@ -31,7 +32,7 @@ TextHeader read_text_header(const fs::path& path, bool (*is_last)(std::string_vi
 }
 
 fs::path data_file_of(const fs::path& header, const std::string& name) {
-  fs::path file = header.parent_path() / name;
+  fs::path file = path_of_stored_name(header.parent_path(), name);
   if (is_file(file)) return file;
   if (name.starts_with("LIST") || is_pattern(name)) {
     fail("its pixels are in a list of files, which cannot be read; save them as one file");

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "host/base/fail.hpp"
+#include "host/threads/heartbeat.hpp"
 
 namespace conecl::io {
 namespace {
@@ -222,6 +223,7 @@ void TiffFile::decode_plane(Range rows, int plane, std::size_t pixel_bytes, std:
   const std::size_t row_bytes = packed ? (width * bits + 7) / 8 : width * pixel_bytes;
   Pixels scratch(PixelType::uint8, height * row_bytes);
   for (std::size_t top = first / height * height; top < first + rows.count; top += height) {
+    heartbeat();
     const std::size_t bottom = std::min(top + height, first + rows.count);
     const auto bytes = static_cast<tmsize_t>((bottom - top) * row_bytes);
     const bool direct = !packed && width == columns && top >= first;
@@ -289,8 +291,11 @@ Image TiffFile::decode_picture() {
     return image;
   }
   if (zero_is_white()) {
+    // Packed pixels fill only the low bits of their last byte.
+    const std::size_t bits = tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1);
     for (std::size_t i = 0; i < stored.size(); ++i) {
-      if (i / sample.bytes % channels == 0) stored[i] = ~stored[i];
+      const std::size_t used = std::min<std::size_t>(8, bits - 8 * (i % sample.bytes));
+      if (i / sample.bytes % channels == 0) stored[i] ^= static_cast<std::byte>((1U << used) - 1);
     }
   }
   Image image = make_image({columns, rows, picture_channels(channels), sample.pixel_type()});

@@ -8,7 +8,9 @@
 
 #include "engine/io/formats/formats.hpp"
 #include "engine/io/formats/imagej.hpp"
+#include "engine/io/formats/ome.hpp"
 #include "host/base/integers.hpp"
+#include "host/base/text.hpp"
 
 namespace conecl::io {
 namespace {
@@ -40,11 +42,30 @@ Tag resolution_tag(std::uint16_t id, double spacing) {
   return {id, TIFF_RATIONAL, 1, half(1 / spacing) + half(spacing)};
 }
 
+struct TiffContent {
+  const StackInfo& info;
+  int channels = 1;
+  std::string description;
+
+  std::uint64_t page_bytes() const {
+    return info.grid.slice_voxels() * channels * bytes_per_pixel(info.type);
+  }
+};
+
+TiffContent for_imagej(const StackInfo& info, int channels = 1) {
+  return {info, channels, channels == 1 ? imagej_description(info) : ""};
+}
+
+TiffContent for_ome(const StackInfo& info, int channels = 1) {
+  return {info, channels, ome_description(info, channels)};
+}
+
 /// `word` is the size of an offset: 4 bytes, or 8 in a BigTIFF.
-std::vector<Tag> page_tags(const StackInfo& info, int channels, int page, std::uint64_t first_pixel,
+std::vector<Tag> page_tags(const TiffContent& content, int page, std::uint64_t first_pixel,
                            std::size_t word) {
+  const auto& [info, channels, description] = content;
   const Sample sample = Sample::of(info.type);
-  const std::uint64_t page_bytes = info.grid.slice_voxels() * channels * sample.bytes;
+  const std::uint64_t page_bytes = content.page_bytes();
   const TIFFDataType offset_type = word == 8 ? TIFF_LONG8 : TIFF_LONG;
   std::vector<Tag> tags{
       long_tag(TIFFTAG_IMAGEWIDTH, info.grid.size[0]),
@@ -65,8 +86,8 @@ std::vector<Tag> page_tags(const StackInfo& info, int channels, int page, std::u
                                      : SAMPLEFORMAT_UINT,
                 channels)};
   if (channels == 4) tags.push_back(short_tag(TIFFTAG_EXTRASAMPLES, EXTRASAMPLE_UNASSALPHA));
-  if (page == 0 && channels == 1) {
-    const std::string text = imagej_description(info) + '\0';
+  if (page == 0 && !description.empty()) {
+    const std::string text = description + '\0';
     tags.push_back({TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, text.size(), text});
   }
   std::sort(tags.begin(), tags.end(), [](const Tag& a, const Tag& b) { return a.id < b.id; });
@@ -91,34 +112,53 @@ void append_directory(std::string& file, const std::vector<Tag>& tags, bool last
   file += little_endian(last ? 0 : end + long_values.size(), word) + long_values;
 }
 
-std::string directories(const StackInfo& info, int channels, std::uint64_t first_pixel,
+std::string directories(const TiffContent& content, int pages, std::uint64_t first_pixel,
                         std::size_t word) {
   std::string file(word == 8 ? std::string_view("II+\0\x08\0\0\0", 8)
                              : std::string_view("II*\0", 4));
   file += little_endian(file.size() + word, word);
-  const int pages = info.grid.size[2];
   for (int page = 0; page < pages; ++page) {
-    append_directory(file, page_tags(info, channels, page, first_pixel, word), page + 1 == pages,
-                     word);
+    append_directory(file, page_tags(content, page, first_pixel, word), page + 1 == pages, word);
   }
   file.resize(round_up(file.size(), 16));
   return file;
 }
 
-std::string placed_directories(const StackInfo& info, int channels) {
+constexpr std::uint64_t largest_classic = std::numeric_limits<std::uint32_t>::max();
+
+/// A directory for each page: a classic TIFF if that can address them all, or else a BigTIFF.
+std::string placed_directories(const TiffContent& content) {
+  const int pages = content.info.grid.size[2];
   // The length of the directories does not depend on the offsets in them, so a trial measures it.
-  const std::uint64_t classic = directories(info, channels, 0, 4).size();
-  const std::uint64_t pixel_bytes = info.grid.voxels() * channels * bytes_per_pixel(info.type);
-  if (classic + pixel_bytes <= std::numeric_limits<std::uint32_t>::max()) {
-    return directories(info, channels, classic, 4);
+  const std::uint64_t classic = directories(content, pages, 0, 4).size();
+  if (classic + pages * content.page_bytes() <= largest_classic) {
+    return directories(content, pages, classic, 4);
   }
-  return directories(info, channels, directories(info, channels, 0, 8).size(), 8);
+  return directories(content, pages, directories(content, pages, 0, 8).size(), 8);
 }
 
 }  // namespace
 
 std::string tiff_header(const StackInfo& info, const std::string& /*data_name*/) {
-  return placed_directories(info, 1);
+  const TiffContent content = for_imagej(info);
+  std::string whole = placed_directories(content);
+  const bool is_big = whole.starts_with("II+");
+  if (!is_big || whole.size() + content.page_bytes() > largest_classic) return whole;
+  // ImageJ reads no BigTIFF. Its own large stacks have only the first directory, and their count in
+  // the description. The pixels start where a BigTIFF's would, as in the drafts of release 0.1.0.
+  std::string first = directories(content, 1, whole.size(), 4);
+  first.resize(whole.size());
+  return first;
+}
+
+std::string tiff_caveat(const StackInfo& info) {
+  if (tiff_header(info, "") == placed_directories(for_imagej(info))) return {};
+  return "a TIFF stack of 4 GiB or more is written as ImageJ writes it, and some programs, such as "
+         "ITK, see only its first slice. For those, write a .ome.tif";
+}
+
+std::string ome_tiff_header(const StackInfo& info, const std::string& /*data_name*/) {
+  return placed_directories(for_ome(info));
 }
 
 FileBytes encode_tiff_slice(const VolumeTarget& target, int slice,
@@ -126,12 +166,18 @@ FileBytes encode_tiff_slice(const VolumeTarget& target, int slice,
   StackInfo info = target.info;
   info.grid.size[2] = 1;
   info.grid.origin = target.info.grid.position({0, 0, static_cast<double>(slice)});
-  return {placed_directories(info, 1), voxels};
+  const bool is_ome = lower_case(target.path.stem().string()).ends_with(".ome");
+  return {placed_directories(is_ome ? for_ome(info) : for_imagej(info)), voxels};
 }
 
 FileBytes encode_tiff(const Image& image) {
   const StackInfo info = picture_info(image.columns, image.rows, image.pixels.type());
-  return {placed_directories(info, image.channels), image.pixels.bytes()};
+  return {placed_directories(for_imagej(info, image.channels)), image.pixels.bytes()};
+}
+
+FileBytes encode_ome_tiff(const Image& image) {
+  const StackInfo info = picture_info(image.columns, image.rows, image.pixels.type());
+  return {placed_directories(for_ome(info, image.channels)), image.pixels.bytes()};
 }
 
 }  // namespace conecl::io

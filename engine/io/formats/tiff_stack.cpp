@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <conecl/geometry.hpp>
 
-#include "engine/io/files/text_file.hpp"
 #include "engine/io/formats/formats.hpp"
-#include "engine/io/formats/imagej.hpp"
 #include "engine/io/formats/raw.hpp"
+#include "engine/io/formats/tiff_description.hpp"
 #include "engine/io/formats/tiff_file.hpp"
 #include "host/base/fail.hpp"
+#include "host/threads/heartbeat.hpp"
 
 namespace conecl::io {
 namespace {
@@ -64,29 +64,6 @@ class TiffStack final : public Stack {
   std::vector<PagePlace> pages_;
 };
 
-/// Sets the spacing, origin and scaling, and returns how many images the description states, or 0.
-int read_scale(const TiffFile& tiff, StackInfo& info) {
-  const std::array<double, 2> resolution{tiff.tag<float>(TIFFTAG_XRESOLUTION, 0),
-                                         tiff.tag<float>(TIFFTAG_YRESOLUTION, 0)};
-  const std::string_view description = tiff.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-  if (description.starts_with("ImageJ=")) {
-    return read_imagej_description(description, resolution, info);
-  }
-  const int unit = tiff.tag<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE);
-  // Programs that know no scale write 1, or a screen's dots per inch.
-  const bool placeholder = resolution[0] == 1 || resolution[0] == 72 || resolution[0] == 96;
-  if (unit != RESUNIT_NONE && !placeholder && resolution[0] > 0 && resolution[1] > 0) {
-    const double millimetres = millimetres_in(unit == RESUNIT_INCH ? "inch" : "cm");
-    info.grid.spacing = {millimetres / resolution[0], millimetres / resolution[1], 1};
-  }
-  // tifffile can leave out directories as ImageJ does, and then says so in JSON.
-  if (description.find("\"truncated\": true") == std::string_view::npos) return 0;
-  const std::size_t start = std::min(description.find('['), description.size());
-  const auto shape = split_words(description.substr(start, description.find(']') - start), "[, ");
-  if (shape.size() != 3) fail("it is not a stack of three dimensions; save it without truncate");
-  return static_cast<int>(parse_integer(shape[0], 1, max_views));
-}
-
 bool is_thumbnail(const TiffFile& tiff) {
   return (tiff.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE) != 0;
 }
@@ -109,7 +86,6 @@ StackPointer open_tiff(const fs::path& path) {
   info.type = layout.sample.pixel_type();
   info.files = {path};
   info.itk_reads_origin = false;
-  const std::size_t stated_pages = read_scale(tiff, info);
 
   std::vector<PagePlace> pages;
   do {
@@ -120,7 +96,13 @@ StackPointer open_tiff(const fs::path& path) {
     }
     pages.push_back({tiff.directory_offset(), tiff.plain_pixels_offset()});
     if (pages.size() > max_views) fail("it has more than {} pages", max_views);
+    heartbeat();
   } while (tiff.next_directory());
+  const int found = static_cast<int>(pages.size());
+  const std::size_t stated_pages =
+      found == 1 && tiff.directory_offset() == pages[0].directory
+          ? read_tiff_description(tiff, found, info)
+          : read_tiff_description(TiffFile(path, pages[0].directory), found, info);
 
   const std::uint64_t page_bytes =
       std::uint64_t{1} * layout.columns * layout.rows * layout.channels * layout.sample.bytes;

@@ -5,8 +5,8 @@
 
 #include "engine/io/files/input_file.hpp"
 #include "engine/io/formats/deflate.hpp"
+#include "engine/io/formats/detached_voxels.hpp"
 #include "engine/io/formats/formats.hpp"
-#include "host/base/fail.hpp"
 #include "host/files/atomic_file.hpp"
 
 namespace conecl::io {
@@ -15,10 +15,10 @@ namespace {
 /// A draft that is one file of a header, which may be empty, and the voxels.
 class VoxelFile : public VoxelOutput {
  public:
-  VoxelFile(VolumeTarget target, std::string header, const fs::path& attempt)
+  VoxelFile(VolumeTarget target, std::string header, const fs::path& draft)
       : target_(std::move(target)),
         header_(std::move(header)),
-        file_(attempt / "voxels", OutputFile::Mode::create, target_.path) {}
+        file_(draft, OutputFile::Mode::create, target_.path) {}
 
   void write(int first_slice, std::span<const std::byte> voxels) override {
     if (first_slice == 0) file_.write_at(0, header());
@@ -99,16 +99,14 @@ class GzipOutput final : public VoxelFile {
 class DetachedOutput final : public VoxelFile {
  public:
   DetachedOutput(const VolumeTarget& volume, MakeHeader make_header, fs::path data_file,
-                 const fs::path& attempt)
-      : VoxelFile(volume, "", attempt),
-        make_header_(make_header),
-        data_file_(std::move(data_file)) {}
+                 const fs::path& draft)
+      : VoxelFile(volume, "", draft), make_header_(make_header), data_file_(std::move(data_file)) {}
 
   void commit(const Observer& /*observer*/) override {
     file_.flush();
     const fs::path voxels = file_behind(data_file_);
     AtomicFile header_file(target_.path);
-    header_file.append(make_header_(target_.info, data_file_.filename().string()));
+    header_file.append(make_header_(target_.info, name_in_header(data_file_)));
     // The earlier header goes first, so that it is never read with the new voxels.
     header_file.remove_earlier();
     move_into_place(file_.path(), voxels);
@@ -122,14 +120,15 @@ class DetachedOutput final : public VoxelFile {
 
 class HeaderAndVoxels final : public VolumeLayout {
  public:
-  HeaderAndVoxels(MakeHeader header, Voxels voxels) : header_(header), voxels_(voxels) {}
+  HeaderAndVoxels(MakeHeader header, Voxels voxels, MakeHeader released)
+      : header_(header), voxels_(voxels), released_(released) {}
 
   void require_writable(const fs::path& name) const override {
     for (const fs::path& file : replaced_files(name)) conecl::require_writable(file);
   }
 
   Paths replaced_files(const fs::path& name) const override {
-    return voxels_ == Voxels::detached ? Paths{name, voxel_file(name)} : Paths{name};
+    return voxels_ == Voxels::detached ? Paths{name, detached_voxel_file(name)} : Paths{name};
   }
 
   std::uint64_t room(const VolumeTarget& target) const override {
@@ -141,64 +140,40 @@ class HeaderAndVoxels final : public VolumeLayout {
 
   // v.mhd and v.nhdr share one, since either may come to write v.raw.
   fs::path draft_folder(const VolumeTarget& target) const override {
-    return hidden_beside(file_behind(usual_voxel_file(target.path)), "draft");
+    fs::path name = target.path;
+    if (voxels_ == Voxels::detached) name.replace_extension(".raw");
+    return hidden_beside(linked_file(name), "draft");
   }
 
   std::unique_ptr<VoxelOutput> open(const VolumeTarget& target,
                                     const fs::path& attempt) const override {
+    fs::path draft = attempt / "voxels";
     if (voxels_ == Voxels::detached) {
-      return std::make_unique<DetachedOutput>(target, header_, voxel_file(target.path), attempt);
+      return std::make_unique<DetachedOutput>(target, header_, detached_voxel_file(target.path),
+                                              draft);
+    }
+    if (released_ != nullptr) {
+      // The two headers differ in length, so their drafts differ in name.
+      if (is_file(draft))
+        return std::make_unique<VoxelFile>(target, released_(target.info, ""), draft);
+      draft += "-2";
     }
     const std::string header = header_(target.info, "");
-    if (voxels_ == Voxels::gzipped) return std::make_unique<GzipOutput>(target, header, attempt);
-    return std::make_unique<VoxelFile>(target, header, attempt);
+    if (voxels_ == Voxels::gzipped) return std::make_unique<GzipOutput>(target, header, draft);
+    return std::make_unique<VoxelFile>(target, header, draft);
   }
 
  private:
-  fs::path usual_voxel_file(fs::path name) const {
-    return voxels_ == Voxels::detached ? name.replace_extension(".raw") : name;
-  }
-
-  /// The file for the voxels of a detached header: v.raw, or v.nhdr.raw if that is another's.
-  fs::path voxel_file(const fs::path& name) const {
-    if (fs::path usual = usual_voxel_file(name); other_header_of(usual, name).empty()) return usual;
-    fs::path own = fs::path(name).concat(".raw");
-    if (const fs::path other = other_header_of(own, name); !other.empty()) {
-      fail("cannot write {}: {} holds the voxels of {}; give another name", name.string(),
-           own.string(), other.filename().string());
-    }
-    return own;
-  }
-
-  /// A header beside `voxels` that reads them and is not `name`; empty if there is none.
-  static fs::path other_header_of(const fs::path& voxels, const fs::path& name) {
-    if (!is_file(voxels)) return {};
-    std::error_code ignored;
-    const auto is_voxels = [&](const fs::path& file) { return equivalent(file, voxels, ignored); };
-    for (const auto& entry : fs::directory_iterator(absolute(voxels).parent_path(), ignored)) {
-      const Format* format = find_format(entry.path());
-      const auto* layout =
-          format ? dynamic_cast<const HeaderAndVoxels*>(format->layout.get()) : nullptr;
-      if (!layout || layout->voxels_ != Voxels::detached || equivalent(entry.path(), name, ignored))
-        continue;
-      try {
-        if (std::ranges::any_of(open_stack(entry.path())->info().files, is_voxels))
-          return entry.path();
-      } catch (const Error&) {
-        continue;  // A header that does not open has no volume to lose.
-      }
-    }
-    return {};
-  }
-
   MakeHeader header_;
   Voxels voxels_;
+  MakeHeader released_;
 };
 
 }  // namespace
 
-std::unique_ptr<VolumeLayout> header_and_voxels(MakeHeader header, Voxels voxels) {
-  return std::make_unique<HeaderAndVoxels>(header, voxels);
+std::unique_ptr<VolumeLayout> header_and_voxels(MakeHeader header, Voxels voxels,
+                                                MakeHeader released) {
+  return std::make_unique<HeaderAndVoxels>(header, voxels, released);
 }
 
 }  // namespace conecl::io

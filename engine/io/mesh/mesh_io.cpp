@@ -4,7 +4,9 @@
 #include "engine/io/files/input_file.hpp"
 #include "engine/io/mesh/mesh_formats.hpp"
 #include "host/base/fail.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "host/threads/parallel.hpp"
+#include "reconstruction/surface/coincident.hpp"
 
 namespace conecl::io {
 namespace {
@@ -46,6 +48,7 @@ void append_records(AtomicFile& file, std::size_t count,
   constexpr std::size_t piece_records = 1 << 15;
   std::vector<std::string> pieces(host_threads());
   for (std::size_t first = 0; first < count; first += pieces.size() * piece_records) {
+    heartbeat();
     parallel_for(pieces.size(), [&](std::size_t piece) {
       // Built in a local string, since neighbouring ones share a cache line.
       std::string out = std::move(pieces[piece]);
@@ -73,18 +76,26 @@ namespace conecl {
 
 bool is_mesh_path(const fs::path& path) { return io::find_mesh_format(path) != nullptr; }
 
-void write_mesh(const fs::path& path, const Mesh& mesh) {
-  io::mesh_format(path);
+void write_mesh(const fs::path& path, const Mesh& mesh, const Observer& observer) {
+  const Heartbeat beating(observer);
+  const bool has_indices = io::mesh_format(path).write != io::write_stl;
   validate(mesh);
-  io::write_mesh(path, {mesh.vertices.size(), mesh.triangles.size(), !mesh.normals.empty(),
-                        [&](const io::MeshParts::Visit& visit) { visit(mesh, 0, 0); }});
+  if (has_indices || !surface::tears_when_welded(mesh))
+    return io::write_mesh(path, io::parts_of(mesh));
+  Mesh apart = mesh;
+  surface::separate_coincident_vertices(apart);
+  io::write_mesh(path, io::parts_of(apart));
 }
 
 Mesh read_mesh(const fs::path& path) {
   const io::MeshFormat& format = io::mesh_format(path);
   return io::about(path, [&] {
-    const io::InputFile file(path);
-    Mesh mesh = format.parse(file.read_up_to(0, file.size()));
+    const auto parsed = std::make_shared<Mesh>();
+    run_abandonably([parsed, path, parse = format.parse] {
+      const io::InputFile file(path);
+      *parsed = parse(file.read_up_to(0, file.size()));
+    });
+    Mesh mesh = std::move(*parsed);
     validate(mesh);
     if (mesh.triangles.empty()) fail("the file holds no triangles");
     return mesh;

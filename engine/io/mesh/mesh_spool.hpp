@@ -19,6 +19,12 @@ struct MeshParts {
   std::function<void(const Visit&)> for_each;
 };
 
+/// The mesh must outlive them.
+inline MeshParts parts_of(const Mesh& mesh) {
+  return {mesh.vertices.size(), mesh.triangles.size(), !mesh.normals.empty(),
+          [&mesh](const MeshParts::Visit& visit) { visit(mesh, 0, 0); }};
+}
+
 /// Keeps the pieces of a mesh until all are made, since its file starts with their counts.
 class MeshSpool {
  public:

@@ -4,6 +4,7 @@
 #include "engine/io/files/input_file.hpp"
 #include "engine/io/files/text_file.hpp"
 #include "host/base/fail.hpp"
+#include "host/threads/heartbeat.hpp"
 
 namespace conecl {
 namespace {
@@ -63,7 +64,7 @@ std::vector<Segment> read_segments(const fs::path& path) {
   std::vector<Segment> segments;
   std::size_t number = 0;
   for (const std::string_view whole : split_lines(text)) {
-    ++number;
+    heartbeat_at(++number);
     const std::string_view line = without_comment(whole);
     const Cells cells = split_words(line, separators);
     if (cells.empty() || (segments.empty() && is_heading(cells))) continue;

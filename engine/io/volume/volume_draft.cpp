@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/io/files/input_file.hpp"
+#include "engine/io/formats/formats.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/vocabulary.hpp"
 
@@ -173,6 +174,9 @@ std::string VolumeDraft::abandon() {
 void VolumeDraft::commit(const Observer& observer) {
   // If some slices were synced, all are synced before the rename, so that a power cut loses none.
   if (checkpoints_ && (checkpoints_->stop() || kept().count() > 0)) save();
+  if (const auto caveat = find_written_format(target_.path)->caveat) {
+    if (const std::string text = caveat(target_.info); !text.empty()) observer.note(text);
+  }
   output_->commit(observer);
   checkpoints_.reset();
 }

@@ -68,16 +68,21 @@ void write_volume(const fs::path& path, const Volume& volume, const WriteOptions
   const PixelType type = volume.voxels.type();
   VolumeWriter writer(path, options, observer);
   writer.begin(grid);
-  if (type == PixelType::float32) {
-    writer.write(0, volume.voxels.as<float>());
-  } else {
-    std::vector<float> values;
-    for (std::size_t first = 0; first < volume.voxels.size(); first += values.size()) {
-      values.resize(std::min(io::batch_voxels(grid), volume.voxels.size() - first));
-      convert_to_float(volume.voxels.bytes().subspan(first * bytes_per_pixel(type)), type, values);
-      writer.write(static_cast<int>(first / grid.slice_voxels()), values);
+  std::vector<float> converted;
+  for (std::size_t first = 0; first < volume.voxels.size(); first += io::batch_voxels(grid)) {
+    observer.progress(static_cast<double>(first) / volume.voxels.size());
+    const std::size_t count = std::min(io::batch_voxels(grid), volume.voxels.size() - first);
+    const auto slice = static_cast<int>(first / grid.slice_voxels());
+    if (type == PixelType::float32) {
+      writer.write(slice, volume.voxels.as<float>().subspan(first, count));
+    } else {
+      converted.resize(count);
+      convert_to_float(volume.voxels.bytes().subspan(first * bytes_per_pixel(type)), type,
+                       converted);
+      writer.write(slice, converted);
     }
   }
+  observer.progress(1);
   writer.finish();
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "engine/io/formats/part_records.hpp"
 #include "engine/jobs/aligned_scan.hpp"
 #include "engine/jobs/describe.hpp"
 #include "engine/jobs/output_guard.hpp"
@@ -32,10 +33,12 @@ bool stores_values(const ReconstructJob& job) {
 void check_outputs(const ReconstructJob& job, bool on_ranks) {
   if (!job.output.empty()) io::require_volume_writable(job.output);
   if (job.mesh) check_output(*job.mesh, {});
-  // The folder of numbered slices may be still to come.
-  const fs::path& output = main_output(job);
-  if (!output.empty() && is_directory(absolute(record_path(output)).parent_path())) {
-    require_writable(record_path(output));
+  if (const fs::path& output = main_output(job); !output.empty()) {
+    // The folder of numbered slices may be still to come, and then the one above it is tried.
+    const fs::path record = absolute(record_path(output));
+    const fs::path folder = record.parent_path();
+    require_writable(is_directory(folder) ? record_path(output)
+                                          : folder.parent_path() / record.filename());
   }
   if (job.mesh && job.slices) {
     fail("a mesh needs the whole volume; join the parts, and give that to {}", vocabulary.mesher);
@@ -144,8 +147,19 @@ fs::path record(const OpenedJob& opened, const pipelines::Report& report, const 
     return {};
   }
   // Numbered slices share one record, that of the whole.
-  return write_record(output, job.settings, opened.problem.grid, report, device,
-                      io::joins_parts(output) ? std::nullopt : job.slices);
+  const bool is_shared = job.slices && io::joins_parts(output);
+  const auto earlier = is_shared ? io::read_value_keys(record_path(output)) : std::nullopt;
+  fs::path path = write_record(output, job.settings, opened.problem.grid, report, device,
+                               is_shared ? std::nullopt : job.slices);
+  const auto now = earlier ? io::read_value_keys(path) : std::nullopt;
+  if (const auto difference =
+          earlier && now ? io::difference_between(*earlier, *now) : std::nullopt) {
+    observer.warn(
+        fmt::format("the earlier slices of {} and these were not made alike: {}. Make all with the "
+                    "same settings",
+                    output.string(), *difference));
+  }
+  return path;
 }
 
 }  // namespace

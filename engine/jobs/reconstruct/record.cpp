@@ -5,6 +5,7 @@
 #include <conecl/version.hpp>
 #include <ctime>
 
+#include "engine/io/formats/part_records.hpp"
 #include "engine/io/formats/volume_layout.hpp"
 #include "engine/io/scan/key_values.hpp"
 #include "host/files/atomic_file.hpp"
@@ -20,7 +21,7 @@ fs::path record_path(const fs::path& output) {
     if (last != std::string::npos && name[last] == 'd') name.erase(first, last - first + 1);
   }
   if (name.starts_with('.')) name.insert(0, "slices");
-  return location.parent_path() / (name + ".conecl.toml");
+  return location.parent_path() / name.append(io::record_ending);
 }
 
 fs::path write_record(const fs::path& output, ScanSettings settings, const Grid& grid,

@@ -16,6 +16,7 @@
 
 #include "engine/jobs/listing.hpp"
 #include "engine/python/core/array.hpp"
+#include "host/threads/heartbeat.hpp"
 
 namespace conecl::python {
 
@@ -38,10 +39,21 @@ Grid grid_from(nb::handle grid);
 /// it. Each call first lets Python handle signals, so that Ctrl-C cancels the work.
 Observer observer_for(nb::handle listener);
 
+/// While it lives the interpreter lock is released, and Ctrl-C cancels at the next heartbeat.
+class Unlocked {
+ public:
+  Unlocked();
+
+ private:
+  nb::gil_scoped_release release_;
+  Observer signals_;
+  Heartbeat beating_;
+};
+
 /// Runs `work`, which must leave Python's objects alone, without the interpreter lock.
 template <typename Work>
 auto unlocked(const Work& work) {
-  const nb::gil_scoped_release release;
+  const Unlocked release;
   return work();
 }
 

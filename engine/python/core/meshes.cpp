@@ -65,7 +65,7 @@ Mesh without_small_components(const Mesh& original, std::size_t min_triangles,
 }  // namespace
 
 void bind_meshes(nb::module_& module) {
-  const nb::call_guard<nb::gil_scoped_release> without_lock;
+  const nb::call_guard<Unlocked> without_lock;
   nb::class_<Mesh>(module, "Mesh")
       .def(nb::new_([](const Triples<float>& vertices, const Triples<std::uint32_t>& triangles,
                        const Triples<float>& normals) {

@@ -45,6 +45,17 @@ nb::object to_python(const jobs::Json& value) {
   return fields;
 }
 
+Unlocked::Unlocked()
+    : signals_{.on_progress =
+                   [running = Stopwatch()](double /*share*/) {
+                     // Taking the lock may mean waiting for another thread, which a short call need
+                     // not.
+                     if (running.seconds() < 0.05) return;
+                     const nb::gil_scoped_acquire lock;
+                     if (PyErr_CheckSignals() != 0) throw nb::python_error();
+                   }},
+      beating_(signals_) {}
+
 Observer observer_for(nb::handle listener) {
   const auto teller = [listener](const char* method) {
     return [=](const std::string& text) {

@@ -50,7 +50,7 @@ Voxels voxels_of_array(nb::handle voxels, nb::handle grid) {
 
 Voxels voxels_of_file(const std::filesystem::path& path, nb::handle listener) {
   StreamedFile file = unlocked([&] { return stream_volume(path); });
-  jobs::warn_of_missing_spacing(path, file.info, observer_for(listener));
+  jobs::warn_of_doubts_and_scale(path, file.info, observer_for(listener));
   return {std::move(file.volume)};
 }
 
@@ -136,7 +136,7 @@ Grid grid_from(nb::handle grid) {
 }
 
 void bind_volumes(nb::module_& module) {
-  const nb::call_guard<nb::gil_scoped_release> without_lock;
+  const nb::call_guard<Unlocked> without_lock;
   module.def("parse_bytes", parse_bytes);
   module.def("check_grid", [](nb::handle grid) { grid_from(grid); });
   nb::class_<Voxels>(module, "Voxels")

@@ -6,6 +6,7 @@
 
 #include "tests/support/checks.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
 
 namespace conecl::test {
 namespace {
@@ -60,6 +61,49 @@ TEST_CASE("a detached header leaves the voxels of another header alone") {
 
   fs::rename(folder / "v.mhd", folder / "kept too.mhd");
   check_mentions(error_of([&] { write_volume(folder / "v.mhd", filled_with(5)); }), "kept too.mhd");
+}
+
+TEST_CASE("the owner of a raw file may be any header that names it, even one that we cannot open") {
+  for (const auto& [name, text] :
+       {std::pair{"colour.mhd", "ElementNumberOfChannels = 3\r\nElementDataFile = V.RAW\r\n"},
+        {"w.mha", "ElementDataFile = ./v.raw\n"},
+        {"w.nrrd", "NRRD0004\ndatafile: v.raw\n"},
+        {"list.nhdr", "NRRD0004\ndata file: LIST\nu.raw\nv.raw\n"}}) {
+    const ScratchFolder folder;
+    folder.write(name, text);
+    permissions(folder.write("v.raw", "theirs"), fs::perms::owner_read);
+    write_volume(folder / "v.mhd", filled_with(1));
+    CHECK(read_file(folder / "v.raw") == "theirs");
+    CHECK(reads_as(folder / "v.mhd", 1));
+  }
+}
+
+TEST_CASE("simulate replaces no protected file, and keeps permissions") {
+  constexpr fs::perms owner_only = fs::perms::owner_read | fs::perms::owner_write;
+  const ScratchFolder folder;
+  const auto simulate = [&] { return run_conecl(folder, "simulate -o s --size 8 --views 4"); };
+  REQUIRE(simulate().status == 0);
+  for (const char* name : {"s/scan.toml", "s/proj_0002.tif"}) {
+    permissions(folder / name, fs::perms::owner_read);
+    check_mentions(simulate().err, name, "write-protected");
+    permissions(folder / name, owner_only);
+    CHECK(simulate().status == 0);
+    CHECK(status(folder / name).permissions() == owner_only);
+  }
+}
+
+TEST_CASE("a detached header of any name reads back") {
+  const ScratchFolder folder;
+  float value = 0;
+  for (const char* stem : {" lead", "new\nline", "new_line", "caf\xE9", "caf\xC3\xA9s", "LIST",
+                           "50%", "\"a\"", "=a"}) {
+    for (const char* ending : {".mhd", ".nhdr"}) {
+      const fs::path path = folder / (std::string(stem) + ending);
+      CAPTURE(path);
+      write_volume(path, filled_with(++value));
+      CHECK(reads_as(path, value));
+    }
+  }
 }
 
 }  // namespace

@@ -220,15 +220,41 @@ TEST_CASE("large volumes take the wider variant of a format") {
   // Only the header and the last row are written; the rest of the 5 GiB is a hole.
   io::StackInfo info;
   info.grid.size = {2048, 2048, 320};
-  const std::string header = io::tiff_header(info, "");
-  CHECK(header.starts_with("II+"));
-  const fs::path big = folder.write("big.tif", header);
-  const Pixels row = counting(PixelType::float32, 2048);
-  fs::resize_file(big, header.size() + 4 * (info.grid.voxels() - row.size()));
-  std::ofstream(big, std::ios::binary | std::ios::app) << bytes_of(row);
-  std::vector<float> last_row(2048);
-  io::open_stack(big)->read_values(319, {2047, 1}, last_row);
-  CHECK(last_row == row.to_float());
+  const std::string for_imagej = io::tiff_header(info, "");
+  CHECK(for_imagej.starts_with("II*"));
+  check_mentions(for_imagej.substr(0, 400), "images=320");
+  // Where the BigTIFF of release 0.1.0 had its first pixel, which its drafts rely on.
+  CHECK(for_imagej.size() == 16 + 320 * (8 + 13 * 20 + 8) + 64);
+  check_mentions(io::tiff_caveat(info), ".ome.tif");
+  CHECK(io::tiff_caveat(io::picture_info(4, 4, PixelType::uint8)).empty());
+  const std::string for_ome = io::ome_tiff_header(info, "");
+  CHECK(for_ome.starts_with("II+"));
+  for (const std::string& header : {for_imagej, for_ome}) {
+    const fs::path big = folder.write("big.tif", header);
+    const Pixels row = counting(PixelType::float32, 2048);
+    fs::resize_file(big, header.size() + 4 * (info.grid.voxels() - row.size()));
+    std::ofstream(big, std::ios::binary | std::ios::app) << bytes_of(row);
+    std::vector<float> last_row(2048);
+    io::open_stack(big)->read_values(319, {2047, 1}, last_row);
+    CHECK(last_row == row.to_float());
+  }
+}
+
+TEST_CASE("an OME-TIFF keeps the grid and the scaling") {
+  const ScratchFolder folder;
+  const Volume volume{
+      {{2, 1, 2}, {0.1, 0.2, 0.3}, {-1, 2, 3}, {{{0, 1, 0}, {1, 0, 0}, {0, 0, -1}}}},
+      counting(PixelType::float32, 4)};
+  for (const char* name : {"v.ome.tif", "v.OME.tiff", "s_%d.ome.tif"}) {
+    write_volume(folder / name, volume, {PixelType::uint16, {{-32768, 32767}}});
+    const VolumeInfo info = read_volume_info(folder / name);
+    CHECK(info.grid == volume.grid);
+    CHECK(info.warnings.empty());
+    check_mentions(read_file(info.files[0]), "<OME ",
+                   R"(PhysicalSizeZ="0.3" PhysicalSizeZUnit="mm")");
+    const std::vector<float> read = voxels_of(folder / name), written = volume.voxels.to_float();
+    for (int i = 0; i < 4; ++i) CHECK(std::abs(read.at(i) - written[i]) <= 0.5);
+  }
 }
 
 TEST_CASE("a volume cut at any length is refused") {

@@ -46,6 +46,28 @@ std::string bytes_of(std::span<const T> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
+TEST_CASE("an STL stays closed when smoothing or rounding puts vertices in one place") {
+  const ScratchFolder folder;
+  Volume volume = noise({10, 10, 10}, 5);
+  write_volume(folder / "v.mha", volume);
+  const Outcome outcome = run_conecl(
+      folder, "mesh v.mha --level 3.5 --smooth 300 --smoothing laplacian --json -o m.stl");
+  const auto said = nlohmann::json::parse(outcome.out);
+  check_mentions(outcome.err, "collapsed onto others");
+  CHECK(said.at("closed") == true);
+  const Mesh welded = read_mesh(folder / "m.stl");
+  CHECK(said.at("vertices") == welded.vertices.size());
+  CHECK(measure(welded).closed);
+
+  Mesh far = extract_surface(device(), volume, at_level(3.5)).mesh;
+  for (Mesh::Point& vertex : far.vertices) {
+    for (float& coordinate : vertex) coordinate += 8e6F;
+  }
+  write_mesh(folder / "far.stl", far);
+  CHECK(read_mesh(folder / "far.stl").vertices.size() == far.vertices.size());
+  CHECK(measure(read_mesh(folder / "far.stl")).closed);
+}
+
 }  // namespace
 
 TEST_CASE("meshes come back from their files exactly") {

@@ -1,0 +1,98 @@
+#include "engine/io/formats/detached_voxels.hpp"
+
+#include <algorithm>
+
+#include "engine/io/files/fields.hpp"
+#include "engine/io/files/file_pattern.hpp"
+#include "engine/io/files/input_file.hpp"
+#include "engine/io/files/text_file.hpp"
+#include "host/base/digest.hpp"
+#include "host/base/fail.hpp"
+
+namespace conecl::io {
+namespace {
+
+/// A line cannot hold a line end, and to ITK any % makes the name a pattern.
+fs::path raw_file_for(const fs::path& base) {
+  const std::string name = base.filename();
+  std::string plain = name;
+  std::ranges::replace_if(
+      plain, [](unsigned char letter) { return letter < ' ' || letter == '%'; }, '_');
+  if (plain != name) plain += '-' + digest(name).substr(0, 8);
+  return base.parent_path() / (plain + ".raw");
+}
+
+/// The words of a header that may name its data: the key's value, and the lines of a list.
+std::vector<std::string> data_names(const fs::path& header) {
+  std::string text = InputFile(header).read_up_to(0, max_header_bytes);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = decode_text(text);
+  std::erase(text, '\0');  // UTF-16 without its mark.
+  std::vector<std::string> names;
+  bool in_list = false;
+  for (std::string_view line : split_words(text, "\r\n")) {
+    if (!in_list) {
+      const std::size_t split = line.find_first_of("=:");
+      if (split == std::string_view::npos ||
+          !folded_key(line.substr(0, split)).ends_with("datafile"))
+        continue;
+      line.remove_prefix(split + 1);
+    }
+    line = trimmed(line);
+    if (line.size() > 2 && line.starts_with('"')) line = line.substr(1, line.size() - 2);
+    names.emplace_back(line);
+    in_list = in_list || line.starts_with("LIST");
+  }
+  return names;
+}
+
+// The text is searched, since a header that conecl cannot open may be good for other programs.
+bool names_voxels(const fs::path& header, const fs::path& voxels) {
+  const std::string wanted = lower_case(as_utf8(voxels.filename().string()));
+  const auto is_voxels = [&](const std::string& name) {
+    std::error_code ignored;
+    return lower_case(as_utf8(name)) == wanted ||
+           equivalent(header.parent_path() / name, voxels, ignored) ||
+           matches_pattern(name.substr(0, name.find(' ')), voxels.filename().string());
+  };
+  try {
+    return std::ranges::any_of(data_names(header), is_voxels);
+  } catch (const Error&) {
+    return header.stem() == voxels.stem();  // It cannot be read, so its name decides.
+  }
+}
+
+/// A header beside `voxels` that names them and is not `own`; empty if there is none.
+fs::path other_header_of(const fs::path& voxels, const fs::path& own) {
+  if (!is_file(voxels)) return {};
+  constexpr std::array<std::string_view, 4> endings{".mhd", ".nhdr", ".mha", ".nrrd"};
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(absolute(voxels).parent_path(), ignored)) {
+    const fs::path& file = entry.path();
+    if (std::ranges::count(endings, extension_of(file)) > 0 && is_file(file) &&
+        !equivalent(file, own, ignored) && names_voxels(file, voxels)) {
+      return file;
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+fs::path detached_voxel_file(const fs::path& header) {
+  fs::path usual = raw_file_for(fs::path(header).replace_extension());
+  if (other_header_of(usual, header).empty()) return usual;
+  fs::path own = raw_file_for(header);
+  if (const fs::path other = other_header_of(own, header); !other.empty()) {
+    fail("cannot write {}: {} holds the voxels of {}; give another name", header.string(),
+         own.string(), other.filename().string());
+  }
+  return own;
+}
+
+std::string name_in_header(const fs::path& voxels) {
+  const std::string name = voxels.filename();
+  const bool misleads = name.starts_with("LIST") || name.find_first_of(" \"=:") == 0;
+  return misleads ? "./" + name : name;
+}
+
+}  // namespace conecl::io
