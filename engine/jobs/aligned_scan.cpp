@@ -1,7 +1,9 @@
 #include "engine/jobs/aligned_scan.hpp"
 
+#include "engine/io/scanners/view_lists.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/vocabulary.hpp"
+#include "reconstruction/ct/calibrate/direction.hpp"
 
 namespace conecl::jobs {
 namespace {
@@ -14,6 +16,39 @@ std::string describe(std::string_view key, double value, double uncertainty) {
                      uncertainty == 0          ? "held"
                      : std::isinf(uncertainty) ? "not found"
                                                : fmt::format("+- {:.2g}", uncertainty));
+}
+
+void warn_of_direction(const Circle& circle, const ScanSettings& settings,
+                       const Observer& observer) {
+  const double arc =
+      settings.arc.value_or(io::arc_of(settings.angles.empty() ? circle.angles : settings.angles));
+  observer.warn(fmt::format(
+      "the images contradict the turning direction that was read from the scanner's file, so the "
+      "volume will be wrong. Reverse it with {}, or change {} if the images are mirrored",
+      vocabulary.setting("arc", fmt::format("{:.6g}", -arc)), vocabulary.option("mirror")));
+}
+
+/// Replaces "auto" in the settings, and in the scan, by the numbers found.
+Alignment apply_alignment(const Device& device, ScanSettings& settings, Scan& scan,
+                          const Observer& observer) {
+  const Alignment found =
+      align_scan(device, scan, settings.find_centre_offset, settings.find_roll, observer);
+  if (std::isinf(found.centre_offset_uncertainty_px)) {
+    fail(
+        "centre_offset_px is \"auto\", but this scan cannot tell it. Give a number; {} helps to "
+        "choose one",
+        vocabulary.sweep);
+  }
+  if (settings.find_centre_offset) observer.note("aligned: " + describe_centre_offset(found));
+  if (settings.find_roll) observer.note("aligned: " + describe_roll(found));
+
+  Circle circle = scan.circle.value_or(Circle{});
+  settings.centre_offset_px = circle.centre_offset_px = found.centre_offset_px;
+  settings.roll_deg = circle.roll_deg = found.roll_deg;
+  settings.find_centre_offset = settings.find_roll = false;
+  scan.geometry = make_geometry(circle, scan.geometry.columns, scan.geometry.rows);
+  scan.circle = std::move(circle);
+  return found;
 }
 
 }  // namespace
@@ -45,27 +80,20 @@ std::string describe_roll(const Alignment& alignment) {
 
 Scan open_aligned_scan(const Device& device, ScanSettings& settings, const Observer& observer) {
   Scan scan = open_scan(settings, observer);
-  if (!settings.find_centre_offset && !settings.find_roll) return scan;
+  const bool aligns = settings.find_centre_offset || settings.find_roll;
   // Progress stays at 0 until the main job starts; it is reported so that the caller can cancel.
   const Observer without_progress{observer.on_note, observer.on_warning,
                                   [&](double) { observer.progress(0); }};
-  const Alignment found =
-      align_scan(device, scan, settings.find_centre_offset, settings.find_roll, without_progress);
-  if (std::isinf(found.centre_offset_uncertainty_px)) {
-    fail(
-        "centre_offset_px is \"auto\", but this scan cannot tell it. Give a number; {} helps to "
-        "choose one",
-        vocabulary.sweep);
+  const bool aligned_against =
+      aligns &&
+      apply_alignment(device, settings, scan, without_progress).opposite_direction_fits_better;
+  if (settings.direction_inferred && scan.circle &&
+      (aligned_against ||
+       ct::turns_against_its_angles(device, *scan.projections, *scan.circle,
+                                    {scan.options.normalisation, scan.options.corrections},
+                                    without_progress))) {
+    warn_of_direction(*scan.circle, settings, observer);
   }
-  if (settings.find_centre_offset) observer.note("aligned: " + describe_centre_offset(found));
-  if (settings.find_roll) observer.note("aligned: " + describe_roll(found));
-
-  Circle circle = scan.circle.value_or(Circle{});
-  settings.centre_offset_px = circle.centre_offset_px = found.centre_offset_px;
-  settings.roll_deg = circle.roll_deg = found.roll_deg;
-  settings.find_centre_offset = settings.find_roll = false;
-  scan.geometry = make_geometry(circle, scan.geometry.columns, scan.geometry.rows);
-  scan.circle = std::move(circle);
   return scan;
 }
 

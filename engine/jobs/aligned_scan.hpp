@@ -14,7 +14,8 @@ std::string describe_centre_offset(const Alignment& alignment);
 std::string describe_roll(const Alignment& alignment);
 
 /// open_scan, then alignment for the keys that are "auto". The numbers found replace "auto" in
-/// `settings`, so that a record of them repeats the run exactly.
+/// `settings`, so that a record of them repeats the run exactly. A direction that was read from a
+/// scanner's file is checked against the images.
 Scan open_aligned_scan(const Device& device, ScanSettings& settings, const Observer& observer);
 
 }  // namespace conecl::jobs

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "host/base/fail.hpp"
 #include "host/base/text.hpp"
@@ -42,6 +43,25 @@ std::vector<double> parse_mask_row(std::string_view line, int number) {
   return row;
 }
 
+// Empty lines separate slices, unless they can only be stray ones in a square mask.
+std::array<int, 3> sides_of_blocks(int columns, const std::vector<int>& blocks) {
+  const int slices = static_cast<int>(blocks.size());
+  const auto odd = std::ranges::find_if(blocks, [&](int rows) { return rows != blocks[0]; });
+  const bool square = std::accumulate(blocks.begin(), blocks.end(), 0) == columns;
+  if (square && (odd != blocks.end() || blocks[0] == 1)) return {columns, columns, 1};
+  if (odd != blocks.end()) {
+    fail("slice {} of the mask has {} rows, but the first has {}; an empty line starts a slice",
+         odd - blocks.begin() + 1, *odd, blocks[0]);
+  }
+  if ((square && slices == 2) || (slices > 1 && blocks[0] == 1)) {
+    fail(
+        "its empty lines would make the mask {} x {} x {}. Remove them for one slice, or give such "
+        "a mask as size=... and values=...",
+        columns, blocks[0], slices);
+  }
+  return {columns, blocks[0], slices};
+}
+
 std::array<int, 3> place_in(const Mask& mask, std::size_t index) {
   const int i = static_cast<int>(index);
   return {i % mask.sides[0], i / mask.sides[0] % mask.sides[1], i / mask.sides[0] / mask.sides[1]};
@@ -55,17 +75,8 @@ std::size_t index_in(const Mask& mask, const std::array<int, 3>& place) {
 
 Mask parse_mask(std::string_view text) {
   Mask mask;
-  auto& [columns, rows, slices] = mask.sides;
-  int rows_here = 0;
-  const auto end_slice = [&] {
-    if (rows_here == 0) return;
-    if (mask.sides[2]++ == 0) mask.sides[1] = rows_here;
-    if (rows_here != mask.sides[1]) {
-      fail("slice {} of the mask has {} rows, but the first has {}", mask.sides[2], rows_here,
-           mask.sides[1]);
-    }
-    rows_here = 0;
-  };
+  int& columns = mask.sides[0];
+  std::vector<int> blocks{0};  // The counts of rows between empty lines.
   int number = 0;
   for (const std::string_view line : split_lines(text)) {
     ++number;
@@ -73,7 +84,7 @@ Mask parse_mask(std::string_view text) {
     if (content.empty() && !trimmed(line).empty()) continue;
     const std::vector<double> row = parse_mask_row(content, number);
     if (row.empty()) {
-      end_slice();
+      blocks.push_back(0);
       continue;
     }
     if (columns == 0) columns = static_cast<int>(row.size());
@@ -81,15 +92,11 @@ Mask parse_mask(std::string_view text) {
       fail("line {} of the mask has {} numbers, but the first has {}", number, row.size(), columns);
     }
     mask.weights.insert(mask.weights.end(), row.begin(), row.end());
-    ++rows_here;
+    ++blocks.back();
   }
-  end_slice();
-  if (slices == 0) fail("the mask has no numbers");
-  if (slices > 1 && rows == 1) {
-    fail(
-        "the mask has an empty line after each row, which would make each row a slice. Remove "
-        "them, or give such a mask as size=... and values=...");
-  }
+  std::erase(blocks, 0);
+  if (blocks.empty()) fail("the mask has no numbers");
+  mask.sides = sides_of_blocks(columns, blocks);
   return mask;
 }
 

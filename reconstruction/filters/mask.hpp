@@ -12,7 +12,8 @@ struct Mask {
   std::vector<double> weights;
 };
 
-/// Reads a row of weights from each line. An empty line starts the next slice, and # a comment.
+/// Reads a row of weights from each line. An empty line starts the next slice, unless the rows
+/// only make sense as one square. # starts a comment.
 Mask parse_mask(std::string_view text);
 
 /// Pads each even side with zeros at its end, so that its middle, at side / 2, is centred.

@@ -4,8 +4,8 @@
 
 #include <CLI/CLI.hpp>
 #include <conecl/version.hpp>
-#include <filesystem>
 
+#include "engine/cli/arguments/list_flags.hpp"
 #include "host/base/text.hpp"
 
 namespace conecl::cli {
@@ -43,28 +43,6 @@ std::string explain(const CLI::App& command, const CLI::ParseError& error) {
       suggestion(word, std::vector<std::string_view>(names.begin(), names.end()));
   return fmt::format("unknown {} '{}'. {}", word.starts_with("--") ? "flag" : "command", word,
                      hint);
-}
-
-bool is_number(std::string_view word) {
-  return try_number(word.substr(0, word.find(','))).has_value();
-}
-
-// In `--size 64 64 32 scan.toml`, the numbers belong to the flag and the name does not, which CLI11
-// cannot tell. So numbers that follow one another become one word. CLI11 takes them reversed.
-std::vector<std::string> with_numbers_joined(int argc, char** argv) {
-  std::vector<std::string> words;
-  bool in_list = false;
-  for (int i = 1; i < argc; ++i) {
-    const bool number = is_number(argv[i]);
-    std::error_code absent;
-    if (in_list && number && !std::filesystem::is_directory(argv[i], absent)) {
-      words.back().append(" ").append(argv[i]);
-    } else {
-      in_list = number && !words.empty() && words.back().starts_with("--");
-      words.emplace_back(argv[i]);
-    }
-  }
-  return {words.rbegin(), words.rend()};
 }
 
 CommandInfo info_of(const CLI::App& app) {
@@ -159,7 +137,8 @@ int run_program(int argc, char** argv, const std::function<void(Command&)>& decl
   try {
     declare(program);
     if (argc == 1) return fmt::print(stderr, "{}", app.help()), 2;
-    app.parse(with_numbers_joined(argc, argv));
+    const std::vector<std::string> words = with_lists_joined({argv + 1, argv + argc});
+    app.parse(std::vector(words.rbegin(), words.rend()));  // CLI11 takes them reversed.
     return std::fflush(stdout) == 0 ? 0 : report("cannot write to standard output", 1);
   } catch (const CLI::Success& help) {
     return app.exit(help);

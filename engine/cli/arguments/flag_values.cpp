@@ -3,11 +3,16 @@
 #include "engine/cli/arguments/command.hpp"
 #include "engine/io/files/input_file.hpp"
 #include "engine/io/files/text_file.hpp"
+#include "engine/io/scan/key_values.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/text.hpp"
 
 namespace conecl::cli {
 namespace {
+
+void refuse_decimal_commas_in(const std::string& flag, const std::string& text) {
+  from_flag([&] { io::about(flag, [&] { io::refuse_decimal_commas(text); }); });
+}
 
 std::array<std::string, 3> per_axis(const std::string& flag, const std::string& text) {
   auto words = split_words(text, " ,x");
@@ -62,6 +67,7 @@ double number_of(const std::string& flag, const std::string& text) {
 }
 
 std::array<double, 2> range_of(const std::string& text) {
+  refuse_decimal_commas_in("--range", text);
   std::vector<double> ends;
   for (const std::string_view word : split_words(text, " \t,"))
     ends.push_back(number_of("--range", std::string(word)));
@@ -79,6 +85,7 @@ std::uint64_t memory_of(const std::string& text) {
 Grid grid_of(const std::string& size_flag, const std::string& size,
              const std::optional<std::string>& voxel) {
   const auto sides = per_axis(size_flag, size);
+  refuse_decimal_commas_in("--voxel", voxel.value_or(""));
   const auto spacings = per_axis("--voxel", voxel.value_or("1"));
   Grid grid;
   for (int axis = 0; axis < 3; ++axis) {

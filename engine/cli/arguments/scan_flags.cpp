@@ -5,8 +5,23 @@
 #include <algorithm>
 
 #include "engine/jobs/key_overrides.hpp"
+#include "host/base/text.hpp"
 
 namespace conecl::cli {
+namespace {
+
+/// For a key that takes one number or two, where "1,5" is valid either way.
+void warn_if_decimal_comma(std::string_view key, const std::string& text,
+                           const Observer& observer) {
+  const std::vector<std::string_view> parts = split_words(text, ",");
+  if (parts.size() != 2 || parts[0] == parts[1] || !try_integer(parts[0]) || !try_integer(parts[1]))
+    return;
+  observer.warn(
+      fmt::format("{0} {1},{2} is read as the two numbers {1} and {2}; for one, write {1}.{2}",
+                  flag_of(key), parts[0], parts[1]));
+}
+
+}  // namespace
 
 std::string flag_of(std::string_view key) {
   std::string flag = "--" + std::string(key);
@@ -40,7 +55,17 @@ ScanSettings ScanFlags::settings(const Observer& observer) const {
   const auto text_of = [&](std::string_view key) {
     return values_.contains(key) ? values_.at(key) : std::nullopt;
   };
-  return from_flag([&] { return jobs::with_overrides(stored, text_of); });
+  ScanSettings settings = from_flag([&] { return jobs::with_overrides(stored, text_of); });
+  for (const std::string_view key : {"pixel", "beam_hardening"})
+    warn_if_decimal_comma(key, text_of(key).value_or(""), observer);
+  if (text_of("views") && !text_of("arc") && stored.arc && settings.arc &&
+      stored.arc != settings.arc) {
+    observer.note(
+        fmt::format("the file's step is kept, so these views cover {:.6g} degrees; --arc "
+                    "overrides that",
+                    *settings.arc));
+  }
+  return settings;
 }
 
 }  // namespace conecl::cli

@@ -24,6 +24,7 @@ void Fields::add_line(std::string_view line, std::string_view separator) {
     value = value.substr(1, value.size() - 2);
   }
   values_[folded_key(line.substr(0, at))].emplace_back(value);
+  lines_.emplace_back(trimmed(line.substr(0, at)), value);
 }
 
 std::string_view Fields::spelling(std::initializer_list<std::string_view> keys) const {

@@ -33,7 +33,11 @@ class Fields {
   std::string word_or(std::string_view key, std::string_view absent) const;
   double number_or(std::string_view key, double absent) const;
 
+  /// Every key as the file spells it, with its value, in the file's order.
+  const std::vector<std::pair<std::string, std::string>>& lines() const { return lines_; }
+
  private:
+  std::vector<std::pair<std::string, std::string>> lines_;
   std::map<std::string, std::vector<std::string>> values_;
 };
 

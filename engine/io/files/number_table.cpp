@@ -45,6 +45,38 @@ std::string plain_text(std::string_view text) {
 
 bool is_number(std::string_view cell) { return try_number(cell).has_value(); }
 
+/// What programs write for a number that they lack. A spreadsheet's #N/A is no comment.
+bool is_missing_value(std::string_view cell) {
+  constexpr std::array<std::string_view, 14> words{"n/a",     "na",    "#n/a",  "#nv",    "#div/0!",
+                                                   "#value!", "#ref!", "#num!", "#name?", "null",
+                                                   "none",    "err",   "error", "?"};
+  return std::ranges::count(words, lower_case(cell)) > 0;
+}
+
+/// Such as "0.0.5", "1.5x" or "O.5", but not a title that starts with a date, "3D" or "80kV".
+bool is_damaged_number(std::string_view cell) {
+  if (cell.starts_with('-') || cell.starts_with('+') || cell.starts_with('('))
+    cell.remove_prefix(1);
+  const std::size_t digits = std::min(cell.find_first_not_of("0123456789"), cell.size());
+  const std::string_view rest = cell.substr(digits);
+  if (digits == 0) {
+    return cell.find_first_not_of("0123456789.OolI") == npos &&
+           (cell.find_first_of("0123456789") != npos || cell == "O" || cell == "o");
+  }
+  const auto marks =
+      std::ranges::count_if(rest, [](char c) { return c == '-' || c == '/' || c == '.'; });
+  if (cell.size() >= 8 && marks >= 2) return false;
+  return rest.starts_with('.') || rest.starts_with(')') || cell[0] == '0';
+}
+
+/// Whether a line that is not numeric was meant to be, and so is neither heading nor comment.
+bool is_damaged_row(std::string_view line) {
+  const Cells cells = split_words(line, separators_with_comma);
+  if (cells.empty() || cells[0] == "#") return false;
+  if (cells.size() == 1) return is_missing_value(cells[0]) || is_damaged_number(cells[0]);
+  return (is_missing_value(cells[0]) || is_damaged_number(cells[0])) && is_number(cells[1]);
+}
+
 Lines find_data(const fs::path& path, std::string_view text) {
   Lines lines;
   std::size_t number = 0;
@@ -65,6 +97,8 @@ Lines find_data(const fs::path& path, std::string_view text) {
       lines.data.clear();
     if (numeric) {
       lines.data.push_back({number, line});
+    } else if (about(path, [&] { return is_damaged_row(whole); })) {
+      fail("{}:{}: '{}' is not a row of numbers", path.string(), number, excerpt(whole));
     } else if (lines.data.empty()) {
       if (whole.find_first_not_of(separators_with_comma) != npos) lines.heading = whole;
     } else if (!cells.empty()) {
@@ -155,6 +189,7 @@ NumberTable read_number_table(const fs::path& path) {
     }
   }
   NumberTable table{.headings = split_heading(lines.heading, rows[0].size()),
+                    .title = lower_case(lines.heading),
                     .width = rows[0].size()};
   // Columns of text after the numbers, such as units, are ignored.
   const auto has_no_digit = [&](const Cells& cells) {

@@ -10,6 +10,7 @@ namespace conecl::io {
 /// Rows of numbers as people and spreadsheets save them.
 struct NumberTable {
   std::vector<std::string> headings;  ///< In lower case; empty unless there is one a column.
+  std::string title;                  ///< The whole line above the numbers, in lower case.
   std::size_t width = 0;
   std::vector<double> numbers;  ///< Row by row.
 

@@ -1,10 +1,12 @@
 #include "engine/io/files/numbered_names.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
 #include "engine/io/files/file_pattern.hpp"
+#include "engine/io/files/input_file.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/text.hpp"
 
@@ -28,10 +30,13 @@ struct SplitName {
     texts.resize(numbers.size() + 1);
   }
 
-  /// Equal for names that differ only in their numbers.
-  std::string shape() const {
+  /// Equal for names that differ only in their numbers, and unless `signs` in the sign of one.
+  std::string shape(bool signs = false) const {
     std::string all;
-    for (const std::string& text : texts) all += lower_case(text) + '/';
+    for (const std::string& text : texts) {
+      const bool has_sign = !signs && (text.ends_with("_-") || text.ends_with("_+"));
+      all += lower_case(text.substr(0, text.size() - (has_sign ? 1 : 0))) + '/';
+    }
     if (all.ends_with(".tiff/")) all.erase(all.size() - 2, 1);
     return all;
   }
@@ -170,15 +175,16 @@ NumberedFiles series_of(const SplitNames& names) {
   Paths files;
   for (const SplitName& name : names) files.push_back(name.file);
   std::string pattern;
-  for (std::size_t i = 0; i < first.numbers.size(); ++i) {
+  for (std::size_t i = 0; i < first.texts.size(); ++i) {
+    const auto [shortest, longest] = std::ranges::minmax_element(
+        names, {}, [&](const SplitName& name) { return name.texts[i].size(); });
+    pattern += literal_pattern(shortest->texts[i]);
+    if (longest->texts[i].size() > shortest->texts[i].size()) pattern += '*';  // A sign, or .tiff.
+    if (i == first.numbers.size()) break;
     const bool fixed = std::ranges::all_of(
         names, [&](const SplitName& name) { return name.numbers[i] == first.numbers[i]; });
-    pattern += literal_pattern(first.texts[i]) + (fixed ? first.numbers[i] : "%d");
+    pattern += fixed ? first.numbers[i] : "%d";
   }
-  const auto [shortest, longest] = std::ranges::minmax_element(
-      names, {}, [](const SplitName& name) { return name.texts.back().size(); });
-  pattern += literal_pattern(shortest->texts.back());
-  if (longest->texts.back().size() > shortest->texts.back().size()) pattern += '*';  // .tiff
   return {first.file.parent_path() / pattern, in_counter_order(std::move(files))};
 }
 
@@ -244,10 +250,13 @@ std::vector<NumberedFiles> group_by_name(const Paths& files) {
   }
   std::vector<NumberedFiles> all;
   for (const auto& [shape, names] : by_shape) {
-    const std::vector<bool> running = running_fields(fields_of(names), names.size());
+    const NumberFields fields = fields_of(names);
+    const std::vector<bool> running = running_fields(fields, names.size());
+    // Names sort wrongly by signed numbers, so those need a counter beside them.
+    const bool counted = dense_counter(fields).has_value();
     std::map<std::string, SplitNames> by_label;
     for (const SplitName& name : names) {
-      std::string label;
+      std::string label = counted ? "" : name.shape(true);
       for (std::size_t i = 0; i < running.size(); ++i) {
         if (!running[i]) label += name.numbers[i] + '/';
       }
@@ -296,6 +305,31 @@ std::optional<std::string> numbering_fault(std::span<const fs::path> files) {
     }
   }
   return std::nullopt;
+}
+
+Paths strays_beside(const Paths& chosen) {
+  if (chosen.size() < 2) return {};
+  const fs::path pattern = group_by_name(chosen)[0].pattern;
+  const std::string stems = lower_case(pattern.stem().string());
+  const auto stem_of = [](const fs::path& file) { return lower_case(file.stem().string()); };
+  Paths strays = list_files(pattern.parent_path());
+  std::set<std::string> present;
+  for (const fs::path& file : chosen) present.insert(stem_of(file));
+  for (const fs::path& file : strays) {
+    if (extension_of(file) == extension_of(chosen[0])) present.insert(stem_of(file));
+  }
+  const auto fits = [&](const std::string& name) { return matches_pattern(stems, name); };
+  const auto is_present = [&](const std::string& name) { return present.contains(name); };
+  std::erase_if(strays, [&](const fs::path& file) {
+    const std::array names{stem_of(file), stem_of(file.stem())};
+    return std::ranges::any_of(names, is_present) || std::ranges::none_of(names, fits);
+  });
+  return strays;
+}
+
+std::string first_and_more(const Paths& files) {
+  return files[0].filename().string() +
+         (files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "");
 }
 
 }  // namespace conecl::io

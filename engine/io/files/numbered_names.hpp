@@ -28,4 +28,11 @@ Paths in_counter_order(Paths files);
 /// Says where the counter in the names of these ordered files skips or repeats, if it does.
 std::optional<std::string> numbering_fault(std::span<const fs::path> files);
 
+/// Files that are named like these but for their ending, as p_7.tiff or p_7.tif.part is beside
+/// p_%d.tif, and whose number no file with the usual ending has.
+Paths strays_beside(const Paths& chosen);
+
+/// Such as "dark.tif and 2 more".
+std::string first_and_more(const Paths& files);
+
 }  // namespace conecl::io

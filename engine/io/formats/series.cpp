@@ -67,6 +67,23 @@ bool outnumbers(const ImageSet& larger, const ImageSet& set) {
   }
 }
 
+/// The files that could be slices of this volume, and are not among its `names`.
+Paths slices_left_out(const fs::path& name, const Paths& names) {
+  Paths others = strays_beside(names);
+  if (names.size() < 2 || !is_plain_folder(name)) return others;
+  const StackPointer slice = open_stack(names[0]);
+  for (const ImageSet& set : find_image_sets(list_files(name))) {
+    if (set.files[0] == names[0] || std::ranges::count(others, set.files[0]) > 0) continue;
+    try {
+      if (open_stack(set.files[0])->shape() != slice->shape()) continue;
+    } catch (const Error&) {
+      continue;  // It is no image.
+    }
+    others.insert(others.end(), set.files.begin(), set.files.end());
+  }
+  return others;
+}
+
 }  // namespace
 
 bool is_named_as_reference(const fs::path& name) {
@@ -168,7 +185,13 @@ StackPointer open_slices(const fs::path& name) {
   }
   StackPointer stack = stack_parts(open_each(names));
   about(name, [&] { validate(stack->info().grid); });
-  return stack;
+  const Paths left_out = slices_left_out(name, names);
+  if (left_out.empty()) return stack;
+  StackInfo info = stack->info();
+  info.warnings.push_back(
+      fmt::format("{}: left out {}, which may be data. Rename what belongs with {}", name.string(),
+                  first_and_more(left_out), names[0].filename().string()));
+  return std::make_shared<Series>(std::move(info), std::vector{std::move(stack)}, std::vector{0});
 }
 
 }  // namespace conecl::io

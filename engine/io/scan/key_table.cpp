@@ -4,6 +4,7 @@
 #include "engine/io/files/input_file.hpp"
 #include "engine/io/scan/key_values.hpp"
 #include "engine/io/scan/keys.hpp"
+#include "engine/io/scan/references.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/text.hpp"
 
@@ -19,6 +20,7 @@ bool is_auto(std::string_view text) { return lower_case(text) == "auto"; }
 /// `Count` values, or if allowed one that stands for them all.
 template <typename T, std::size_t Count, typename Parse>
 std::array<T, Count> list_of(std::string_view text, const Parse& parse, bool one_for_all = false) {
+  if (std::is_floating_point_v<T>) refuse_decimal_commas(text);
   const std::vector<std::string_view> words = list_words(text);
   if (words.size() != Count && !(one_for_all && words.size() == 1)) {
     fail("it takes {}{} numbers, but '{}' is {}", one_for_all ? "1 or " : "", Count, excerpt(text),
@@ -79,12 +81,14 @@ PixelType output_type(std::string_view text) {
 }
 
 std::vector<double> numbers(std::string_view text) {
+  refuse_decimal_commas(text);
   const std::vector<std::string_view> words = list_words(text);
   if (words.empty()) fail("the list is empty");
   return parse_numbers(words, words.size());
 }
 
 std::array<double, 2> pitches(std::string_view text) {
+  if (text.starts_with("0,")) number(text);  // It refuses the decimal comma.
   return list_of<double, 2>(text, positive, true);
 }
 
@@ -141,6 +145,26 @@ constexpr KeyAccess file{[](S& s, std::string_view text, const fs::path& folder)
                            return (s.*Member).empty() ? "" : toml_value(s.*Member, folder);
                          },
                          [](S& s) { (s.*Member).clear(); }};
+
+template <auto First, auto More>
+constexpr KeyAccess file_list{[](S& s, std::string_view text, const fs::path& folder) {
+                                const Paths entries = parse_paths(text, folder);
+                                s.*First = entries[0];
+                                (s.*More).assign(entries.begin() + 1, entries.end());
+                              },
+                              [](const S& s, const fs::path& folder) {
+                                return toml_value(entries_of(s.*First, s.*More), folder);
+                              },
+                              [](S& s) {
+                                (s.*First).clear();
+                                (s.*More).clear();
+                              },
+                              ListItems::files};
+
+constexpr KeyAccess skipped_views{
+    [](S& s, std::string_view text, const fs::path&) { s.skip_views = parse_view_numbers(text); },
+    [](const S& s, const fs::path&) { return toml_view_numbers(s.skip_views); },
+    [](S& s) { s.skip_views.clear(); }, ListItems::ranges};
 
 /// A number, or "auto" to have it found.
 template <auto Value, auto Find>
@@ -217,17 +241,17 @@ constexpr auto table = std::to_array<KeyEntry>({
    file<&S::files>},
   {{"projections", "kind", "intensity|line-integral", "What the pixels measure"},
    option<parse_projection_kind, &FdkOptions::normalisation, &Normalisation::kind>},
-  {{"projections", "flat", "PATTERN", "Images of the beam alone, which are averaged"},
-   file<&S::flat>},
-  {{"projections", "dark", "PATTERN", "Images without the beam, which are averaged"},
-   file<&S::dark>},
+  {{"projections", "flat", "PATTERN ...", "Images of the beam alone, which are averaged; two entries are the beam before and after the scan", max_views},
+   file_list<&S::flat, &S::more_flats>},
+  {{"projections", "dark", "PATTERN ...", "Images without the beam, which are averaged", max_views},
+   file_list<&S::dark, &S::more_darks>},
   {{"projections", "air", "LEVEL", "The beam alone as a pixel value, instead of flat"},
    option<positive, &FdkOptions::normalisation, &Normalisation::air>},
   {{"projections", "columns", "PIXELS", "The width of a stored image in pixels; raw files need it"},
    value<integer<1, max_side>, &S::columns>},
   {{"projections", "rows", "PIXELS", "The height of a stored image in pixels; raw files need it"},
    value<integer<1, max_side>, &S::rows>},
-  {{"projections", "views", "COUNT", "How many images there must be"},
+  {{"projections", "views", "COUNT", "How many images there must be; a step that the file states is kept"},
    value<integer<1, max_views>, &S::views>},
   {{"projections", "pixel_type", "TYPE", "Such as uint16 or float32; raw files need it"},
    value<parse_pixel_type, &S::pixel_type>},
@@ -237,6 +261,12 @@ constexpr auto table = std::to_array<KeyEntry>({
    value<boolean, &S::big_endian>},
   {{"projections", "quarter_turns", "COUNT", "Turn each image clockwise by this many times 90 degrees"},
    value<integer<-4, 4>, &S::quarter_turns>},
+  {{"projections", "mirror", "true|false", "Reverse each image's columns, after quarter_turns"},
+   value<boolean, &S::mirror>},
+  {{"projections", "skip_views", "VIEW|A:B ...", "Views to leave out, counted from 0; A:B stops before B", max_views},
+   skipped_views},
+  {{"projections", "every", "COUNT", "Use the first view and each nth after it"},
+   value<integer<1, max_views>, &S::every>},
 
   {{"geometry", "source_to_axis", "MM", "From the source to the rotation axis, in millimetres"},
    value<positive, &S::source_to_axis>},

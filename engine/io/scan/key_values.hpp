@@ -13,12 +13,22 @@ namespace conecl::io {
 /// Relative to `folder`. A leading ~/ is the home folder.
 fs::path parse_path(std::string_view text, const fs::path& folder);
 
+/// One name, or a list of them: separated by file_separator, by commas, or written as in TOML.
+Paths parse_paths(std::string_view text, const fs::path& folder);
+
+/// Numbers of views and ranges of them, such as "3 70:82", in rising order.
+std::vector<int> parse_view_numbers(std::string_view text);
+std::string toml_view_numbers(std::vector<int> views);
+
+/// Throws Error for a list such as "1 0,1", where blanks separate numbers and a comma may not.
+void refuse_decimal_commas(std::string_view text);
 std::vector<std::string_view> list_words(std::string_view text);
 bool starts_with_number(std::string_view text);
 
 std::string toml_string(std::string_view text);
 /// Relative to `folder` if it is near.
 std::string toml_value(const fs::path& file, const fs::path& folder);
+std::string toml_value(const Paths& files, const fs::path& folder);
 std::string toml_value(double value);
 std::string toml_value(const std::vector<double>& values);
 std::string toml_value(const Vec3& value);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/io/files/input_file.hpp"
+#include "engine/io/scanners/view_lists.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/text.hpp"
 
@@ -41,6 +42,34 @@ const Exclusion* find_exclusion(std::string_view left, std::string_view right) {
 
 bool is_set(const KeyEntry& entry, const ScanSettings& settings) {
   return !entry.access.get(settings, {}).empty();
+}
+
+/// A file that states views and an arc states their step, which a new count of views keeps.
+void keep_step(const ScanSettings& before, ScanSettings& after) {
+  if (!before.views || !after.views || before.views == after.views) return;
+  const int stated = *before.views;
+  const int views = *after.views;
+  if (before.direction_inferred && !before.angles.empty()) {
+    const double step = arc_of(before.angles) / before.angles.size();
+    while (std::ssize(after.angles) < views) after.angles.push_back(after.angles.back() + step);
+    after.angles.resize(views);
+  } else if (before.arc) {
+    // 361 views that someone says cover 360 degrees, cut to 360, have lost a repeat of the first.
+    const bool drops_repeat = !before.direction_inferred && std::abs(*before.arc) == 360 &&
+                              views == stated - 1 && (views % 100 == 0 || views % 90 == 0);
+    if (!drops_repeat) after.arc = *before.arc * views / stated;
+  }
+}
+
+/// What else follows from overriding a key of a file.
+void follow_override(std::string_view name, const ScanSettings& before, ScanSettings& after) {
+  if (name == "views") keep_step(before, after);
+  // A scanner's measured angles give way, but not their step and direction.
+  if (name == "first_angle" && before.direction_inferred && !before.angles.empty())
+    after.arc = arc_of(before.angles);
+  if (name == "arc" || find_exclusion(name, "arc")) after.direction_inferred = false;
+  // float32 takes no range, so that of an earlier integer type is dropped.
+  if (name == "output_type" && after.output.type == PixelType::float32) after.output.range.reset();
 }
 
 }  // namespace
@@ -97,10 +126,7 @@ void set_scan_key(ScanSettings& settings, std::string_view name, std::string_vie
     }
     if (excluded_by || io::find_exclusion(key.name, other.key.name)) other.access.clear(changed);
   }
-  // float32 takes no range, so that of an earlier integer type is dropped.
-  if (key.name == "output_type" && changed.output.type == PixelType::float32) {
-    changed.output.range.reset();
-  }
+  io::follow_override(key.name, settings, changed);
   settings = std::move(changed);
 }
 

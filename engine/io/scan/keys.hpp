@@ -6,12 +6,18 @@
 
 namespace conecl::io {
 
+/// What the list of a key may hold. In a key's text, files are separated by `file_separator`.
+enum class ListItems { numbers, ranges, files };
+/// The one byte that no file's name has.
+inline constexpr char file_separator = '\0';
+
 /// How a key reaches its place in the settings. Paths are relative to `folder`.
 struct KeyAccess {
   void (*set)(ScanSettings& settings, std::string_view text, const fs::path& folder);
   /// The value as TOML, or nothing while it is the default.
   std::string (*get)(const ScanSettings& settings, const fs::path& folder);
   void (*clear)(ScanSettings& settings);
+  ListItems items = ListItems::numbers;
 };
 
 struct KeyEntry {

@@ -1,6 +1,7 @@
 #include "engine/io/scan/orbit.hpp"
 
 #include "engine/io/files/input_file.hpp"
+#include "engine/io/scan/scan_images.hpp"
 #include "engine/io/scanners/scanners.hpp"
 #include "engine/io/scanners/view_lists.hpp"
 #include "host/base/fail.hpp"
@@ -62,7 +63,7 @@ ScanOrbit::ScanOrbit(ScanSettings settings, Observer observer)
     angles_ = read_angles(file_ = settings_.angles_file, observer_);
   if (!settings_.vectors.empty()) views_ = read_vectors(file_ = settings_.vectors);
   if (!settings_.matrices.empty()) matrices_ = read_matrices(file_ = settings_.matrices);
-  if (!settings_.rtk.empty()) views_ = read_rtk_frames(file_ = settings_.rtk);
+  if (!settings_.rtk.empty()) views_ = read_rtk_frames(file_ = settings_.rtk, observer_);
   if (!views_.empty()) about(file_, [&] { validate(Geometry{1, 1, views_}); });
   if (settings_.arc == 0)
     fail("arc is 0, but must be the degrees that the views cover, such as 360");
@@ -93,7 +94,8 @@ int ScanOrbit::views_among(int images) const {
     return stated;
   }
   if (images != stated) {
-    fail("views is {}, but {} has {} images", stated, settings_.files.string(), images);
+    fail("views is {}, but {} has {} images{}", stated, settings_.files.string(), images,
+         images > stated ? ". To use only some, give their whole count and skip_views" : "");
   }
   if (const auto listed = listed_views(); listed && *listed != images) {
     fail("there are {} {}, but {} has {} images; each image needs one", *listed, list_name(),
@@ -179,14 +181,18 @@ void ScanOrbit::place(Scan& scan, const StackInfo& stored) const {
 
 void ScanOrbit::describe(ScanDescription& description, const StackInfo* stored) const {
   if (!description.views) description.views = listed_views();
+  const int stored_views = description.views.value_or(1);
+  const std::vector<int> used =
+      description.views ? views_in_use(settings_, stored_views) : std::vector{0};
+  if (description.views) description.views = static_cast<int>(used.size());
   description.pixel = settings_.pixel;
   if (!matrices_.empty()) {
     const double pitch = settings_.pixel.value_or(std::array{1.0, 1.0})[0];
     const Geometry geometry = about(file_, [&] { return make_geometry(matrices_, pitch, 1, 1); });
-    describe_views(geometry.views, settings_.pixel.has_value(), description);
+    describe_views(picked(geometry.views, used), settings_.pixel.has_value(), description);
     if (settings_.pixel) description.pixel = pitches_of(geometry.views[0]);
   } else if (!views_.empty()) {
-    describe_views(views_, true, description);
+    describe_views(picked(views_, used), true, description);
     if (settings_.rtk.empty()) {
       description.pixel = pitches_of(views_[0]);
     } else if (const auto pixels = rtk_pixels(stored, 1, 1)) {
@@ -198,9 +204,13 @@ void ScanOrbit::describe(ScanDescription& description, const StackInfo* stored) 
     description.arc = angles_.empty() ? settings_.arc : arc_of(angles_);
     if (settings_.source_to_axis && settings_.source_to_detector && settings_.pixel) {
       // The circle is complete, so what a reconstruction would refuse is refused here too.
-      make_geometry(circle(description.views.value_or(1)), description.columns.value_or(max_side),
+      make_geometry(circle(stored_views), description.columns.value_or(max_side),
                     description.rows.value_or(max_side));
       description.arc = description.arc.value_or(360);
+    }
+    if (description.arc && std::ssize(used) < stored_views) {
+      description.arc = arc_of(
+          picked(angles_.empty() ? even_angles(stored_views, *description.arc) : angles_, used));
     }
   }
 }

@@ -6,6 +6,14 @@
 
 namespace conecl::io {
 
+template <typename T>
+std::vector<T> picked(const std::vector<T>& all, const std::vector<int>& views) {
+  std::vector<T> some;
+  some.reserve(views.size());
+  for (const int view : views) some.push_back(all[view]);
+  return some;
+}
+
 /// The geometry keys of a scan with the list that they name, if any, read in. It becomes a Geometry
 /// once the images are known.
 class ScanOrbit {

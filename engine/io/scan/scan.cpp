@@ -1,12 +1,28 @@
 #include <conecl/filter_io.hpp>
 #include <conecl/scan.hpp>
 
+#include "engine/io/scan/file_choice.hpp"
 #include "engine/io/scan/keys.hpp"
 #include "engine/io/scan/orbit.hpp"
+#include "engine/io/scan/references.hpp"
 #include "engine/io/scan/scan_images.hpp"
 #include "host/base/fail.hpp"
 
 namespace conecl {
+namespace {
+
+/// The whole scan is placed first, so that every view keeps its angle or pose.
+void keep_views_in_use(const ScanSettings& settings, Scan& scan, const Observer& observer) {
+  const int stored = scan.projections->shape().views;
+  const std::vector<int> used = io::views_in_use(settings, stored);
+  if (std::ssize(used) == stored) return;
+  observer.note(fmt::format("skip_views and every leave {} of the {} views", used.size(), stored));
+  scan.projections = selected(scan.projections, used);
+  scan.geometry.views = io::picked(scan.geometry.views, used);
+  if (scan.circle) scan.circle->angles = io::picked(scan.circle->angles, used);
+}
+
+}  // namespace
 
 Scan open_scan(const ScanSettings& settings, const Observer& observer) {
   io::require_compatible_settings(settings);
@@ -21,10 +37,11 @@ Scan open_scan(const ScanSettings& settings, const Observer& observer) {
   const io::StackPointer images = io::open_projections(settings, observer);
   const int views = orbit.views_among(images->shape().views);
 
-  Scan scan{.projections = io::as_projections(images, views, settings.quarter_turns),
+  Scan scan{.projections = io::as_projections(images, views, settings),
             .options = settings.fdk,
             .input_files = images->info().files};
   orbit.place(scan, images->info());
+  keep_views_in_use(settings, scan, observer);
   if (!orbit.file().empty()) scan.input_files.push_back(orbit.file());
   io::load_flat_and_dark(settings, *images, scan.options.normalisation, scan.input_files, observer);
   // The chain is loaded again only to list the files that it reads.

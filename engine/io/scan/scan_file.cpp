@@ -48,7 +48,8 @@ toml::table parse(const fs::path& path) {
 }
 
 /// A value as it would be typed after a flag.
-std::string text_of(const toml::node& node, const ScanKey& key) {
+std::string text_of(const toml::node& node, const KeyEntry& entry) {
+  const auto& [key, access] = entry;
   if (const auto* text = node.as_string()) return text->get();
   if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
   if (const auto* real = node.as_floating_point()) return toml_value(real->get());
@@ -57,10 +58,28 @@ std::string text_of(const toml::node& node, const ScanKey& key) {
   if (list == nullptr || key.max_words == 1) fail("it takes one value: {}", key.value);
   std::string words;
   for (const toml::node& item : *list) {
-    if (!item.is_number()) fail("its list may hold only numbers");
-    words += text_of(item, key) + ' ';
+    if (access.items == ListItems::files) {
+      if (item.value_or(std::string()).empty()) fail("its list may hold only names, in quotes");
+    } else if (!item.is_number() && !(access.items == ListItems::ranges && item.is_string())) {
+      fail("its list may hold only numbers");
+    }
+    words += text_of(item, entry) + (access.items == ListItems::files ? file_separator : ' ');
   }
   return words;
+}
+
+/// [1, 0,1] is valid TOML, but its spacing suggests [1, 0.1].
+bool suggests_decimal_comma(const toml::array& list) {
+  std::size_t tight = 0;
+  for (std::size_t i = 1; i < list.size(); ++i) {
+    const toml::source_position end = list[i - 1].source().end;
+    const toml::source_position start = list[i].source().begin;
+    if (start.line != end.line) return false;
+    if (start.column > end.column + 1) continue;
+    if (!list[i - 1].is_integer() || !list[i].is_integer()) return false;
+    ++tight;
+  }
+  return tight > 0 && tight + 1 < list.size();
 }
 
 void require_known_table(std::string_view name) {
@@ -94,7 +113,7 @@ void require_known_format(const toml::table& record) {
 
 }  // namespace
 
-ScanSettings read_scan_file(const fs::path& path) {
+ScanSettings read_scan_file(const fs::path& path, const Observer& observer) {
   const toml::table root = parse(path);
   // First, since a newer format explains any key that is unknown here.
   if (const toml::table* record = root["record"].as_table()) {
@@ -109,7 +128,14 @@ ScanSettings read_scan_file(const fs::path& path) {
       given.push_back(entry.key.name);
       require_compatible_keys(given);
       about(std::string(entry.key.name),
-            [&] { entry.access.set(settings, text_of(node, entry.key), path.parent_path()); });
+            [&] { entry.access.set(settings, text_of(node, entry), path.parent_path()); });
+      // Only a list of no fixed length can hide one.
+      const bool any_length = entry.key.name == "beam_hardening" || entry.key.name == "angles";
+      if (any_length && node.is_array() && suggests_decimal_comma(*node.as_array())) {
+        observer.warn(fmt::format("{}: {} is read as {} numbers; write any decimals with a point",
+                                  place_of(path, name.source()), entry.key.name,
+                                  node.as_array()->size()));
+      }
     });
   };
   for (const auto& item : root) {
@@ -131,16 +157,16 @@ ScanSettings read_scan_file(const fs::path& path) {
 
 std::string normalised_value(std::string_view name, std::string_view value,
                              const fs::path& folder) {
-  const auto& [key, access] = find_key(name);
+  const KeyEntry& entry = find_key(name);
   require_modest_nesting(value);
   ScanSettings settings;
   try {
     const toml::table line = toml::parse("value = " + as_utf8(value));
-    access.set(settings, text_of(line.at("value"), key), folder);
+    entry.access.set(settings, text_of(line.at("value"), entry), folder);
   } catch (const toml::parse_error& error) {
     fail("'{}' is not valid TOML ({})", excerpt(value), error.description());
   }
-  return access.get(settings, folder);
+  return entry.access.get(settings, folder);
 }
 
 }  // namespace conecl::io

@@ -7,7 +7,7 @@
 namespace conecl::io {
 
 /// Reads conecl's own TOML scan file. Errors give the file and line.
-ScanSettings read_scan_file(const fs::path& path);
+ScanSettings read_scan_file(const fs::path& path, const Observer& observer = {});
 
 /// Reads the TOML value of one key as a scan file in `folder` is read, and writes it as to_toml
 /// does, so that all spellings of a value give one text. The default gives an empty one. Throws

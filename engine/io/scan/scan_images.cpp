@@ -1,15 +1,13 @@
 #include "engine/io/scan/scan_images.hpp"
 
 #include <algorithm>
-#include <mutex>
-#include <set>
 
 #include "engine/io/files/input_file.hpp"
 #include "engine/io/formats/raw.hpp"
 #include "engine/io/formats/series.hpp"
+#include "engine/io/scan/file_choice.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/vocabulary.hpp"
-#include "host/threads/parallel.hpp"
 
 namespace conecl::io {
 namespace {
@@ -39,23 +37,6 @@ class StackProjections final : public ProjectionSource {
   int views_;
 };
 
-std::string name_of(const fs::path& file) { return file.filename(); }
-
-/// Such as "dark.tif and 2 more".
-std::string first_and_more(const Paths& files) {
-  return name_of(files[0]) +
-         (files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "");
-}
-
-/// Removes the unwanted files and returns them.
-template <typename Predicate>
-Paths take_out(Paths& files, const Predicate& unwanted) {
-  const auto rest = std::stable_partition(files.begin(), files.end(), std::not_fn(unwanted));
-  Paths taken(rest, files.end());
-  files.erase(rest, files.end());
-  return taken;
-}
-
 /// The shape of the images in bare raw files, if the settings give it.
 std::optional<StackShape> raw_shape(const ScanSettings& settings) {
   if (!settings.columns || !settings.rows || !settings.pixel_type) return std::nullopt;
@@ -79,60 +60,6 @@ StackPointer open_bare(const fs::path& file, const StackShape& shape, const Scan
   return open_raw(info, {file, settings.header_bytes, Sample::of(shape.type), settings.big_endian});
 }
 
-StackPointer open_images(const Paths& files, const ScanSettings& settings) {
-  const std::optional<StackShape> shape = raw_shape(settings);
-  return open_series(files, [&](const fs::path& file) {
-    if (!shape || !may_be_bare(file)) return open_stack(file);
-    return about(file, [&] { return open_bare(file, *shape, settings, files.size() > 1); });
-  });
-}
-
-Paths matching_files(const fs::path& pattern) {
-  if (pattern.empty()) return {};
-  return is_plain_folder(pattern) ? list_files(pattern) : find_stacks(pattern);
-}
-
-/// The images that a key names. A folder stands for its main set.
-Paths choose_images(std::string_view key, const fs::path& pattern, Paths files,
-                    const Observer& observer) {
-  if (files.empty()) {
-    fail("no file matches {}; set {} to a pattern, a file or a folder of images", pattern.string(),
-         key);
-  }
-  const std::vector<ImageSet> sets = find_image_sets(files);
-  Paths chosen;
-  if (is_plain_folder(pattern)) {
-    chosen = about(std::string(key), [&] { return main_image_set(sets, pattern).files; });
-  } else if (sets.empty()) {
-    return files;  // Raw files, under any extension.
-  } else {
-    for (const ImageSet& set : sets)
-      chosen.insert(chosen.end(), set.files.begin(), set.files.end());
-  }
-  const std::set<fs::path> kept(chosen.begin(), chosen.end());
-  Paths left_out = take_out(files, [&](const fs::path& file) { return !kept.contains(file); });
-  if (is_plain_folder(pattern)) std::erase_if(left_out, may_be_bare);
-  if (!left_out.empty()) {
-    observer.note(fmt::format("{}: left out {}, which {} not among the images", key,
-                              first_and_more(left_out), left_out.size() > 1 ? "are" : "is"));
-  }
-  return files;
-}
-
-void leave_out_flat_and_dark(Paths& files, const ScanSettings& settings, const Observer& observer) {
-  const auto identity = [](const fs::path& file) { return fs::absolute(file).lexically_normal(); };
-  std::set<fs::path> references;
-  for (const fs::path& pattern : {settings.flat, settings.dark}) {
-    for (const fs::path& file : matching_files(pattern)) references.insert(identity(file));
-  }
-  if (references.empty()) return;
-  const Paths left_out =
-      take_out(files, [&](const fs::path& file) { return references.contains(identity(file)); });
-  if (left_out.empty()) return;
-  if (files.empty()) fail("every one of files is also a flat or dark image");
-  observer.note(fmt::format("files: left out {}, named by flat or dark", first_and_more(left_out)));
-}
-
 void report_order(const Paths& files, const Observer& observer) {
   if (files.size() < 2) return;
   observer.note(fmt::format("{} files in natural order, from {} to {}", files.size(),
@@ -142,9 +69,34 @@ void report_order(const Paths& files, const Observer& observer) {
   }
   const std::vector<ImageSet> sets = find_image_sets(files);
   if (sets.size() > 1 && sets[0].files.size() > 1) {
+    const fs::path& odd = sets[1].files[0];
+    const fs::path& usual = sets[0].files[0];
+    const bool one_folder = odd.parent_path() == usual.parent_path();
     observer.warn(fmt::format(
         "{} is taken as a view, though it is not named like {}; narrow files if it is none",
-        name_of(sets[1].files[0]), name_of(sets[0].files[0])));
+        one_folder ? name_of(odd) : odd.string(), one_folder ? name_of(usual) : usual.string()));
+  }
+}
+
+/// A file that is one skipped view may be damaged, since it is never read.
+StackPointer open_views(const Paths& files, const ScanSettings& settings) {
+  try {
+    return open_images(files, settings);
+  } catch (const Error&) {
+    const int count = static_cast<int>(files.size());
+    const auto is_skipped = [&](int view) {
+      return std::ranges::count(settings.skip_views, view) > 0;
+    };
+    int sound = 0;
+    while (sound < count && is_skipped(sound)) ++sound;
+    if (settings.skip_views.empty() || sound == count) throw;
+    Paths stand_ins = files;
+    for (const int view : settings.skip_views) {
+      if (view >= 0 && view < count) stand_ins[view] = files[sound];
+    }
+    StackPointer stack = open_images(stand_ins, settings);
+    if (stack->shape().views != count) throw;
+    return stack;
   }
 }
 
@@ -167,27 +119,14 @@ void require_as_stated(const Stack& stack, const ScanSettings& settings) {
   }
 }
 
-std::vector<float> average(const ProjectionSource& images) {
-  const StackShape shape = images.shape();
-  std::vector<double> sums(shape.view_pixels());
-  std::mutex mutex;
-  parallel_for(shape.views, [&](std::size_t view) {
-    Pixels stored(shape.type, sums.size());
-    images.read(static_cast<int>(view), {0, shape.rows}, stored.bytes());
-    const std::vector<float> values = stored.to_float();
-    const std::lock_guard lock(mutex);
-    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += values[i];
-  });
-  std::vector<float> mean(sums.size());
-  for (std::size_t i = 0; i < sums.size(); ++i) mean[i] = static_cast<float>(sums[i] / shape.views);
-  return mean;
-}
-
 }  // namespace
 
-bool has_projections(const ScanSettings& settings) {
-  const Paths files = matching_files(settings.files);
-  return !files.empty() && !(is_plain_folder(settings.files) && find_image_sets(files).empty());
+StackPointer open_images(const Paths& files, const ScanSettings& settings) {
+  const std::optional<StackShape> shape = raw_shape(settings);
+  return open_series(files, [&](const fs::path& file) {
+    if (!shape || !may_be_bare(file)) return open_stack(file);
+    return about(file, [&] { return open_bare(file, *shape, settings, files.size() > 1); });
+  });
 }
 
 StackPointer open_projections(const ScanSettings& settings, const Observer& observer) {
@@ -195,11 +134,9 @@ StackPointer open_projections(const ScanSettings& settings, const Observer& obse
     fail("no images are named. Set files under [projections], or pass {}",
          vocabulary.setting("files", "'proj_*.tif'"));
   }
-  Paths files = matching_files(settings.files);
-  leave_out_flat_and_dark(files, settings, observer);
-  files = choose_images("files", settings.files, std::move(files), observer);
+  const Paths files = choose_view_files(settings, observer);
   report_order(files, observer);
-  StackPointer stack = open_images(files, settings);
+  StackPointer stack = open_views(files, settings);
   require_as_stated(*stack, settings);
   if (const Scaling& scaling = stack->info().scaling; scaling != Scaling{}) {
     observer.note(fmt::format("the images are read as float, scaled by {} from {} as they state",
@@ -209,38 +146,26 @@ StackPointer open_projections(const ScanSettings& settings, const Observer& obse
 }
 
 std::shared_ptr<const ProjectionSource> as_projections(StackPointer stack, int views,
-                                                       int quarter_turns) {
-  return turned(std::make_shared<StackProjections>(std::move(stack), views), quarter_turns);
+                                                       const ScanSettings& settings) {
+  auto upright =
+      turned(std::make_shared<StackProjections>(std::move(stack), views), settings.quarter_turns);
+  return settings.mirror ? mirrored(std::move(upright)) : upright;
 }
 
-void load_flat_and_dark(const ScanSettings& settings, const Stack& projections,
-                        Normalisation& normalisation, Paths& input_files,
-                        const Observer& observer) {
-  const auto load = [&](std::string_view key, const fs::path& pattern, std::vector<float>& mean) {
-    if (pattern.empty()) return;
-    const Paths files = choose_images(key, pattern, matching_files(pattern), observer);
-    const StackPointer stack = open_images(files, settings);
-    const StackShape shape = stack->shape();
-    const StackShape wanted = projections.shape();
-    if (shape.columns != wanted.columns || shape.rows != wanted.rows) {
-      fail("the {} image {} has {} x {} pixels, but the projections have {} x {}", key,
-           files[0].string(), shape.columns, shape.rows, wanted.columns, wanted.rows);
-    }
-    if (shape.type != wanted.type && shape.type != PixelType::float32 &&
-        wanted.type != PixelType::float32) {
-      observer.warn(
-          fmt::format("the {} images are {} and the projections {}; are they on one scale?", key,
-                      to_string(shape.type), to_string(wanted.type)));
-    }
-    mean = average(*as_projections(stack, shape.views, settings.quarter_turns));
-    input_files.insert(input_files.end(), stack->info().files.begin(), stack->info().files.end());
-    if (shape.views > 1) {
-      observer.note(
-          fmt::format("{}: the mean of {} images in {}", key, shape.views, first_and_more(files)));
-    }
-  };
-  load("flat", settings.flat, normalisation.flat);
-  load("dark", settings.dark, normalisation.dark);
+std::vector<int> views_in_use(const ScanSettings& settings, int views) {
+  if (settings.every < 1) fail("every is {}, but must be 1 or more", settings.every);
+  std::vector<bool> skipped(views);
+  for (const int view : settings.skip_views) {
+    if (view < 0 || view >= views)
+      fail("skip_views has {}, but the {} views are numbered 0 to {}", view, views, views - 1);
+    skipped[view] = true;
+  }
+  std::vector<int> used;
+  for (int view = 0; view < views; ++view) {
+    if (view % settings.every == 0 && !skipped[view]) used.push_back(view);
+  }
+  if (used.empty()) fail("skip_views and every leave none of the {} views", views);
+  return used;
 }
 
 }  // namespace conecl::io

@@ -6,19 +6,19 @@
 
 namespace conecl::io {
 
-/// Whether `files` leads to any image.
-bool has_projections(const ScanSettings& settings);
+/// The files as one stack. Bare raw ones have the size and type that the settings state.
+StackPointer open_images(const Paths& files, const ScanSettings& settings);
 
 /// The images that `files` names, without flats and darks, checked against the stated size and
 /// type.
 StackPointer open_projections(const ScanSettings& settings, const Observer& observer);
 
-/// The first `views` images as a reconstruction takes them: turned, and with any scaling undone.
+/// The first `views` images as a reconstruction takes them: turned, mirrored, and with any scaling
+/// undone.
 std::shared_ptr<const ProjectionSource> as_projections(StackPointer stack, int views,
-                                                       int quarter_turns);
+                                                       const ScanSettings& settings);
 
-/// Sets the flat and dark images of `normalisation`, and adds their files to `input_files`.
-void load_flat_and_dark(const ScanSettings& settings, const Stack& projections,
-                        Normalisation& normalisation, Paths& input_files, const Observer& observer);
+/// The numbers of the views that skip_views and every leave, in rising order.
+std::vector<int> views_in_use(const ScanSettings& settings, int views);
 
 }  // namespace conecl::io

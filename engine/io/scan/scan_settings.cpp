@@ -21,8 +21,7 @@ struct ScanFileKind {
 
 // In a folder, the first kind that is there wins.
 constexpr std::array scan_file_kinds{
-    ScanFileKind{".toml", "[geometry]",
-                 [](const fs::path& path, const Observer&) { return read_scan_file(path); }},
+    ScanFileKind{".toml", "[geometry]", read_scan_file},
     ScanFileKind{".xtekct", "", read_nikon},
     ScanFileKind{".pca", "", read_waygate},
     ScanFileKind{".log", "[acquisition]", read_bruker},
@@ -50,57 +49,134 @@ Paths candidates_among(const Paths& files, const ScanFileKind& kind) {
       found.push_back(file);
     }
   }
-  // Bruker's reconstruction program copies the log under this ending.
-  const auto is_copy = [](const fs::path& file) {
-    return lower_case(file.stem().string()).ends_with("_rec");
-  };
-  if (!std::ranges::all_of(found, is_copy)) std::erase_if(found, is_copy);
   return found;
 }
 
-/// The images of a folder whose names, or whose subfolder's, start with this word.
-fs::path named_images(const fs::path& folder, const Paths& files, const std::string& word,
-                      const Observer& observer) {
+/// What a scanner's file says, or nothing if it cannot be read.
+std::optional<ScanSettings> try_reading(const fs::path& file, const ScanFileKind& kind) {
+  try {
+    return kind.read(file, {});
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+/// Reconstruction programs save a scanner's file again, as part_recon.xtekct or part_rec.log.
+bool is_copy_of(const fs::path& file, const fs::path& original, const ScanFileKind& kind) {
+  const std::string stem = lower_case(file.stem().string());
+  const std::string first = lower_case(original.stem().string());
+  const auto is_marked = [](const std::string& name) {
+    return name.ends_with("_rec") || name.ends_with("_recon");
+  };
+  if (is_marked(stem) && !is_marked(first)) return true;
+  if (kind.read == read_scan_file || stem == first || !stem.starts_with(first)) return false;
+  const auto a = try_reading(file, kind);
+  const auto b = try_reading(original, kind);
+  return a && b && a->files == b->files;
+}
+
+void report_copy(const fs::path& copy, const fs::path& original, const ScanFileKind& kind,
+                 const Observer& observer) {
+  const auto other = try_reading(copy, kind);
+  auto used = try_reading(original, kind);
+  const std::string text = fmt::format("{} is taken as a copy of {}", copy.filename().string(),
+                                       original.filename().string());
+  if (!other || !used) return observer.note(text);
+  used->files = other->files;
+  if (to_toml(*used, {}) == to_toml(*other, {})) return observer.note(text);
+  // A copy often adds the centre of rotation, which is then found here too.
+  const std::string advice = text + ", but its values differ; name it to use those";
+  const bool only_centred = used->find_centre_offset &&
+                            used->source_to_axis == other->source_to_axis &&
+                            used->arc == other->arc && used->roll_deg == other->roll_deg;
+  only_centred ? observer.note(advice) : observer.warn(advice);
+}
+
+/// The one file among these that is no copy of another.
+fs::path original_among(const Paths& files, const ScanFileKind& kind, const Observer& observer) {
+  Paths originals;
+  for (const fs::path& file : files) {
+    const auto is_its_source = [&](const fs::path& other) { return is_copy_of(file, other, kind); };
+    if (std::ranges::none_of(files, is_its_source)) originals.push_back(file);
+  }
+  if (originals.size() != 1) {
+    const Paths& named = originals.empty() ? files : originals;
+    fail("the folder {} describes several scans, such as {} and {}; name the file to use",
+         files[0].parent_path().string(), named[0].filename().string(),
+         named[1].filename().string());
+  }
+  for (const fs::path& file : files) {
+    if (file != originals[0]) report_copy(file, originals[0], kind, observer);
+  }
+  return originals[0];
+}
+
+/// The runs of letters in a name, in lower case.
+std::vector<std::string> words_of(const fs::path& name) {
+  std::string text = lower_case(name.filename().string());
+  std::ranges::replace_if(
+      text, [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
+  const std::vector<std::string_view> words = split_words(text);
+  return {words.begin(), words.end()};
+}
+
+bool has_any_word(const fs::path& name, std::string_view choices) {
+  const std::vector<std::string> words = words_of(name);
+  return std::ranges::any_of(split_words(choices), [&](std::string_view choice) {
+    return std::ranges::count(words, choice) > 0;
+  });
+}
+
+/// The images of a folder whose names, or whose subfolder's, start with this word: one set, or two
+/// that say they are from before and after the scan.
+Paths named_images(const fs::path& folder, const Paths& files, const std::string& word,
+                   const Observer& observer) {
+  const auto is_named = [&](const fs::path& name) {
+    const std::vector<std::string> words = words_of(name);
+    return !words.empty() && lower_case(name.filename().string()).starts_with(word) &&
+           (words[0] == word || words[0] == word + "s" || words[0] == word + "field");
+  };
+  constexpr std::string_view before = "before pre start";
+  constexpr std::string_view after = "after post end";
   Paths found;
   for (const ImageSet& set : find_image_sets(files)) {
-    const std::string name = lower_case(set.pattern.filename().string());
-    const std::size_t end = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz");
-    const std::string first_word = name.substr(0, end);
-    const bool named =
-        first_word == word || first_word == word + "s" || first_word == word + "field";
-    if (named && 2 * set.files.size() < files.size()) found.push_back(set.pattern);
+    if (is_named(set.pattern) && 2 * set.files.size() < files.size()) found.push_back(set.pattern);
   }
-  for (const fs::path& subfolder : {folder / word, folder / (word + "s")}) {
-    if (!find_image_sets(list_files(subfolder)).empty()) found.push_back(subfolder);
+  for (const fs::path& subfolder : list_folders(folder)) {
+    const bool plain = words_of(subfolder).size() == 1 || has_any_word(subfolder, before) ||
+                       has_any_word(subfolder, after);
+    if (is_named(subfolder) && plain && !find_image_sets(list_files(subfolder)).empty())
+      found.push_back(subfolder);
   }
-  if (found.size() == 1) {
-    observer.note(
-        fmt::format("{} is taken as {}, by its name", found[0].filename().string(), word));
-    return found[0];
-  }
-  if (!found.empty()) {
+  if (found.size() == 2 && has_any_word(found[1], before)) std::swap(found[0], found[1]);
+  const bool pair =
+      found.size() == 2 && has_any_word(found[0], before) && has_any_word(found[1], after);
+  if (found.size() > 1 && !pair) {
     observer.warn(fmt::format("{} and {} both look like {} images; set {} to use any",
                               found[0].filename().string(), found[1].filename().string(), word,
                               word));
+    return {};
   }
-  return {};
+  for (const fs::path& entry : found)
+    observer.note(fmt::format("{} is taken as {}, by its name", entry.filename().string(), word));
+  return found;
 }
 
 ScanSettings read_folder(const fs::path& folder, const Observer& observer) {
   const Paths files = list_files(folder);
   for (const ScanFileKind& kind : scan_file_kinds) {
     const Paths found = candidates_among(files, kind);
-    if (found.size() > 1) {
-      fail("the folder {} describes several scans, such as {} and {}; name the file to use",
-           folder.string(), found[0].filename().string(), found[1].filename().string());
-    }
     if (found.empty()) continue;
-    observer.note(fmt::format("reading {}", found[0].string()));
-    return about(found[0], [&] { return kind.read(found[0], observer); });
+    const fs::path file = original_among(found, kind, observer);
+    observer.note(fmt::format("reading {}", file.string()));
+    return about(file, [&] { return kind.read(file, observer); });
   }
-  return {.files = folder,
-          .flat = named_images(folder, files, "flat", observer),
-          .dark = named_images(folder, files, "dark", observer)};
+  ScanSettings settings{.files = folder};
+  for (const fs::path& entry : named_images(folder, files, "flat", observer))
+    (settings.flat.empty() ? settings.flat : settings.more_flats.emplace_back()) = entry;
+  for (const fs::path& entry : named_images(folder, files, "dark", observer))
+    (settings.dark.empty() ? settings.dark : settings.more_darks.emplace_back()) = entry;
+  return settings;
 }
 
 }  // namespace

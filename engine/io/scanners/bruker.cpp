@@ -2,9 +2,11 @@
 
 #include "engine/io/files/file_pattern.hpp"
 #include "engine/io/files/input_file.hpp"
+#include "engine/io/files/numbered_names.hpp"
 #include "engine/io/files/text_file.hpp"
 #include "engine/io/scanners/scanner_file.hpp"
 #include "engine/io/scanners/scanners.hpp"
+#include "engine/io/scanners/unapplied_keys.hpp"
 #include "host/base/fail.hpp"
 
 namespace conecl::io {
@@ -30,21 +32,53 @@ double read_pitch(const Fields& system, const Fields& scan, double magnification
   return from_image / microns_a_millimetre;
 }
 
-/// The sign of the arc. An object that turns clockwise, seen from above, has rising angles.
-double read_direction(const Fields& scan, const Observer& observer) {
-  const std::string word = folded_key(scan.word_or("Rotation Direction", ""));
-  if (word.empty()) observer.note("the log gives no Rotation Direction, so CC is assumed");
-  if (word == "cw" || word == "clockwise") return 1;
-  if (word.empty() || word == "cc" || word == "ccw" || word == "counterclockwise") return -1;
-  fail("Rotation Direction is '{}', but must be CW or CC", excerpt(word));
+/// The sign of the arc, or 0 for a word that is no direction.
+int sign_of(const std::string& direction) {
+  const std::string word = folded_key(direction);
+  if (word == "cw" || word == "clockwise") return -1;
+  return word.empty() || word == "cc" || word == "ccw" || word == "counterclockwise" ? 1 : 0;
 }
 
-void note_alignment(const Fields& reconstruction, const Observer& observer) {
-  observer.note(reconstruction.has("Postalignment")
-                    ? fmt::format("centre_offset_px is auto, as the sign of the log's "
-                                  "Postalignment of {} pixels is unconfirmed",
-                                  reconstruction.number("Postalignment"))
-                    : "the log gives no offset for this scan, so centre_offset_px is auto");
+int read_direction(const Fields& scan, const Observer& observer) {
+  const std::string word = scan.word_or("Rotation Direction", "");
+  if (word.empty()) observer.note("the log gives no Rotation Direction, so CC is assumed");
+  const int sign = sign_of(word);
+  if (sign == 0) fail("Rotation Direction is '{}', but must be CW or CC", excerpt(word));
+  if (scan.has("Gantry direction") && sign_of(scan.text("Gantry direction")) != sign) {
+    observer.warn(fmt::format("Gantry direction = {} is not applied; the scan is taken to turn {}",
+                              excerpt(scan.text("Gantry direction")), sign > 0 ? "CC" : "CW"));
+  }
+  return sign;
+}
+
+/// Some scanners, such as the 1172, count their preview PREFIX_arc.tif among the files.
+int count_views(const IniFile& log, const fs::path& prefix, const Observer& observer) {
+  const int files = log.section("Acquisition").integer("Number of Files", 1, max_views);
+  const bool is_1172 =
+      log.optional_section("System").word_or("Scanner", "").find("1172") != std::string::npos;
+  const Paths images = find_files(prefix.string() + "%d.tif*");
+  const bool has_preview = !find_files(prefix.string() + "_arc.tif*").empty();
+  const bool one_less = std::ssize(images) == files - 1 && !numbering_fault(images);
+  if (files == 1 || !(images.empty() ? is_1172 : one_less && (has_preview || is_1172)))
+    return files;
+  observer.note(fmt::format(
+      "Number of Files counts the preview _arc.tif too, so there are {} views", files - 1));
+  return files - 1;
+}
+
+void report_bruker_keys(const fs::path& path, const IniFile& log, const Observer& observer) {
+  observer.note("centre_offset_px is auto, as the sign of a log's Postalignment is not confirmed");
+  note_undone_movement(log, {"Acquisition", "Random Movement"}, observer);
+  warn_of_unapplied_keys(path, log,
+                         {"Rotation Step", "Rotation Direction", "Use 360 Rotation",
+                          "Postalignment Applied", "Cone-beam Angle"},
+                         {{"System", "Camera X/Y Ratio", 1},
+                          {"System", "Incl.in lifting (um/mm)"},
+                          {"Acquisition", "Partial Width"},
+                          {"Acquisition", "Number Of Horizontal Offset Positions", 1},
+                          {"Acquisition", "Scaled Image Pixel Size (um)",
+                           log.section("Acquisition").number("Image Pixel Size (um)")}},
+                         observer);
 }
 
 }  // namespace
@@ -60,13 +94,13 @@ ScanSettings read_bruker(const fs::path& path, const Observer& observer) {
   const double to_detector = scan.positive("Camera to Source (mm)");
   const double pitch =
       read_pitch(log.optional_section("System"), scan, to_detector / to_axis, observer);
-  const int views = scan.integer("Number of Files", 1, max_views);
   const int rows = scan.integer("Number of Rows", 1, max_side);
   const std::string prefix =
       scan.has("Filename Prefix") ? scan.text("Filename Prefix") : path.stem().string();
-  const fs::path expected = path.parent_path() / (literal_pattern(prefix) + "%d.tif");
+  const fs::path start = path.parent_path() / literal_pattern(prefix);
+  const int views = count_views(log, start, observer);
   ScanSettings settings{
-      .files = find_scanner_images(path, expected, views, observer),
+      .files = find_scanner_images(path, start.string() + "%d.tif", views, observer),
       .columns = scan.integer("Number of Columns", 1, max_side),
       .rows = rows,
       .views = views,
@@ -74,7 +108,8 @@ ScanSettings read_bruker(const fs::path& path, const Observer& observer) {
       .source_to_detector = to_detector,
       .pixel = std::array{pitch, pitch},
       .arc = read_direction(scan, observer) * views * scan.positive("Rotation Step (deg)"),
-      .find_centre_offset = true};
+      .find_centre_offset = true,
+      .direction_inferred = true};
   // SkyScan counts lines from the bottom of the image.
   const double middle = (rows - 1) / 2.0;
   settings.row_offset_px = middle - scan.number_or("Optical Axis (line)", middle);
@@ -84,8 +119,9 @@ ScanSettings read_bruker(const fs::path& path, const Observer& observer) {
     observer.note(fmt::format("{} is one of {} stacked parts; each has its own log and volume",
                               prefix, parts));
   }
-  note_alignment(log.optional_section("Reconstruction"), observer);
-  warn_of_unconfirmed_signs("Bruker", observer);
+  report_bruker_keys(path, log, observer);
+  note_signs("Bruker", "agrees with three other readers, one of them checked on a measured scan",
+             observer);
   return settings;
 }
 

@@ -7,6 +7,7 @@
 #include "engine/io/files/text_file.hpp"
 #include "engine/io/scanners/scanner_file.hpp"
 #include "engine/io/scanners/scanners.hpp"
+#include "engine/io/scanners/unapplied_keys.hpp"
 #include "engine/io/scanners/view_lists.hpp"
 #include "host/base/fail.hpp"
 #include "reconstruction/ct/geometry/angles.hpp"
@@ -20,13 +21,19 @@ struct Axis {
   double roll;
 };
 
-Axis read_axis(const Fields& keys, double magnification, double detector_height) {
+Axis read_axis(const Fields& keys, double magnification, double detector_height,
+               const Observer& observer) {
   // Old files give the axis's image at the detector's top and bottom, new ones the axis itself.
   // A file may have both, with the unused pair at 0.
   const double top = keys.number_or("CentreOfRotationTop", 0);
   const double bottom = keys.number_or("CentreOfRotationBottom", 0);
   const double offset = keys.number_or("ObjectOffsetX", 0) * magnification;
   const double roll = keys.number_or("ObjectRoll", 0);
+  if ((offset != 0 && top + bottom != 0) || (roll != 0 && top != bottom)) {
+    observer.warn(
+        "the file places the axis twice; ObjectOffsetX and ObjectRoll override "
+        "CentreOfRotationTop and CentreOfRotationBottom");
+  }
   return {offset != 0 ? offset : (top + bottom) / 2,
           roll != 0 ? roll : ct::degrees(std::atan2(bottom - top, detector_height))};
 }
@@ -74,15 +81,23 @@ fs::path expected_images(const fs::path& path, const Fields& keys, const std::st
   std::ranges::replace(subfolder, '\\', '/');
   const fs::path folder = path.parent_path();
   const std::string separator = keys.has("InputSeparator") ? keys.text("InputSeparator") : "_";
-  return (is_folder(folder / subfolder) ? folder / subfolder : folder) /
+  const Paths named = find_folders(folder / literal_pattern(subfolder));
+  return (named.size() == 1 && !subfolder.empty() ? named[0] : folder) /
          (literal_pattern(name + separator) + "%d.tif");
 }
 
-void warn_of_unused_keys(const Fields& keys, const Observer& observer) {
-  if (const double tilt = keys.number_or("ObjectTilt", 0); tilt != 0) {
-    observer.warn(fmt::format(
-        "ObjectTilt is {} degrees, which a circle cannot express; it is left out", tilt));
-  }
+void report_nikon_keys(const fs::path& path, const IniFile& ini, const Observer& observer) {
+  const Fields& keys = ini.section("XTekCT");
+  warn_of_unapplied_keys(
+      path, ini,
+      {"InitialAngle", "CentreOfRotationTop", "CentreOfRotationBottom", "AutomaticCentreOfRotation",
+       "ObjectOffsetX", "ObjectRoll", "DetectorOffsetX", "DetectorOffsetY"},
+      {{"XTekCT", "RegionStartX"},
+       {"XTekCT", "RegionStartY"},
+       {"XTekCT", "RegionPixelsX", keys.number("DetectorPixelsX")},
+       {"XTekCT", "RegionPixelsY", keys.number("DetectorPixelsY")}},
+      observer);
+  note_undone_movement(ini, {"CTPro", "Shuttling"}, observer);
   if (keys.number_or("CoefX2", 0) != 0 || keys.number_or("CoefX3", 0) != 0 ||
       keys.number_or("CoefX4", 0) != 0) {
     observer.note(
@@ -103,7 +118,8 @@ ScanSettings read_nikon(const fs::path& path, const Observer& observer) {
   const std::array pixel{keys.positive("DetectorPixelSizeX"), keys.positive("DetectorPixelSizeY")};
   const int rows = keys.integer("DetectorPixelsY", 1, max_side);
   const int views = keys.integer("Projections", 1, max_views);
-  const std::string name = keys.has("Name") ? keys.text("Name") : path.stem().string();
+  const std::string_view name_key = keys.word_or("InputName", "").empty() ? "Name" : "InputName";
+  const std::string name = keys.has(name_key) ? keys.text(name_key) : path.stem().string();
   ScanSettings settings{
       .files = find_scanner_images(path, expected_images(path, keys, name), views, observer),
       .columns = keys.integer("DetectorPixelsX", 1, max_side),
@@ -111,7 +127,8 @@ ScanSettings read_nikon(const fs::path& path, const Observer& observer) {
       .views = views,
       .source_to_axis = to_axis,
       .source_to_detector = to_detector,
-      .pixel = pixel};
+      .pixel = pixel,
+      .direction_inferred = true};
   if (keys.has("WhiteLevel")) settings.fdk.normalisation.air = keys.positive("WhiteLevel");
 
   // With the images as stored, Nikon's angles run against ours.
@@ -126,7 +143,7 @@ ScanSettings read_nikon(const fs::path& path, const Observer& observer) {
     settings.arc = arc;
   }
 
-  const Axis axis = read_axis(keys, to_detector / to_axis, rows * pixel[1]);
+  const Axis axis = read_axis(keys, to_detector / to_axis, rows * pixel[1], observer);
   settings.centre_offset_px = (axis.offset - keys.number_or("DetectorOffsetX", 0)) / pixel[0];
   settings.row_offset_px = keys.number_or("DetectorOffsetY", 0) / pixel[1];
   settings.roll_deg = axis.roll;
@@ -137,8 +154,8 @@ ScanSettings read_nikon(const fs::path& path, const Observer& observer) {
         "the file's centre of rotation is 0, which means not found yet, so centre_offset_px is "
         "auto");
   }
-  warn_of_unused_keys(keys, observer);
-  warn_of_unconfirmed_signs("Nikon", observer);
+  report_nikon_keys(path, ini, observer);
+  note_signs("Nikon", "is confirmed on a measured scan", observer);
   return settings;
 }
 

@@ -1,8 +1,11 @@
 // RTK's geometry XML, versions 2 and 3. RTK turns about y and we about z, so its point (x, y, z) is
 // our (x, -z, y), and its gantry angle is our angle.
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <pugixml.hpp>
+#include <set>
 #include <utility>
 
 #include "engine/io/files/input_file.hpp"
@@ -57,6 +60,21 @@ Parameters overridden(Parameters parameters, const pugi::xml_node& parent) {
     }
   }
   return parameters;
+}
+
+/// Adds the names of the elements that `overridden` does not read, and that are in force.
+void find_unapplied(const pugi::xml_node& parent, std::set<std::string>& names) {
+  for (const pugi::xml_node& child : parent.children()) {
+    const std::string_view name = child.name();
+    const auto is_this = [&](const auto& entry) { return name == entry.first; };
+    if (name.empty() || name == "Projection" || name == "Matrix" ||
+        std::ranges::any_of(elements, is_this)) {
+      continue;
+    }
+    // For an open jaw RTK writes the largest double, rounded up so that it is out of range.
+    const double value = try_number(text_of(child)).value_or(HUGE_VAL);
+    if (name.starts_with("Collimation") ? value < 1e30 : value != 0) names.insert(excerpt(name));
+  }
 }
 
 Vec3 turned_about(int axis, double angle_deg, const Vec3& point) {
@@ -120,7 +138,7 @@ struct DepthCheck final : pugi::xml_tree_walker {
   }
 };
 
-std::vector<View> read_frames(const fs::path& path) {
+std::vector<View> read_frames(const fs::path& path, const Observer& observer) {
   const std::string text = read_text_file(path);
   const auto starts_node = [](char letter) { return letter == '<' || letter == '='; };
   if (std::cmp_greater(std::ranges::count_if(text, starts_node), max_xml_tags)) {
@@ -141,9 +159,12 @@ std::vector<View> read_frames(const fs::path& path) {
     fail("it has version {}, but only RTK geometries of versions 2 and 3 can be read", version);
   }
   const Parameters common = overridden({}, root);
+  std::set<std::string> unapplied;
+  find_unapplied(root, unapplied);
   std::vector<View> frames;
   for (const pugi::xml_node& projection : root.children("Projection")) {
     if (frames.size() == max_views) fail("it has more than {} views", max_views);
+    find_unapplied(projection, unapplied);
     about(fmt::format("view {}", frames.size()), [&] {
       const View frame = frame_of(overridden(common, projection));
       if (const pugi::xml_node matrix = projection.child("Matrix")) {
@@ -156,13 +177,17 @@ std::vector<View> read_frames(const fs::path& path) {
     });
   }
   if (frames.empty()) fail("it has no Projection element");
+  if (!unapplied.empty()) {
+    observer.warn(fmt::format("{} states geometry that is not applied: {}",
+                              path.filename().string(), fmt::join(unapplied, ", ")));
+  }
   return frames;
 }
 
 }  // namespace
 
-std::vector<View> read_rtk_frames(const fs::path& path) {
-  return about(path, [&] { return read_frames(path); });
+std::vector<View> read_rtk_frames(const fs::path& path, const Observer& observer) {
+  return about(path, [&] { return read_frames(path, observer); });
 }
 
 ScanSettings read_rtk(const fs::path& path, const Observer& observer) {

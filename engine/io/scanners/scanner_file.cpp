@@ -1,5 +1,8 @@
 #include "engine/io/scanners/scanner_file.hpp"
 
+#include <algorithm>
+#include <set>
+
 #include "engine/io/files/text_file.hpp"
 #include "engine/io/formats/formats.hpp"
 #include "engine/io/formats/series.hpp"
@@ -19,6 +22,37 @@ int image_count(const ImageSet& set) {
   }
 }
 
+/// Scanners leave previews and calibration images beside the views, so this is only a note.
+void note_other_images(const fs::path& file, const Paths& views, const Observer& observer) {
+  const std::set<fs::path> used(views.begin(), views.end());
+  Paths others;
+  for (const ImageSet& set : find_image_sets(list_files(views[0].parent_path()))) {
+    std::ranges::copy_if(set.files, std::back_inserter(others),
+                         [&](const fs::path& image) { return !used.contains(image); });
+  }
+  if (others.empty()) return;
+  observer.note(fmt::format("{} does not name {} among its views", file.filename().string(),
+                            first_and_more(others)));
+}
+
+/// A name may have these marks in it, as in "part #2", so there a comment has a blank on both
+/// sides.
+std::string_view without_comment(std::string_view line) {
+  const std::size_t equals = line.find('=');
+  if (equals == std::string_view::npos) return line;
+  const std::string key = folded_key(line.substr(0, equals));
+  const bool is_name =
+      key.ends_with("name") || key.ends_with("prefix") || key.ends_with("separator");
+  const auto is_blank = [&](std::size_t at) {
+    return at == line.size() || line[at] == ' ' || line[at] == '\t';
+  };
+  for (std::size_t at = equals + 1; at < line.size(); ++at) {
+    if (line[at] != '#' && line[at] != ';') continue;
+    if (!is_name || (is_blank(at - 1) && is_blank(at + 1))) return line.substr(0, at);
+  }
+  return line;
+}
+
 }  // namespace
 
 IniFile::IniFile(const fs::path& path) {
@@ -29,7 +63,7 @@ IniFile::IniFile(const fs::path& path) {
     if (line.starts_with('[')) {
       current = &sections_[folded_key(line.substr(0, line.find(']')))];
     } else {
-      current->add_line(line);
+      current->add_line(without_comment(line));
     }
   }
 }
@@ -49,7 +83,10 @@ const Fields& IniFile::optional_section(std::string_view name) const {
 
 fs::path find_scanner_images(const fs::path& file, const fs::path& expected, int views,
                              const Observer& observer) {
-  if (!expected.empty() && !find_files(expected).empty()) return expected;
+  if (const Paths images = expected.empty() ? Paths{} : find_files(expected); !images.empty()) {
+    note_other_images(file, images, observer);
+    return expected;
+  }
   Paths fitting;
   Paths named;
   for (const ImageSet& set : find_image_sets(list_files(file.parent_path()))) {
@@ -65,11 +102,12 @@ fs::path find_scanner_images(const fs::path& file, const fs::path& expected, int
   return found[0];
 }
 
-void warn_of_unconfirmed_signs(std::string_view manufacturer, const Observer& observer) {
-  observer.warn(fmt::format(
-      "no reconstruction has confirmed the turning direction, offsets or handedness of {} files. "
-      "Check the first two with {}",
-      manufacturer, vocabulary.aligner));
+void note_signs(std::string_view manufacturer, std::string_view direction,
+                const Observer& observer) {
+  observer.note(fmt::format(
+      "the turning direction of {} files {}. Their handedness is not confirmed, so the volume may "
+      "be a mirror image; see {}",
+      manufacturer, direction, vocabulary.option("mirror")));
 }
 
 }  // namespace conecl::io

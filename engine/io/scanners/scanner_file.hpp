@@ -9,7 +9,7 @@
 
 namespace conecl::io {
 
-/// A file of [sections] and key=value lines.
+/// A file of [sections] and key=value lines, which may end in a comment after # or ;.
 class IniFile {
  public:
   explicit IniFile(const fs::path& path);
@@ -18,6 +18,7 @@ class IniFile {
   const Fields& section(std::string_view name) const;
   /// Empty if it is missing.
   const Fields& optional_section(std::string_view name) const;
+  const std::map<std::string, Fields>& sections() const { return sections_; }
 
  private:
   std::map<std::string, Fields> sections_;
@@ -28,7 +29,9 @@ class IniFile {
 fs::path find_scanner_images(const fs::path& file, const fs::path& expected, int views,
                              const Observer& observer);
 
-/// Says that no reconstruction has confirmed the signs of this manufacturer's files.
-void warn_of_unconfirmed_signs(std::string_view manufacturer, const Observer& observer);
+/// Says what is known of a manufacturer's signs. `direction` is the evidence for its turning
+/// direction.
+void note_signs(std::string_view manufacturer, std::string_view direction,
+                const Observer& observer);
 
 }  // namespace conecl::io

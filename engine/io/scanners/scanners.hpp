@@ -15,6 +15,6 @@ ScanSettings read_rtk(const fs::path& path, const Observer& observer);
 
 /// The views of an RTK geometry in our axes, as if the detector had one pixel of 1 mm at its
 /// origin.
-std::vector<View> read_rtk_frames(const fs::path& path);
+std::vector<View> read_rtk_frames(const fs::path& path, const Observer& observer = {});
 
 }  // namespace conecl::io

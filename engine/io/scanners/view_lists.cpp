@@ -1,8 +1,10 @@
 #include "engine/io/scanners/view_lists.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "engine/io/files/number_table.hpp"
+#include "engine/io/files/text_file.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/text.hpp"
 #include "reconstruction/ct/geometry/angles.hpp"
@@ -16,17 +18,67 @@ bool has_word(std::string_view heading, std::string_view wanted) {
   return std::ranges::find_first_of(words, choices) != words.end();
 }
 
+constexpr std::string_view counter_words =
+    "index idx id no nr num number count view proj projection frame image";
+
+bool names_angles(const std::string& heading) {
+  return has_word(heading, "angle angles theta deg degrees rad radians") &&
+         !has_word(heading, "index idx id no nr num number count");
+}
+
+bool counts_rows(const std::vector<double>& column) {
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    if (column[row] != std::floor(column[0]) + row) return false;
+  }
+  return true;
+}
+
+/// A title such as "Angle list" may have as many words as the table has columns.
+bool has_title_for_headings(const NumberTable& table) {
+  const std::vector<double> first = table.column(0);
+  const bool whole = std::ranges::all_of(first, [](double n) { return n == std::floor(n); });
+  return (!whole && !names_angles(table.headings[0]) &&
+          has_word(table.headings[0], counter_words)) ||
+         std::ranges::any_of(table.headings, [](const std::string& heading) {
+           return has_word("list table values file of for the in", heading);
+         });
+}
+
+/// Steps of exactly one degree look like a count. They are believed if no other column can hold
+/// the angles, by its heading or its numbers.
+bool may_be_a_count(const NumberTable& table, std::size_t named) {
+  if (!counts_rows(table.column(named))) return false;
+  for (std::size_t other = named + 1; other < table.width; ++other) {
+    const bool other_quantity = has_word(table.headings[other],
+                                         "time timestamp t s sec ms exposure current voltage kv ua "
+                                         "ma dose intensity monitor temperature x y z mm");
+    const std::vector<double> values = table.column(other);
+    if (!other_quantity && !counts_rows(values) && std::abs(arc_of(values)) > 3) return true;
+  }
+  return false;
+}
+
+/// The column that the headings call the angles, if they can be trusted.
+std::optional<std::size_t> headed_column(const fs::path& path, const NumberTable& table) {
+  if (std::ranges::count_if(table.headings, names_angles) != 1 || has_title_for_headings(table))
+    return std::nullopt;
+  const std::size_t named =
+      std::ranges::find_if(table.headings, names_angles) - table.headings.begin();
+  if (may_be_a_count(table, named)) {
+    fail(
+        "{}: the column headed '{}' only counts the rows, so the angles may be in another. Keep "
+        "only their column, or head the columns 'index' and 'angle'",
+        path.string(), excerpt(table.headings[named]));
+  }
+  return named;
+}
+
 std::size_t angle_column(const fs::path& path, const NumberTable& table) {
-  const auto names_angles = [](const std::string& heading) {
-    return has_word(heading, "angle angles theta deg degrees rad radians");
-  };
   if (table.width == 1 && !table.headings.empty() && table.has_index_column() &&
       has_word(table.headings[0], "index idx no number view proj projection frame image")) {
     fail("{} has only a column that counts the views; the angles are missing", path.string());
   }
-  if (std::ranges::count_if(table.headings, names_angles) == 1) {
-    return std::ranges::find_if(table.headings, names_angles) - table.headings.begin();
-  }
+  if (const auto named = headed_column(path, table)) return *named;
   if (table.width == 1) return 0;
   if (table.width == 2 && table.has_index_column()) return 1;
   fail(
@@ -42,7 +94,10 @@ std::vector<double> read_angles(const fs::path& path, const Observer& observer) 
   if (table.rows() == 1) return table.numbers;
   const std::size_t column = angle_column(path, table);
   std::vector<double> angles = table.column(column);
-  if (!table.headings.empty() && has_word(table.headings[column], "rad radian radians")) {
+  const bool has_own_heading = !table.headings.empty() && names_angles(table.headings[column]);
+  const std::string& heading = has_own_heading ? table.headings[column] : table.title;
+  if (has_word(heading, "rad radian radians") &&
+      (has_own_heading || !has_word(heading, "deg degrees"))) {
     observer.note(fmt::format("{} is in radians, as its heading says", path.string()));
     for (double& angle : angles) angle = ct::degrees(angle);
   }

@@ -1,10 +1,81 @@
-// The .pca of a Waygate (formerly GE) phoenix scanner.
+// The .pca of a Waygate (formerly GE) phoenix scanner, with the angles of a .pcp beside it.
+
+#include <algorithm>
 
 #include "engine/io/files/file_pattern.hpp"
+#include "engine/io/files/input_file.hpp"
+#include "engine/io/files/text_file.hpp"
 #include "engine/io/scanners/scanner_file.hpp"
 #include "engine/io/scanners/scanners.hpp"
+#include "engine/io/scanners/unapplied_keys.hpp"
+#include "host/base/fail.hpp"
 
 namespace conecl::io {
+namespace {
+
+/// The column RotPos of a .pcp, a table that also holds dates.
+std::vector<double> logged_angles(const fs::path& file) {
+  const std::string text = read_text_file(file);
+  std::vector<double> angles;
+  std::optional<std::size_t> column;
+  for (const std::string_view line : split_lines(text)) {
+    const std::vector<std::string_view> cells = split_words(line);
+    if (column) {
+      if (cells.size() > *column) angles.push_back(parse_number(cells[*column]));
+    } else if (const auto at = std::ranges::find(cells, "rotpos", lower_case); at != cells.end()) {
+      column = at - cells.begin();
+    }
+  }
+  return angles;
+}
+
+/// The logged angles replace the even steps where they depart from them.
+void apply_logged_angles(const fs::path& pca, int views, double arc, ScanSettings& settings,
+                         const Observer& observer) {
+  const Paths found = find_files(pca.parent_path() / literal_pattern(pca.stem().string() + ".pcp"));
+  if (found.empty()) return;
+  const std::string name = found[0].filename();
+  std::vector<double> angles;
+  try {
+    angles = logged_angles(found[0]);
+  } catch (const Error& error) {
+    return observer.warn(fmt::format("{}: {}, so even steps are used", name, error.what()));
+  }
+  if (std::ssize(angles) != views && std::ssize(angles) != views + 1) {
+    return observer.warn(
+        fmt::format("{} has {} angles for {} views, so even steps are used instead", name,
+                    angles.size(), views));
+  }
+  angles.resize(views);
+  double furthest = 0;
+  for (int i = 0; i < views; ++i)
+    furthest = std::max(furthest, std::abs(std::remainder(angles[i] - i * arc / views, 360)));
+  if (furthest < 0.002) return;  // The file has three decimals.
+  observer.note(
+      fmt::format("angles from {}, up to {:.3g} degrees off the even steps", name, furthest));
+  settings.angles = std::move(angles);
+  settings.arc.reset();
+}
+
+void report_waygate_keys(const fs::path& path, const IniFile& pca, const Observer& observer) {
+  note_undone_movement(pca, {"DetectorShift", "Enable"}, observer);
+  warn_of_unapplied_keys(path, pca, {"RotationSector", "OffsetImg"},
+                         {{"CT", "Type"},
+                          {"Image", "Top"},
+                          {"Image", "Left"},
+                          {"VSensor", "NumTiles", 1},
+                          {"Trajectory", "Active"},
+                          {"SectorScan", "Active"},
+                          {"Multiscan", "Active"},
+                          {"Xray", "FocDistX"},
+                          {"Xray", "FocDistY"},
+                          {"Axis", "XSample"},
+                          {"Axis", "RSample"},
+                          {"Axis", "XDetector"}},
+                         observer);
+}
+
+}  // namespace
 
 ScanSettings read_waygate(const fs::path& path, const Observer& observer) {
   const IniFile pca(path);
@@ -20,6 +91,7 @@ ScanSettings read_waygate(const fs::path& path, const Observer& observer) {
   const int columns = image.integer("DimX", 1, max_side);
   const int rows = image.integer("DimY", 1, max_side);
   const fs::path expected = path.parent_path() / (literal_pattern(path.stem().string()) + "%d.tif");
+  const double arc = scan.number("RotationSector");
   ScanSettings settings{.files = find_scanner_images(path, expected, views, observer),
                         .columns = columns,
                         .rows = rows,
@@ -28,7 +100,9 @@ ScanSettings read_waygate(const fs::path& path, const Observer& observer) {
                         .source_to_detector = to_detector,
                         .pixel = std::array{pitch("VoxelSizeX"),
                                             pitch(geometry.spelling({"VoxelSizeY", "VoxelSizeX"}))},
-                        .arc = scan.number("RotationSector")};
+                        .arc = arc,
+                        .direction_inferred = true};
+  apply_logged_angles(path, views, arc, settings, observer);
   if (image.number_or("FreeRay", 0) > 0) settings.fdk.normalisation.air = image.number("FreeRay");
 
   const auto from_middle = [&](std::string_view key, int pixels) {
@@ -37,13 +111,23 @@ ScanSettings read_waygate(const fs::path& path, const Observer& observer) {
   };
   settings.centre_offset_px = from_middle("cx", columns);
   settings.row_offset_px = from_middle("cy", rows);
-  if (settings.centre_offset_px == 0) {
+  if (const double measured = geometry.number_or("CalibValue", 0); measured != 0) {
+    observer.warn(fmt::format(
+        "CalibValue = {} is not applied, as its sign is not confirmed, so centre_offset_px is "
+        "auto. "
+        "Expect about {:.4g} or {:.4g}",
+        measured, settings.centre_offset_px + measured, settings.centre_offset_px - measured));
+    settings.centre_offset_px = 0;
+    settings.find_centre_offset = true;
+  } else if (settings.centre_offset_px == 0) {
     settings.find_centre_offset = true;
     observer.note(
         "the file's cx is missing or the detector's very middle, which means not found yet, so "
         "centre_offset_px is auto");
   }
-  warn_of_unconfirmed_signs("Waygate", observer);
+  report_waygate_keys(path, pca, observer);
+  note_signs("Waygate", "agrees with one other reader, but no reconstruction has confirmed it",
+             observer);
   return settings;
 }
 

@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias, TypedDict
 
 import numpy as np
@@ -49,8 +49,8 @@ class ScanKeys(FdkKeys, total=False):
     """Every key."""
 
     files: PathLike
-    flat: PathLike
-    dark: PathLike
+    flat: PathLike | Sequence[PathLike]
+    dark: PathLike | Sequence[PathLike]
     columns: int
     rows: int
     views: int
@@ -58,6 +58,9 @@ class ScanKeys(FdkKeys, total=False):
     header_bytes: int
     big_endian: bool
     quarter_turns: int
+    mirror: bool
+    skip_views: int | str | Iterable[int | str | range]
+    every: int
     source_to_axis: float
     source_to_detector: float
     vectors: PathLike
@@ -80,6 +83,11 @@ _FILE_KEYS = ("files", "flat", "dark", "vectors", "matrices", "rtk")
 def _text(name: str, value: object) -> bytes:
     if isinstance(value, str | os.PathLike):
         return os.fsencode(value)
+    entries = value if name in ("flat", "dark") and isinstance(value, list | tuple) else ()
+    if entries and all(isinstance(entry, str | os.PathLike) for entry in entries):
+        return b"".join(os.fsencode(entry) + b"\0" for entry in entries)
+    if name == "skip_views" and isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0:
+        return b" ".join(_text(name, item) for item in value)
     if name in _FILE_KEYS:
         raise TypeError(f"here {name} names files; give arrays to conecl.Scan or conecl.Geometry")
     return " ".join(str(item).lower() for item in np.ravel(np.asarray(value)).tolist()).encode()

@@ -186,7 +186,9 @@ void bind_settings(nb::module_& module) {
           })
       .def("with_overrides", with_overrides)
       .def("needs_aligning",
-           [](const ScanSettings& self) { return self.find_centre_offset || self.find_roll; })
+           [](const ScanSettings& self) {
+             return self.find_centre_offset || self.find_roll || self.direction_inferred;
+           })
       .def("open", open_as_fields, "device"_a.none(), "listener"_a);
 }
 

@@ -2,7 +2,7 @@
 #include <conecl/align.hpp>
 
 #include "host/base/fail.hpp"
-#include "reconstruction/ct/calibrate/axis.hpp"
+#include "reconstruction/ct/calibrate/direction.hpp"
 #include "reconstruction/ct/geometry/angles.hpp"
 #include "reconstruction/ct/geometry/detector_use.hpp"
 #include "reconstruction/ct/preprocess/drift.hpp"
@@ -14,10 +14,7 @@ namespace {
 using namespace ct;
 
 constexpr int least_columns = 16;
-constexpr int most_searched_columns = 240;
 constexpr double most_roll_deg = 15;
-constexpr double worst_mismatch = 0.7;  // Chance alone does about this well on a blank scan.
-constexpr double clearly_better = 0.8;  // The misfit of one turning direction over the other's.
 
 class ChosenViews final : public ProjectionSource {
  public:
@@ -213,6 +210,31 @@ Alignment align(const Device& device, const ProjectionSource& projections, const
       .opposite_direction_fits_better = turning_of(*fit) < 0};
   warn_of_doubts(found, observer);
   return found;
+}
+
+bool ct::turns_against_its_angles(const Device& device, const ProjectionSource& projections,
+                                  const Circle& circle, AlignOptions options,
+                                  const Observer& observer) {
+  const StackShape shape = projections.shape();
+  PixelRegion rows =
+      used_region(make_geometry(circle, shape.columns, shape.rows), options.corrections.crop_px, 1);
+  if (rows.columns < least_columns || std::abs(circle.roll_deg) > most_roll_deg) return false;
+  // Only near the source's plane do opposite rays cross the same part of the object.
+  const int height = std::min(rows.rows, std::max(rows.rows / 8, 24));
+  const double middle = (shape.rows - height) / 2.0 + circle.row_offset_px;
+  rows.first_row = static_cast<int>(
+      std::clamp<double>(middle, rows.first_row, rows.first_row + rows.rows - height));
+  rows.rows = height;
+  options.corrections.crop_px = rows;
+  const ViewChoice choice = choose_views(circle.angles, widest_shared_fan(circle, rows.columns));
+  if (choice.views.empty() || choice.reach > 0) return false;
+  const Observer quiet{.on_progress = observer.on_progress};
+  const Preparation preparation = prepare(projections, circle, options, quiet);
+  const auto chosen = selected({std::shared_ptr<void>(), &projections}, choice.views);
+  return reversed_fits_clearly_better(
+      read_sinogram(device.runtime(), *chosen, choice, preparation, circle, quiet),
+      {circle.centre_offset_px * circle.pixel[0], circle.row_offset_px * circle.pixel[1],
+       radians(circle.roll_deg)});
 }
 
 }  // namespace conecl

@@ -7,6 +7,10 @@
 namespace conecl::ct {
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
+inline constexpr int most_searched_columns = 240;
+inline constexpr double worst_mismatch = 0.7;  // Chance alone does about this well on a blank scan.
+/// The misfit of one turning direction over the other's.
+inline constexpr double clearly_better = 0.8;
 
 /// A guess at how the rotation axis is seen on the detector.
 struct Axis {

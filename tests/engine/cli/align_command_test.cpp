@@ -46,6 +46,43 @@ TEST_CASE("auto is replaced by the numbers found, so that the record repeats the
   CHECK((read_file(folder / "a.npy") == read_file(folder / "b.npy")));
 }
 
+TEST_CASE("a scanner's direction that the images contradict gets a warning") {
+  for (const int arc : {360, 220}) {
+    INFO(arc);
+    const ScratchFolder folder;
+    simulate(folder, "--arc " + std::to_string(arc));
+    const auto said = [&](int sector, const std::string& flags) {
+      folder.write(
+          "scan/proj_.pca",
+          "[Geometry]\nFOD=300\nFDD=600\nVoxelSizeX=0.6667\ncx=49\n[Image]\nDimX=96\nDimY=96\n"
+          "[CT]\nNumberImages=90\nRotationSector=" +
+              std::to_string(sector));
+      const Outcome outcome = run_conecl(folder, "reconstruct scan/proj_.pca --dry-run " + flags);
+      REQUIRE(outcome.status == 0);
+      return outcome.err;
+    };
+    check_mentions(said(-arc, ""), "warning: the images contradict",
+                   "--arc " + std::to_string(arc));
+    check_mentions(said(arc, "--mirror --centre-offset-px auto"), "contradict the turning");
+    CHECK(said(arc, "").find("contradict the turning") == std::string::npos);
+    CHECK(said(arc, "--arc " + std::to_string(-arc)).find("contradict the turning") ==
+          std::string::npos);
+  }
+}
+
+TEST_CASE("lists of files and of views are flags too") {
+  const ScratchFolder folder;
+  REQUIRE(run_conecl(folder, "simulate -o s --size 16 --views 24 --air 40000").status == 0);
+  for (const std::string flags :
+       {"s --flat s/proj_0000.tif s/proj_0023.tif --skip-views 3 7:10 --mirror",
+        "--flat s/proj_0000.tif --skip-views 7-9,3 --flat=s/proj_0023.tif --mirror s"}) {
+    REQUIRE(run_conecl(folder, "inspect " + flags + " --views 22 -o a.toml").status == 0);
+    check_mentions(read_file(folder / "a.toml"), R"(flat = ["s/proj_0000.tif", "s/proj_0023.tif"])",
+                   R"(skip_views = [3, "7:10"])", "mirror = true");
+  }
+  check_mentions(run_conecl(folder, "inspect s --pixel 1,5").err, "warning", "write 1.5");
+}
+
 TEST_CASE("a scan that cannot be aligned fails instead of guessing") {
   const ScratchFolder folder;
   simulate(folder, "--arc 100");

@@ -37,9 +37,9 @@ TEST_CASE("real scanner files are described without their images") {
        {Specimen{"nikon/axitom_radiogram.xtekct", 3142, 1500, 76.7512, 0.2, -360},
         {"nikon/balls7", 512, 1000, 69.96471, 0.4, -360},
         {"nikon/cube", 256, 2000, 90.73981, 0.2, -360},
-        {"bruker/1172_Control01.log", 3979, 4000, 40.03, 0.0088, -198.95},
-        {"bruker/1172_Control01_rec.log", 3979, 4000, 40.03, 0.0088, -198.95},
-        {"bruker/2214_104016.log", 1104, 1536, 27.251, 0.1496, 220.8},
+        {"bruker/1172_Control01.log", 3978, 4000, 40.03, 0.0088, 198.9},
+        {"bruker/1172_Control01_rec.log", 3978, 4000, 40.03, 0.0088, 198.9},
+        {"bruker/2214_104016.log", 1104, 1536, 27.251, 0.1496, -220.8},
         {"rtk", 691, 0, 1000, 0, -360}}) {
     INFO(specimen.file);
     const ScanDescription scan =
@@ -51,6 +51,21 @@ TEST_CASE("real scanner files are described without their images") {
     CHECK(scan.pixel.value_or(std::array{0.0, 0.0})[0] == Approx(specimen.pitch));
     CHECK(scan.arc.value_or(0) == Approx(specimen.arc).epsilon(0.003));
   }
+}
+
+TEST_CASE("the geometry keys of real scanner files that are not applied are named") {
+  const auto warnings_of = [](const std::string& file) {
+    Heard heard;
+    describe_scan(read_scan_settings(data_path("scanners/" + file), heard.observer),
+                  heard.observer);
+    return heard.warnings;
+  };
+  check_mentions(warnings_of("bruker/1172_Control01.log"), "CameraXYRatio = 0.9927",
+                 "Image Rotation = 0.23", "Postalignment = 29.5");
+  check_mentions(warnings_of("bruker/2214_104016.log"), "X/Y Ratio", "post alignment [0] = 13");
+  check_mentions(warnings_of("waygate/FEG230530_413.pca"), "CalibValue = 22.067");
+  for (const char* file : {"nikon/axitom_settings.xtekct", "nikon/cube", "nikon/balls7", "rtk"})
+    CHECK(warnings_of(file) == "");
 }
 
 }  // namespace

@@ -117,7 +117,7 @@ TEST_CASE("a format that is a folder is written, resumed, replaced and read as p
   CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 1);
 
   const auto views =
-      io::as_projections(std::make_shared<FolderStack>(target.info, target.path), 2, 0);
+      io::as_projections(std::make_shared<FolderStack>(target.info, target.path), 2, {});
   CHECK(read_rows(*views, 1, {1, 1}) == std::vector<float>{'J', 'K', 'L'});
 
   layout.needed = std::uint64_t{1} << 62;

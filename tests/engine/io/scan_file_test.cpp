@@ -14,7 +14,7 @@ constexpr std::string_view full_file = R"([projections]
 files = "scan #1/p_*.tif"
 kind = "intensity"
 flat = "../flat \"a\".tif"
-dark = "dark.tif"
+dark = ["dark.tif", "dark, late/*.tif"]
 columns = 6
 rows = 4
 views = 9
@@ -22,6 +22,9 @@ pixel_type = "uint16"
 header_bytes = 512
 big_endian = true
 quarter_turns = -1
+mirror = true
+skip_views = [1, "4:7"]
+every = 2
 
 [geometry]
 source_to_axis = 308.7
@@ -79,6 +82,8 @@ TEST_CASE("every key reaches its field and is written back as it was") {
   const ScanSettings s = read_scan_settings(file);
   CHECK(s.files == folder / "a/scan #1/p_*.tif");
   CHECK(s.flat == fs::canonical(folder.path()) / "flat \"a\".tif");
+  CHECK(s.more_darks == std::vector{folder / "a/dark, late/*.tif"});
+  CHECK((s.mirror && s.every == 2 && s.skip_views == std::vector{1, 4, 5, 6}));
   CHECK(s.source_to_detector == 457.70000000000005);
   CHECK((s.find_centre_offset && !s.find_roll));
   CHECK(s.volume.size == std::array{512, 512, 400});
@@ -176,6 +181,42 @@ TEST_CASE("a flag replaces what it excludes") {
   check_mentions(error_of([&] { require_compatible_keys(both); }), "exclude");
 }
 
+TEST_CASE("a decimal comma in a list is not taken for two numbers") {
+  ScanSettings settings;
+  for (const auto& [key, text] : {std::pair{"beam_hardening", "1 0,1"},
+                                  {"beam_hardening", "1.0, 0,1"},
+                                  {"beam_hardening", "1,05"},
+                                  {"centre", "-1,5 2"},
+                                  {"angles", "0 1,5 3"},
+                                  {"pixel", "0,2"},
+                                  {"output_range", "0,05"}}) {
+    check_mentions(error_of([&, k = key, t = text] { set_scan_key(settings, k, t); }), key,
+                   "with a point");
+  }
+  for (const char* text : {"1,0.1", "1, 0.1", "[1 0.1]"}) {
+    set_scan_key(settings, "beam_hardening", text);
+    CHECK(settings.fdk.corrections.beam_hardening == std::vector{1.0, 0.1});
+  }
+  const ScratchFolder folder;
+  for (const std::string list : {"[1, 0,1]", "[1,0,1]", "[1, 0, 1]"}) {
+    Heard heard;
+    read_scan_settings(folder.write("a.toml", "[corrections]\nbeam_hardening = " + list),
+                       heard.observer);
+    CHECK(heard.warnings.empty() == (list != "[1, 0,1]"));
+  }
+}
+
+TEST_CASE("a title is not taken for the headings of an angle list") {
+  for (const std::string title :
+       {"Angle list", "# theta values", "angle_no\tposition", "2024-01-05", "80kV"})
+    CHECK(angles_in(title + "\n0\t0\n1\t-1.5\n2\t-3\n") == std::vector{0.0, -1.5, -3.0});
+  CHECK(angles_in("angle,time\n0,0.5\n1,9.5\n2,18.5\n") == std::vector{0.0, 1.0, 2.0});
+  CHECK(angles_in("Angles in radians\n0 0\n1 3.14159265359\n")[1] == doctest::Approx(180));
+  for (const char* text :
+       {"# Angles, sample_7\n0\t0\n1\t-1.5\n2\t-3\n", "Projection angles\n0 7\n1.5 9\n"})
+    check_mentions(error_of([&] { angles_in(text); }), "angles.txt", "'angle'");
+}
+
 TEST_CASE("an angle list is read as people save it") {
   const std::vector<double> wanted{0, 1.5, -3.25};
   const char* const nikon_ctdata =
@@ -199,6 +240,8 @@ TEST_CASE("an angle list that could be misread is refused") {
   const auto why = [](std::string_view text) { return error_of([&] { angles_in(text); }); };
   check_mentions(why("0,0\n1,2\n2,4\n"), "angles.txt:3", "decimal comma");
   check_mentions(why("0\n1\nn/a\n3\n"), "angles.txt:3", "n/a");
+  for (const std::string row : {"0.0.0", "O.5", "0.5x", "n/a", "#N/A", "(1.5)"})
+    check_mentions(why(row + "\n1\n2\n"), "angles.txt:1", row);
   check_mentions(why("0\nnan\n"), "angles.txt:2", "not a number");
   check_mentions(why("0.5 7\n1.5 8\n"), "2 columns");
   check_mentions(why("1 0\n2\n"), "angles.txt:2", "the first has 2");

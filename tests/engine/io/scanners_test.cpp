@@ -23,7 +23,8 @@ TEST_CASE("a Nikon folder becomes a scan") {
   Heard heard;
   const ScanSettings settings = read_scan_settings(folder.path(), heard.observer);
   CHECK(settings.find_centre_offset);
-  check_mentions(heard.warnings, "no reconstruction has confirmed");
+  check_mentions(heard.notes, "is confirmed", "mirror image");
+  CHECK(heard.warnings == "");
   const Scan scan = open_scan(settings);
   const Circle circle = scan.circle.value_or(Circle{});
   CHECK(circle.angles == std::vector<double>{-5, -95, -185, -275});
@@ -71,7 +72,7 @@ TEST_CASE("a Bruker folder becomes a scan, without its previews and slices") {
   write_views(folder, "fish~00_rec", 0, 7);
   const ScanSettings settings = read_scan_settings(folder.path());
   CHECK(settings.pixel == std::array{0.1, 0.1});
-  CHECK(settings.arc == 202);
+  CHECK(settings.arc == -202);
   CHECK(settings.row_offset_px == -0.5);
   CHECK(open_scan(settings).input_files.back() == folder / "fish~001003.tif");
 
@@ -81,6 +82,118 @@ TEST_CASE("a Bruker folder becomes a scan, without its previews and slices") {
   check_mentions(heard.warnings, "disagrees");
   CHECK(odd.pixel.value_or(std::array{0.0, 0.0})[0] == Approx(0.10004));
   check_mentions(refusal("a.log", replaced(bruker, "ROUND", "SPIRAL")), "a.log", "spiral");
+}
+
+TEST_CASE("a Bruker log turns the positive way unless it says CW, and may count its preview") {
+  const ScratchFolder folder;
+  write_views(folder, "FISH~00", 1000, 4);
+  for (const char* direction : {"Rotation Direction=CC", "Rotation Direction=", ""}) {
+    const std::string log = replaced(bruker, "Rotation Direction=CW", direction);
+    CHECK(read_scan_settings(folder.write("a.log", log)).arc == 202);
+  }
+  const fs::path file = folder.write("a.log", replaced(bruker, "Files=    4", "Files=5"));
+  check_mentions(error_of([&] { open_scan(read_scan_settings(file)); }), "views is 5", "4 images");
+  fs::copy_file(folder / "FISH~001000.tif", folder / "fish~00_ARC.TIF");
+  CHECK(open_scan(read_scan_settings(file)).circle.value_or(Circle{}).angles ==
+        std::vector{0.0, -50.5, -101.0, -151.5});
+  fs::rename(folder / "FISH~001003.tif", folder / "FISH~001004.tif");
+  CHECK(read_scan_settings(file).views == 5);
+}
+
+TEST_CASE("a geometry key that is not applied is named, unless it is neutral") {
+  struct Case {
+    const char* file;
+    const char* text;
+    std::string section;
+    std::string key;
+    const char* neutral;
+    const char* value;
+  };
+  const std::string plain_log = replaced(bruker, "Postalignment=1.50", "");
+  for (const Case& c : std::vector<Case>{
+           {"a.pca", waygate, "Geometry", "CalibValue", "0.000", "22.5"},
+           {"a.pca", waygate, "Geometry", "Tilt", "0,0", "0,5"},
+           {"a.pca", waygate, "Geometry", "DETECTORROT", "0", "-1"},
+           {"a.pca", waygate, "Image", "MirrorX", "0", "1"},
+           {"a.pca", waygate, "Trajectory", "Active", "0", "1"},
+           {"a.pca", waygate, "VSensor", "NumTiles", "1", "2"},
+           {"a.xtekct", nikon, "XTekCT", "ObjectTilt", "0", "3"},
+           {"a.xtekct", nikon, "XTekCT", "ObjectOffsetY", "0", "3"},
+           {"a.xtekct", nikon, "XTekCT", "RegionPixelsX", "6", "3"},
+           {"a.log", plain_log.c_str(), "System", "CameraXYRatio", "1.0000", "0.99"},
+           {"a.log", plain_log.c_str(), "Acquisition", "Image Rotation", "0.000", "0.23"},
+           {"a.log", plain_log.c_str(), "Acquisition", "Camera Offset", "OFF", "ON"},
+           {"a.log", plain_log.c_str(), "Acquisition", "Gantry direction", "CW", "CC"}}) {
+    INFO(c.key);
+    const ScratchFolder folder;
+    const auto warnings_with = [&](const char* value) {
+      Heard heard;
+      const std::string added = "[" + c.section + "]\n" + c.key + "=" + value + "\n";
+      read_scan_settings(folder.write(c.file, c.text + added), heard.observer);
+      return heard.warnings;
+    };
+    CHECK(warnings_with(c.neutral) == "");
+    check_mentions(warnings_with(c.value), c.key + " = " + c.value, "not applied");
+  }
+  const ScratchFolder folder;
+  Heard heard;
+  const std::string jaws =
+      "<CollimationUInf>9</CollimationUInf><CollimationUSup>1.79769313486232e+308</"
+      "CollimationUSup><Matrix>";
+  describe_scan(read_scan_settings(folder.write("g.xml", replaced(rtk, "<Matrix>", jaws))),
+                heard.observer);
+  check_mentions(heard.warnings, "not applied: CollimationUInf\n");
+}
+
+TEST_CASE("a copy that a reconstruction program saved is no second scan") {
+  for (const char* copy : {"part_recon.xtekct", "PART_01.XTEKCT"}) {
+    const ScratchFolder folder;
+    folder.write("part.xtekct", nikon);
+    folder.write(copy, nikon);
+    Heard heard;
+    CHECK(read_scan_settings(folder.path(), heard.observer).views == 4);
+    CHECK(heard.warnings == "");
+    folder.write(copy, replaced(nikon, "100.5", "99"));
+    CHECK(read_scan_settings(folder.path(), heard.observer).source_to_axis == 100.5);
+    check_mentions(heard.warnings, copy, "values differ");
+    folder.write("part2.xtekct", replaced(nikon, "part [2]", "other"));
+    check_mentions(error_of([&] { read_scan_settings(folder.path()); }), "several scans");
+  }
+}
+
+TEST_CASE("another count of views keeps the step of a file") {
+  const ScratchFolder folder;
+  const auto with_views = [&](const char* name, const std::string& text, const char* views) {
+    ScanSettings settings = read_scan_settings(folder.write(name, text));
+    set_scan_key(settings, "views", views);
+    return settings;
+  };
+  CHECK(with_views("a.xtekct", nikon, "3").arc == -270);
+  CHECK(with_views("a.log", bruker, "2").arc == -101);
+  CHECK(with_views("a.pca", waygate, "5").arc == 450);
+  CHECK(with_views("a.toml", "[projections]\nviews = 100\n[geometry]\narc = 200", "95").arc == 190);
+  CHECK(with_views("a.toml", "[projections]\nviews = 361\n[geometry]\narc = 360", "360").arc ==
+        360);
+  CHECK(with_views("a.toml", "[geometry]\narc = 200", "95").arc == 200);
+  folder.write("A.ANG", "1: 0\n2: 90.5\n3: 180\n4: 270\n");
+  ScanSettings measured = with_views("a.xtekct", nikon, "3");
+  CHECK(measured.angles == std::vector{-5.0, -95.5, -185.0});
+  set_scan_key(measured, "first_angle", "0");
+  CHECK((measured.arc == -270 && measured.direction_inferred));
+  set_scan_key(measured, "arc", "270");
+  CHECK_FALSE(measured.direction_inferred);
+}
+
+TEST_CASE("Waygate's logged angles replace even steps that they depart from") {
+  const ScratchFolder folder;
+  const std::string log =
+      "datos|x 2\nImgNr\tRotPos\tTime\n1\t0.000\t2023-05-30 "
+      "16:51:50\n2\t90.000\t-\n3\t180.000\t-\n4\t270.000\t-\n5\t360.000\t-\n";
+  const fs::path file = folder.write("a.pca", waygate);
+  folder.write("a.PCP", log);
+  CHECK(read_scan_settings(file).arc == 360);
+  folder.write("a.PCP", replaced(log, "90.000", "91.500"));
+  CHECK(read_scan_settings(file).angles == std::vector{0.0, 91.5, 180.0, 270.0});
 }
 
 TEST_CASE("a Waygate file counts the images of its CT section") {
@@ -102,8 +215,10 @@ TEST_CASE("scanner files mean the same however they were saved, and after conver
        {std::pair{"a.xtekct", nikon}, {"a.log", bruker}, {"a.pca", waygate}}) {
     const ScratchFolder folder;
     const std::string wanted = converted(folder.write(name, text));
-    for (const std::string& saved : {as_utf16(text), replaced(text, ".", ","),
-                                     replaced(text, "=", " = "), replaced(text, "D", "d")}) {
+    for (const std::string& saved :
+         {as_utf16(text), replaced(text, ".", ","), replaced(text, "=", " = "),
+          replaced(text, "D", "d"), replaced(text, "\n", " # a note\n"),
+          replaced(text, "\n", "\t; a note\n")}) {
       CHECK(converted(folder.write(name, saved)) == wanted);
     }
     CHECK(converted(folder.write("scan.toml", wanted)) == wanted);

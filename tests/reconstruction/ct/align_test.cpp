@@ -3,6 +3,7 @@
 #include <conecl/phantom.hpp>
 #include <random>
 
+#include "reconstruction/ct/calibrate/direction.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/device.hpp"
 
@@ -139,6 +140,22 @@ TEST_CASE("the wrong turning direction is noticed, and does not spoil the values
     CHECK(found.opposite_direction_fits_better);
     check_mentions(found.warnings, "opposite turning direction");
   }
+}
+
+TEST_CASE("the quick check of the direction speaks only where the data can tell") {
+  const auto contradicted = [](const Phantom& phantom, double true_arc, double stated_arc) {
+    const auto source =
+        noisy_scan_of(phantom, circle_of(even_angles(60, true_arc), 3.3, 0.5), side, 24);
+    return ct::turns_against_its_angles(device(), *source,
+                                        circle_of(even_angles(60, stated_arc), 0, 0), {}, {});
+  };
+  for (const double arc : {360.0, -215.0}) {
+    CHECK(contradicted(sample_phantom(34), arc, -arc));
+    CHECK_FALSE(contradicted(sample_phantom(34), arc, arc));
+    CHECK_FALSE(contradicted({{{}, {30, 30, 30}, 0.02}}, arc, -arc));
+    CHECK_FALSE(contradicted({}, arc, -arc));
+  }
+  CHECK_FALSE(contradicted(sample_phantom(34), 120, -120));
 }
 
 TEST_CASE("what the scan cannot tell is left alone, with a warning") {

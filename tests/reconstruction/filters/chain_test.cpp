@@ -79,7 +79,10 @@ TEST_CASE("mask files are read as people and spreadsheets write them") {
   check_mentions(error_of([] { filters::parse_mask("1 2\n3"); }), "line 2", "1 numbers");
   check_mentions(error_of([] { filters::parse_mask("1 x"); }), "line 1", "'x'");
   check_mentions(error_of([] { filters::parse_mask("1 2\n3 4\n\n5 6"); }), "slice 2");
-  check_mentions(error_of([] { filters::parse_mask("1 2\n\n3 4"); }), "empty line");
+  CHECK(filters::parse_mask("1 2\n\n3 4").sides == std::array{2, 2, 1});
+  CHECK(filters::parse_mask("1 2 3\n\n4 5 6\n7 8 9").sides == std::array{3, 3, 1});
+  for (const char* text : {"1 2 3\n\n4 5 6", "1 2 3 4\n1 2 3 4\n\n1 2 3 4\n1 2 3 4"})
+    check_mentions(error_of([&] { filters::parse_mask(text); }), "empty lines");
   check_mentions(error_of([] { filters::parse_mask("#DIV/0!,2\n3,4"); }), "line 1", "#DIV/0!");
   check_mentions(error_of([] { filters::parse_mask("1,,2\n3,,4"); }), "empty cell");
   check_mentions(error_of([] { filters::parse_mask("# nothing"); }), "no numbers");
