@@ -4,6 +4,7 @@
 #include "host/base/fail.hpp"
 #include "host/threads/heartbeat.hpp"
 #include "host/threads/parallel.hpp"
+#include "host/threads/run_together.hpp"
 #include "reconstruction/surface/adjacency.hpp"
 
 namespace conecl {
@@ -139,13 +140,24 @@ Image render(const Mesh& mesh, const RenderOptions& options) {
   Image image{size, size, Pixels(PixelType::uint8, static_cast<std::size_t>(size) * size)};
   const std::span pixels = image.pixels.as<std::uint8_t>();
   const int bands = std::min(host_threads(), size);
-  parallel_for(bands, [&](std::size_t number) {
+  const auto draw_band = [&](std::size_t number, const Observer& relayed) {
     const int first = size * static_cast<int>(number) / bands;
     const int end = size * static_cast<int>(number + 1) / bands;
     Band band(samples * size, samples * first, samples * (end - first));
-    for (const auto& [a, b, c] : mesh.triangles) band.draw(seen[a], seen[b], seen[c]);
-    for (int i = first * size; i < end * size; ++i) pixels[i] = band.pixel(i % size, i / size);
-  });
+    const Heartbeat beating(relayed);
+    for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+      if (i % 64 == 0) heartbeat();  // A triangle may cover millions of samples.
+      const auto& [a, b, c] = mesh.triangles[i];
+      band.draw(seen[a], seen[b], seen[c]);
+    }
+    for (int i = first * size; i < end * size; ++i) {
+      heartbeat_at(i);
+      pixels[i] = band.pixel(i % size, i / size);
+    }
+  };
+  // Unlike parallel_for, this cancels every band, however unequal their work.
+  run_together(bands, draw_band, [](const std::exception_ptr& /*reason*/) {},
+               {.on_progress = [](double /*share*/) { heartbeat(); }});
   return image;
 }
 

@@ -68,6 +68,16 @@ TEST_CASE("the steps of a mesh are cancelled, and leave it and its file as they 
   CHECK(is_empty(folder.path()));
 }
 
+TEST_CASE("every band of a rendering is cancelled") {
+  // A million triangles that each fill half the picture would take hours.
+  const Mesh mesh{{{0, 0, 0}, {1, 0, 0}, {0, 0, 1}},
+                  {{0, -1, 0}, {0, -1, 0}, {0, -1, 0}},
+                  std::vector(1'000'000, Mesh::Triangle{0, 1, 2})};
+  const Observer observer = cancelling(2);
+  const Heartbeat beating(observer);
+  CHECK_THROWS_AS(render(mesh, {.size = 256}), Cancelled);
+}
+
 TEST_CASE("lines and writing are cancelled") {
   const std::vector<Segment> segments{{{0, 0, 0}, {3, 3, 3}}};
   CHECK_THROWS_AS(voxelise(device(), segments, {{4, 4, 4}}, {}, cancelling()), Cancelled);
