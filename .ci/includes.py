@@ -15,7 +15,8 @@ FOLDERS = {
     " ct/preprocess ct/projectors ct/fdk",
     "host": "include/conecl platform platform/linux base files threads opencl memory",
     "reconstruction": "include/conecl slabs filters filters/steps surface features+features/surf"
-    " lines ct/geometry ct/preprocess ct/projectors ct/fdk ct/calibrate pipelines",
+    " lines ct/geometry ct/preprocess+ct/preprocess/checks ct/projectors ct/fdk ct/calibrate"
+    " pipelines",
     "engine": "include/conecl io/files io/formats io/image io/volume io/mesh io/scanners io/scan"
     " diagnostics/reference diagnostics/reference/features/surf diagnostics diagnostics/selftest"
     " diagnostics/selftest/features/surf jobs/drawing jobs/cluster jobs jobs/reconstruct mpi"

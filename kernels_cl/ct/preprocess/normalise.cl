@@ -1,9 +1,11 @@
 // Turns a band of raw pixels into line integrals, and repairs those that have none: a dead pixel, a
-// NaN, or a flat no brighter than its dark.
+// NaN, a flat no brighter than its dark, or a starved ray, which no photon got through.
 //
 //   RAW_TYPE       0 .. 6    The pixels' PixelType
-//   INTENSITY      0, 1      The pixels are intensities; with 0 they are line integrals already
+//   FIELDS         0 .. 3    The images in use: none, then also dark, beam and beam_change. With
+//                            under 2 the pixels are line integrals already
 //   REPAIR_RADIUS  3         The half width of the largest square that a repair averages
+//   DIM_COUNTS     30        With so few counts around it, a dark pixel is starved
 //   LANES          1, 8, 16  Pixels in a vector: 1 on a GPU
 //   VECTORS        1, 256    Consecutive vectors of a work-item: 1 on a GPU
 //
@@ -21,6 +23,11 @@ typedef JOIN(TYPE_, RAW_TYPE) Raw;
 // Larger values would overflow in the filter's sums. NaN fails the comparison too.
 #define USABLE(value) (fabs(value) < 1e25f)
 
+// The order of a view's counters.
+#define FROM_NEIGHBOURS 0
+#define BRIDGED 1
+#define STARVED 2
+
 typedef struct {
   int columns;
   int rows;
@@ -31,36 +38,56 @@ typedef struct {
   int output_end;
 } Band;
 
-// `beam` is flat minus dark.
-static float line_integral(float raw, float dark, float beam) {
-#if INTENSITY
-  return raw > dark && beam > 0.0f ? log(beam / (raw - dark)) : NAN;
-#else
-  return raw;
-#endif
+// As in PixelFaults.
+typedef struct {
+  float one_count;
+  int clumps_are_starved;
+  int tallest_gap;
+} Faults;
+
+// One view's band.
+typedef struct {
+  __global const Raw* raw;
+  __global const float* dark;         // NaN for a pixel that is known to be dead.
+  __global const float* beam;         // Flat minus dark.
+  __global const float* beam_change;  // From the scan's start to its end.
+  float progress;                     // From 0 at the start to 1 at the end.
+  float stand_in;                     // The signal to assume for a dark pixel, or 0.
+  int columns;
+  int rows;
+} View;
+
+// A usable pixel, or NaN if there is none.
+typedef struct {
+  float value;
+  int distance;
+} Found;
+
+INLINE float signal_at(View view, int i) {
+  return FIELDS > 0 ? view.raw[i] - view.dark[i] : view.raw[i];
 }
 
-#if INTENSITY
-#define FIELD(field, i) (field)[i]
-#else
-#define FIELD(field, i) 0.0f
-#endif
+INLINE float beam_at(View view, int i) {
+  return FIELDS > 2 ? view.beam[i] + view.progress * view.beam_change[i] : view.beam[i];
+}
 
-static float line_integral_at(__global const Raw* raw, __global const float* dark,
-                              __global const float* beam, int i) {
-  return line_integral(raw[i], FIELD(dark, i), FIELD(beam, i));
+INLINE float line_integral_at(View view, int i) {
+  float signal = signal_at(view, i);
+  if (FIELDS < 2) return signal;
+  if (signal <= 0.0f) signal = view.stand_in;
+  const float beam = beam_at(view, i);
+  return signal > 0.0f && beam > 0.0f ? log(beam / signal) : NAN;
 }
 
 // The mean of the usable pixels in the smallest square around pixel i that has any, or NaN.
-static float from_neighbours(__global const Raw* raw, __global const float* dark,
-                             __global const float* beam, Band band, int i) {
-  const int column = i % band.columns, row = i / band.columns;
+INLINE float from_neighbours(View view, int i) {
+  const int column = i % view.columns, row = i / view.columns;
   for (int radius = 1; radius <= REPAIR_RADIUS; ++radius) {
     float sum = 0.0f;
     int count = 0;
-    for (int v = max(row - radius, 0); v <= min(row + radius, band.rows - 1); ++v) {
-      for (int u = max(column - radius, 0); u <= min(column + radius, band.columns - 1); ++u) {
-        const float value = line_integral_at(raw, dark, beam, v * band.columns + u);
+    for (int v = max(row - radius, 0); v <= min(row + radius, view.rows - 1); ++v) {
+      for (int u = max(column - radius, 0); u <= min(column + radius, view.columns - 1); ++u) {
+        const float value = line_integral_at(view, v * view.columns + u);
         if (!USABLE(value)) continue;
         sum += value;
         ++count;
@@ -71,60 +98,122 @@ static float from_neighbours(__global const Raw* raw, __global const float* dark
   return NAN;
 }
 
-// Interpolates across a wide patch along its row, so that a dead border stays air and an opaque
-// part stays dense. The search takes growing steps, or every pixel of a blank view would read its
-// whole row.
-static float along_row(__global const Raw* raw, __global const float* dark,
-                       __global const float* beam, Band band, int i) {
-  const int column = i % band.columns;
-  float sum = 0.0f, weights = 0.0f;
-  for (int side = -1; side <= 1; side += 2) {
-    const int room = side < 0 ? column : band.columns - 1 - column;
-    for (int distance = REPAIR_RADIUS + 1; distance <= room; distance += 1 + distance / 16) {
-      const float value = line_integral_at(raw, dark, beam, i + side * distance);
-      if (!USABLE(value)) continue;
-      sum += value / distance;
-      weights += 1.0f / distance;
-      break;
-    }
+// Looks from `nearest` to `room` strides away from pixel i. The steps grow, or every pixel of a
+// blank view would read its whole row.
+INLINE Found search(View view, int i, int stride, int nearest, int room) {
+  Found found = {NAN, 0};
+  for (int distance = nearest; distance <= room; distance += 1 + distance / 16) {
+    const float value = line_integral_at(view, i + stride * distance);
+    if (!USABLE(value)) continue;
+    found.value = value;
+    found.distance = distance;
+    break;
   }
-  return weights > 0.0f ? sum / weights : 0.0f;
+  return found;
 }
 
-// `repairs` counts, for each view, the pixels fixed by from_neighbours and those by along_row.
-__kernel void normalise(__global const Raw* restrict raw, Band band,
+INLINE float between(Found a, Found b) {
+  if (a.distance == 0) return b.distance == 0 ? 0.0f : b.value;
+  if (b.distance == 0) return a.value;
+  return (a.value * b.distance + b.value * a.distance) / (a.distance + b.distance);
+}
+
+// Interpolates across a wide patch along its row, so that a dead border stays air, or along its
+// column if that way is shorter. The band holds every row that this may reach.
+INLINE float bridge(View view, int i, int tallest_gap) {
+  const int column = i % view.columns, row = i / view.columns, nearest = REPAIR_RADIUS + 1;
+  const Found left = search(view, i, -1, nearest, column);
+  const Found right = search(view, i, 1, nearest, view.columns - 1 - column);
+  const Found up = search(view, i, -view.columns, nearest, min(row, tallest_gap));
+  const Found down = search(view, i, view.columns, nearest, min(view.rows - 1 - row, tallest_gap));
+  const int is_shorter = left.distance == 0 || right.distance == 0 ||
+                         up.distance + down.distance < left.distance + right.distance;
+  return up.distance > 0 && down.distance > 0 && is_shorter ? between(up, down)
+                                                            : between(left, right);
+}
+
+// Whether dark pixel i lies behind something opaque, or only dropped out of this view. `around` is
+// the mean line integral of its neighbours, and `opaque` that of one count.
+INLINE int is_starved(View view, int i, float around, float opaque, int clumps_are_starved) {
+  if (around > opaque - log((float)DIM_COUNTS)) return 1;
+  const int column = i % view.columns, row = i / view.columns;
+  int dark_neighbours = -1;
+  for (int v = max(row - 1, 0); v <= min(row + 1, view.rows - 1); ++v) {
+    for (int u = max(column - 1, 0); u <= min(column + 1, view.columns - 1); ++u) {
+      dark_neighbours += signal_at(view, v * view.columns + u) <= 0.0f;
+    }
+  }
+  if (dark_neighbours < (clumps_are_starved ? 2 : 3)) return 0;
+  // A row with no usable pixel was not read out.
+  const float beside = fmax(search(view, i, -1, 1, column).value,
+                            search(view, i, 1, 1, view.columns - 1 - column).value);
+  return clumps_are_starved ? USABLE(beside) : beside > opaque / 3;
+}
+
+// Gives pixel i a value, and returns which counter it goes to.
+INLINE int repair(View view, int i, Faults faults, float* value) {
+  const float signal = signal_at(view, i);
+  const int is_dark = FIELDS > 1 && signal <= 0.0f && isfinite(signal) && beam_at(view, i) > 0.0f;
+  // A dead pixel among starved ones is as dense as they are.
+  if (!is_dark && faults.clumps_are_starved) view.stand_in = faults.one_count;
+  *value = from_neighbours(view, i);
+  if (is_dark && faults.one_count > 0.0f) {
+    const float opaque = log(beam_at(view, i) / faults.one_count);
+    if (opaque > 1.0f && is_starved(view, i, *value, opaque, faults.clumps_are_starved)) {
+      *value = opaque;
+      return STARVED;
+    }
+  }
+  if (USABLE(*value)) return FROM_NEIGHBOURS;
+  *value = bridge(view, i, faults.tallest_gap);
+  return BRIDGED;
+}
+
+// `progress` has a number for each view, and `repairs` three counters.
+__kernel void normalise(__global const Raw* restrict raw, Band band, Faults faults,
                         __global const float* restrict dark, __global const float* restrict beam,
+                        __global const float* restrict beam_change,
+                        __global const float* restrict progress,
                         __global float* restrict line_integrals, __global uint* repairs,
                         int first_view) {
   const int skipped = band.output_first * band.columns, end = band.output_end * band.columns;
-  const size_t view = get_global_id(1);
-  raw += view * band.columns * band.rows;
-  line_integrals += view * (end - skipped);
-#if INTENSITY
-  dark += band.first_row * band.columns;
-  beam += band.first_row * band.columns;
-#endif
+  const size_t index = get_global_id(1);
+  const int above = band.first_row * band.columns;
+  const View view = {raw + index * band.columns * band.rows,
+                     dark + (FIELDS > 0 ? above : 0),
+                     beam + (FIELDS > 1 ? above : 0),
+                     beam_change + (FIELDS > 2 ? above : 0),
+                     FIELDS > 2 ? progress[first_view + index] : 0.0f,
+                     0.0f,
+                     band.columns,
+                     band.rows};
+  line_integrals += index * (end - skipped);
   const int start = skipped + get_global_id(0) * (LANES * VECTORS);
   for (int first = start; first < min(start + LANES * VECTORS, end); first += LANES) {
 #if LANES > 1
     if (first + LANES <= end) {
-      floatL values = TO_FLOATS(LOAD(raw + first));
-#if INTENSITY
-      values = log(most(LOAD(beam + first), 0.0f) / (values - LOAD(dark + first)));
+      floatL values = TO_FLOATS(LOAD(view.raw + first));
+#if FIELDS > 0
+      values -= LOAD(view.dark + first);
+#endif
+#if FIELDS > 1
+      floatL beams = LOAD(view.beam + first);
+#if FIELDS > 2
+      beams += view.progress * LOAD(view.beam_change + first);
+#endif
+      values = log(most(beams, 0.0f) / values);
 #endif
       STORE(values, line_integrals + (first - skipped));
       if (!ANY(!USABLE(values))) continue;
     }
 #endif
     for (int i = first; i < min(first + LANES, end); ++i) {
-      float value = line_integral_at(raw, dark, beam, i);
+      float value = line_integral_at(view, i);
       if (!USABLE(value)) {
-        value = from_neighbours(raw, dark, beam, band, i);
-        const int bridged = !USABLE(value);
-        if (bridged) value = along_row(raw, dark, beam, band, i);
+        const int counter = repair(view, i, faults, &value);
         const int row = band.first_row + i / band.columns;
         if (row < band.counted_first || row >= band.counted_end) {
-          atomic_inc(repairs + 2 * (first_view + view) + bridged);
+          atomic_inc(repairs + 3 * (first_view + index) + counter);
         }
       }
       line_integrals[i - skipped] = value;

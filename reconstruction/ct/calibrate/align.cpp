@@ -5,8 +5,8 @@
 #include "reconstruction/ct/calibrate/direction.hpp"
 #include "reconstruction/ct/geometry/angles.hpp"
 #include "reconstruction/ct/geometry/detector_use.hpp"
+#include "reconstruction/ct/preprocess/checks/inspection.hpp"
 #include "reconstruction/ct/preprocess/drift.hpp"
-#include "reconstruction/ct/preprocess/probe.hpp"
 
 namespace conecl {
 namespace {
@@ -15,25 +15,6 @@ using namespace ct;
 
 constexpr int least_columns = 16;
 constexpr double most_roll_deg = 15;
-
-class ChosenViews final : public ProjectionSource {
- public:
-  ChosenViews(const ProjectionSource& all, const std::vector<int>& views)
-      : all_(all), views_(views) {}
-
-  StackShape shape() const override {
-    StackShape shape = all_.shape();
-    shape.views = static_cast<int>(views_.size());
-    return shape;
-  }
-  void read(int view, Range rows, std::span<std::byte> out) const override {
-    all_.read(views_[view], rows, out);
-  }
-
- private:
-  const ProjectionSource& all_;
-  const std::vector<int>& views_;
-};
 
 Preparation prepare(const ProjectionSource& projections, const Circle& start,
                     const AlignOptions& options, const Observer& observer) {
@@ -56,9 +37,12 @@ Preparation prepare(const ProjectionSource& projections, const Circle& start,
   if (region.columns < least_columns) {
     fail("alignment needs at least {} columns, but {} are in use", least_columns, region.columns);
   }
-  return {.normalisation = Probe(projections).complete(options.normalisation, observer),
-          .outlier_threshold = corrections.outlier_threshold,
-          .region = region};
+  Preparation preparation{.normalisation = options.normalisation,
+                          .outlier_threshold = corrections.outlier_threshold,
+                          .region = region};
+  inspect_pixels(projections, preparation,
+                 {.corrects_drift = corrections.air_region_px.has_value()}, observer);
+  return preparation;
 }
 
 // The stated direction is kept unless the opposite one fits clearly better.
@@ -182,13 +166,13 @@ Alignment align(const Device& device, const ProjectionSource& projections, const
   if (choice.views.empty()) {
     return cannot_tell("it has no opposite rays, which takes views over about 180 degrees or more");
   }
-  const ChosenViews chosen(projections, choice.views);
+  const auto chosen = selected({std::shared_ptr<void>(), &projections}, choice.views);
   if (const auto& air = options.corrections.air_region_px) {
     // A reconstruction reports the drift, over all views.
-    preparation.view_offsets = measure_drift(device.runtime(), chosen, preparation, *air, 8, {});
+    preparation.view_offsets = measure_drift(device.runtime(), *chosen, preparation, *air, 8, {});
   }
   std::optional<AxisFit> fit =
-      find_axis(read_sinogram(device.runtime(), chosen, choice, preparation, start, observer),
+      find_axis(read_sinogram(device.runtime(), *chosen, choice, preparation, start, observer),
                 start, unknowns, observer);
   observer.progress(1);
   if (!fit) {

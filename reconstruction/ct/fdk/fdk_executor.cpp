@@ -49,10 +49,12 @@ void FdkExecutor::conclude(const Observer& observer) {
   FdkReport report = planned_report(job_, plans);
   report.passes = report.slabs = 0;
   Repairs repairs;
+  ViewProfiles profiles;
   for (const auto& producer : producers_) {
     report.passes += producer->tally().passes;
     report.slabs += producer->tally().slabs;
     repairs.add(producer->tally().repairs);
+    profiles.add(producer->tally().profiles);
     const StageSeconds stages = producer->stages();
     using S = StageSeconds;
     for (const auto stage : {&S::read, &S::upload, &S::prepare, &S::filter, &S::backproject,
@@ -60,7 +62,8 @@ void FdkExecutor::conclude(const Observer& observer) {
       report.stages.*stage += stages.*stage;
     }
   }
-  repairs.report(observer, !use_.pulled && job_.slices.count == job_.grid.size[2]);
+  repairs.report(*job_.scan.source, observer);
+  profiles.report(*job_.scan.source, repairs.blank_views(), observer);
   report.repaired_pixels = repairs.total();
   report_ = report;
   if (VolumeSink* const sink = std::exchange(output_.sink, nullptr)) sink->finish();

@@ -5,6 +5,7 @@
 #include "host/base/fail.hpp"
 #include "host/base/vocabulary.hpp"
 #include "reconstruction/ct/fdk/plan.hpp"
+#include "reconstruction/ct/preprocess/checks/sampling.hpp"
 
 namespace conecl::ct {
 namespace {
@@ -125,6 +126,8 @@ FdkJob make_fdk_job(const ProjectionSource& projections, const Geometry& geometr
                              options.water ? 1000 / *options.water : 1);
   warn_if_orbit_is_elsewhere(scan.geometry, circle, coverage.wide_fan, grid, observer);
   job.geometry = voxel_geometry(scan.geometry, circle, job.weights, grid);
+  require_usable(scan, band_under(job.geometry, {0, grid.size[2]}));
+  check_view_count(scan, grid, observer);
   if (!options.normalisation.air) job.estimated_air = scan.preparation.normalisation.air;
   if (scan.source->reads_whole_views()) {
     const Range band = scan.preparation.raw_rows(band_under(job.geometry, job.unfiltered(slices)),

@@ -89,6 +89,7 @@ void Pipeline::run(std::span<const Pass> passes, Range wanted, Range written,
   for (const Pass& pass : passes) {
     run_pass(pass, pacer, deliver);
     tally_.repairs.add(line_integrals_.repairs());
+    tally_.profiles.add(line_integrals_.profiles());
     tally_.counted_rows = hull(tally_.counted_rows, pass.rows);
     tally_.slabs += static_cast<int>(pass.slabs.size());
     ++tally_.passes;
@@ -123,7 +124,7 @@ void Pipeline::run_pass(const Pass& pass, Pacer& pacer, const Deliver& deliver) 
   const int staged_rows =
       job_.scan.preparation.raw_rows(plan_.widest_band(), job_.scan.raw_geometry.rows).count;
   line_integrals_.count_beyond(tally_.counted_rows);
-  line_integrals_.stream({pass.rows, plan_.group, plan_.upload_depth, staged_rows}, consume);
+  line_integrals_.stream({pass.rows, plan_.group, plan_.upload_depth, staged_rows, true}, consume);
   deliver({slab.voxels, slab.slices}, computed);
 
   for (const Range& slices : std::span(pass.slabs).subspan(1)) {

@@ -13,6 +13,7 @@ struct PassTally {
   int passes = 0;
   int slabs = 0;
   Repairs repairs;
+  ViewProfiles profiles;
   Range counted_rows;  ///< Prepared rows whose repairs this or an earlier chunk has counted.
 };
 

@@ -9,6 +9,7 @@
 #include "host/base/text.hpp"
 #include "host/memory/memory_budget.hpp"
 #include "host/memory/staging_limits.hpp"
+#include "reconstruction/ct/preprocess/checks/view_profiles.hpp"
 
 namespace conecl::ct {
 namespace {
@@ -181,7 +182,7 @@ class Planner {
     use.device += (holds_all ? slice_bytes_ * slices_ : plan.slab_buffers * slab) +
                   layout.bytes(resident ? raw.views : batch) +
                   layout.bytes(plan.kernel.settings.texture_views(batch)) +
-                  plan.filter.scratch_bytes();
+                  plan.filter.scratch_bytes() + ViewProfiles::device_bytes(raw, plan.group);
     if (request_.device.discrete)
       use.host += ocl::pinned_blocks * slice_bytes_ * plan.download_slices;
 
@@ -200,13 +201,14 @@ class Planner {
     const std::uint64_t raw_group = raw.row_bytes() * raw_rows * group;
     const std::uint64_t image = float_rows(raw.rows);
     const Normalisation& given = request_.preparation.normalisation;
-    const int fields = given.kind == ProjectionKind::intensity ? 2 : 0;  // Dark and beam.
+    const int fields = request_.preparation.fields();
     const int rings = request_.measures_rings ? 1 : 0;
     // The caller's flat and dark, and the job's.
     Use use{
         .device = depth * raw_group + 2 * float_rows(group * raw_rows) + (fields + rings) * image,
-        .host = 2 * sizeof(float) * (given.flat.size() + given.dark.size()) +
-                (fields / 2 + rings) * image};
+        .host =
+            2 * sizeof(float) * (given.flat.size() + given.flat_after.size() + given.dark.size()) +
+            request_.preparation.faults.dead.size() + (std::min(fields, 1) + rings) * image};
     if (request_.device.discrete) use.host += ocl::pinned_blocks * raw_group;
     // A decoder's image, and the copy that is turned or kept.
     if (request_.reads_whole_views)

@@ -59,7 +59,8 @@ std::vector<float> measure_drift(Runtime& runtime, const ProjectionSource& sourc
                                  int group, const Observer& observer) {
   const Preparation in_air{.normalisation = preparation.normalisation,
                            .outlier_threshold = preparation.outlier_threshold,
-                           .region = air_region};
+                           .region = air_region,
+                           .faults = preparation.faults};
   const StackShape shape{source.shape().views, air_region.columns, air_region.rows};
   const auto tiled = [&](int per_side) {
     return WindowSums(runtime, shape, group,

@@ -1,6 +1,7 @@
 #include "reconstruction/ct/preprocess/line_integrals.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "host/base/integers.hpp"
 #include "host/base/ranges.hpp"
@@ -16,12 +17,26 @@ namespace {
 struct Band {
   cl_int columns, rows, first_row, counted_first, counted_end, output_first, output_end;
 };
+struct Faults {
+  cl_float one_count;
+  cl_int clumps_are_starved, tallest_gap;
+};
 struct Crop {
   cl_int input_columns, input_rows, input_first_row, left, top, columns, rows;
 };
 
 // A CPU's work-item takes a long run of vectors, so that starting it costs nothing beside them.
 int vectors_per_item(int lanes) { return lanes == 1 ? 1 : 256; }
+
+// How far through the original stack each view is, from 0 to 1.
+std::vector<float> progress_of_views(const ProjectionSource& source) {
+  std::vector<float> progress(source.shape().views);
+  const int last = source.original_views() - 1;
+  for (int view = 0; view < std::ssize(progress); ++view) {
+    progress[view] = last > 0 ? 1.0F * source.original_view(view) / last : 0.5F;
+  }
+  return progress;
+}
 
 }  // namespace
 
@@ -36,26 +51,49 @@ LineIntegrals::LineIntegrals(Runtime& runtime, const ProjectionSource& source,
                     !preparation.pixel_offsets.empty() || !preparation.beam_hardening.empty() ||
                     preparation.bin > 1 || preparation.region.columns < shape_.columns),
       lanes_(runtime.info().type == DeviceType::cpu ? ocl::vector_lanes(runtime.info()) : 1),
-      normalise_(runtime.kernel(
-          "ct/preprocess/normalise.cl", "normalise",
-          {{"LANES", lanes_},
-           {"VECTORS", vectors_per_item(lanes_)},
-           {"RAW_TYPE", static_cast<int>(shape_.type)},
-           {"REPAIR_RADIUS", repair_radius},
-           {"INTENSITY", preparation.normalisation.kind == ProjectionKind::intensity}})),
+      normalise_(runtime.kernel("ct/preprocess/normalise.cl", "normalise",
+                                {{"LANES", lanes_},
+                                 {"VECTORS", vectors_per_item(lanes_)},
+                                 {"RAW_TYPE", static_cast<int>(shape_.type)},
+                                 {"REPAIR_RADIUS", repair_radius},
+                                 {"DIM_COUNTS", dim_counts},
+                                 {"FIELDS", preparation.fields()}})),
       view_offsets_(runtime.upload(preparation.view_offsets)),
       pixel_offsets_(runtime.upload(preparation.pixel_offsets)),
       coefficients_(runtime.upload(std::vector<float>(preparation.beam_hardening.begin(),
                                                       preparation.beam_hardening.end()))),
       repairs_(runtime.zeroed_buffer(shape_.views * sizeof(Repairs::InView))) {
-  // One image at a time, since a large detector's are much of a small budget.
-  const auto& [kind, air, flat, dark, flat_after] = preparation.normalisation;
-  const std::size_t pixels = kind == ProjectionKind::intensity ? shape_.view_pixels() : 0;
-  dark_ = dark.empty() ? runtime.zeroed_buffer(sizeof(float) * pixels) : runtime.upload(dark);
-  std::vector<float> beam = flat;
-  beam.resize(pixels, air.value_or(1));
-  for (std::size_t i = 0; i < std::min(pixels, dark.size()); ++i) beam[i] -= dark[i];
-  beam_ = runtime.upload(beam);
+  upload_fields();
+}
+
+// One image at a time, since a large detector's are much of a small budget.
+void LineIntegrals::upload_fields() {
+  const Normalisation& given = preparation_.normalisation;
+  const std::vector<std::uint8_t>& dead = preparation_.faults.dead;
+  const int fields = preparation_.fields();
+  std::vector<float> image;
+  const auto upload = [&](bool is_used, const auto& value_at) {
+    image.resize(is_used ? shape_.view_pixels() : 0);
+    for (std::size_t i = 0; i < image.size(); ++i) image[i] = value_at(i);
+    return runtime_.upload(image);
+  };
+  const auto dark = [&](std::size_t i) { return given.dark.empty() ? 0 : given.dark[i]; };
+  const auto dark_or_dead = [&](std::size_t i) {
+    // A pixel that one flat lacks would get a wrong blend.
+    const bool lacks_flat =
+        fields > 2 && !(given.flat[i] > dark(i) && given.flat_after[i] > dark(i));
+    return lacks_flat || (!dead.empty() && dead[i] != 0) ? NAN : dark(i);
+  };
+  dark_ = fields == 2 && given.dark.empty() && dead.empty()
+              ? runtime_.zeroed_buffer(sizeof(float) * shape_.view_pixels())
+              : upload(fields > 0, dark_or_dead);
+  const auto air = static_cast<float>(given.air.value_or(1));
+  beam_ = upload(fields > 1, [&](std::size_t i) {
+    return (given.flat.empty() ? air : given.flat[i]) - dark(i);
+  });
+  beam_change_ =
+      upload(fields > 2, [&](std::size_t i) { return given.flat_after[i] - given.flat[i]; });
+  progress_ = runtime_.upload(fields > 2 ? progress_of_views(source_) : std::vector<float>());
 }
 
 void LineIntegrals::stream(const Streaming& streaming, const Consume& consume) {
@@ -68,6 +106,12 @@ void LineIntegrals::stream(const Streaming& streaming, const Consume& consume) {
   const int staged_rows = std::max(streaming.staged_rows, raw_rows.count);
   ocl::Uploader uploader(runtime_, shape_.row_bytes() * staged_rows * streaming.group,
                          streaming.depth);
+  profiler_.reset();
+  if (streaming.takes_profiles) {
+    const int columns = preparation_.region.columns / preparation_.bin;
+    profiler_.emplace(runtime_, StackShape{shape_.views, columns, streaming.rows.count},
+                      streaming.group);
+  }
 
   for (const Range views : cut_into({0, shape_.views}, streaming.group)) {
     const auto fill = [&](std::span<std::byte> piece) {
@@ -91,6 +135,7 @@ void LineIntegrals::stream(const Streaming& streaming, const Consume& consume) {
       correct_and_bin(current, raw_rows, streaming.rows, views, other);
       std::swap(current, other);
     }
+    if (profiler_) profiler_->add(current, views);
     consume(current, views);
   }
   // The bands of rising slabs overlap or touch, so one range remembers them all.
@@ -129,8 +174,11 @@ cl::Event LineIntegrals::normalise(const cl::Buffer& raw, const cl::Event& arriv
                   counted_rows_.end(),
                   given.first - raw_rows.first,
                   given.end() - raw_rows.first};
+  const PixelFaults& found = preparation_.faults;
+  const Faults faults{found.one_count, found.clumps_are_starved ? 1 : 0, found.tallest_gap};
   return clock_.count(&StageSeconds::prepare,
-                      normalise_(launch, raw, band, dark_, beam_, output, repairs_, views.first));
+                      normalise_(launch, raw, band, faults, dark_, beam_, beam_change_, progress_,
+                                 output, repairs_, views.first));
 }
 
 void LineIntegrals::remove_outliers(const cl::Buffer& input, Range raw_rows, Range views,

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "host/opencl/runtime.hpp"
+#include "reconstruction/ct/preprocess/checks/view_profiler.hpp"
 #include "reconstruction/ct/preprocess/preparation.hpp"
 #include "reconstruction/ct/preprocess/repairs.hpp"
 #include "reconstruction/slabs/stage_clock.hpp"
@@ -16,6 +17,7 @@ struct Streaming {
   int depth = 2;  ///< Groups that may wait on the device.
   /// Staging is made for this many raw rows, if they are more, so that other bands can reuse it.
   int staged_rows = 0;
+  bool takes_profiles = false;
 };
 
 /// Reads projections and turns them into line integrals on the device. The source and the
@@ -36,8 +38,11 @@ class LineIntegrals {
   void count_beyond(Range rows);
   /// How many pixels were repaired so far, each counted once. It waits for the device.
   Repairs repairs() const;
+  /// Those of the last stream, if it took them. It waits for the device.
+  ViewProfiles profiles() const { return profiler_ ? profiler_->download() : ViewProfiles{}; }
 
  private:
+  void upload_fields();
   Range normalised_rows(Range rows) const;
   cl::Event normalise(const cl::Buffer& raw, const cl::Event& arrived, Range rows, Range views,
                       const cl::Buffer& output);
@@ -57,10 +62,13 @@ class LineIntegrals {
   ocl::Launcher normalise_;
   cl::Buffer dark_;
   cl::Buffer beam_;
+  cl::Buffer beam_change_;
+  cl::Buffer progress_;
   cl::Buffer view_offsets_;
   cl::Buffer pixel_offsets_;
   cl::Buffer coefficients_;
   cl::Buffer repairs_;
+  std::optional<ViewProfiler> profiler_;
   Range counted_rows_;
   int rows_left_out_ = 0;
 };

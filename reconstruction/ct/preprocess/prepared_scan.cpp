@@ -1,11 +1,15 @@
 #include "reconstruction/ct/preprocess/prepared_scan.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <numeric>
 
 #include "host/base/fail.hpp"
 #include "host/base/vocabulary.hpp"
 #include "reconstruction/ct/geometry/detector_use.hpp"
-#include "reconstruction/ct/preprocess/probe.hpp"
+#include "reconstruction/ct/preprocess/checks/inspection.hpp"
+#include "reconstruction/ct/preprocess/repairs.hpp"
 
 namespace conecl::ct {
 namespace {
@@ -71,8 +75,10 @@ void stand_upright(PreparedScan& scan) {
   const int rows = scan.raw_geometry.rows;
   scan.source = turned(scan.source, 1);
   scan.raw_geometry = turned(scan.raw_geometry);
-  turn_image(scan.preparation.normalisation.flat, columns, rows);
-  turn_image(scan.preparation.normalisation.dark, columns, rows);
+  Normalisation& fields = scan.preparation.normalisation;
+  for (auto* image : {&fields.flat, &fields.flat_after, &fields.dark}) {
+    turn_image(*image, columns, rows);
+  }
   for (auto* region : {&scan.corrections.crop_px, &scan.corrections.air_region_px}) {
     if (*region) *region = turned(**region, rows);
   }
@@ -95,6 +101,43 @@ int choose_bin(const PreparedScan& scan, double voxel, const Observer& observer)
         voxel / pixel, vocabulary.setting("bin", "auto")));
   }
   return asked == 0 ? matching : asked;
+}
+
+void note_corrections(const Corrections& corrections, const Observer& observer) {
+  const auto note_region = [&](std::string_view what, const std::optional<PixelRegion>& region) {
+    if (!region) return;
+    observer.note(fmt::format("{} {} x {} pixels from column {}, row {}", what, region->columns,
+                              region->rows, region->first_column, region->first_row));
+  };
+  if (corrections.outlier_threshold > 0) {
+    observer.note(fmt::format("outlier_threshold: pixels over {:g} from their median are replaced",
+                              corrections.outlier_threshold));
+  }
+  note_region("air_region_px: drift is measured in", corrections.air_region_px);
+  if (corrections.ring_width_px > 0) {
+    observer.note(fmt::format("ring_width_px: rings up to {} pixels wide are removed",
+                              corrections.ring_width_px));
+  }
+  std::vector<std::string> terms;
+  for (const double coefficient : corrections.beam_hardening) {
+    terms.push_back(terms.empty() ? fmt::format("{:g} p", coefficient)
+                                  : fmt::format("{} {:g} p^{}", coefficient < 0 ? '-' : '+',
+                                                std::abs(coefficient), terms.size() + 1));
+  }
+  if (!terms.empty()) {
+    observer.note(
+        fmt::format("beam_hardening: each line integral p becomes {}", fmt::join(terms, " ")));
+  }
+  note_region("crop_px: the detector is cropped to", corrections.crop_px);
+  if (corrections.bin > 1) {
+    observer.note(fmt::format("bin: squares of {0} x {0} pixels are averaged", corrections.bin));
+  }
+}
+
+OpenSides open_sides(const PreparedScan& scan) {
+  const double axis = mean_frame(scan.orbit, scan.geometry).column_at(0) / scan.geometry.columns;
+  // On a path that has no axis that is NaN, and both are open.
+  return {!(axis < -0.1), !(axis > 0.1)};
 }
 
 }  // namespace
@@ -122,10 +165,29 @@ PreparedScan prepare_scan(const ProjectionSource& source, const Geometry& geomet
   check_ring_width(scan.corrections.ring_width_px, preparation.region.columns);
   scan.geometry = cropped_and_binned(scan.raw_geometry, preparation.region, preparation.bin);
 
-  const Probe probe(*scan.source);
-  preparation.normalisation = probe.complete(std::move(preparation.normalisation), observer);
-  scan.truncated = probe.truncated_edges(preparation.normalisation, preparation.region);
+  note_corrections(corrections, observer);
+  if (!normalisation.flat_after.empty()) {
+    observer.note("the flats from before and after the scan are blended, view by view");
+  }
+
+  Findings findings =
+      inspect_pixels(*scan.source, preparation,
+                     {open_sides(scan), corrections.air_region_px.has_value()}, observer);
+  scan.truncated = findings.truncated;
+  scan.has_new_repairs = findings.has_new_repairs;
+  scan.invalid_share = std::move(findings.invalid_share);
   return scan;
+}
+
+void require_usable(const PreparedScan& scan, Range rows) {
+  const Preparation& preparation = scan.preparation;
+  const Range raw = overlap(
+      {preparation.region.first_row + rows.first * preparation.bin, rows.count * preparation.bin},
+      {preparation.region.first_row, preparation.region.rows});
+  if (raw.count == 0) return;
+  const auto first = scan.invalid_share.begin() + raw.first;
+  const double share = std::accumulate(first, first + raw.count, 0.0) / raw.count;
+  if (share > 0.5) throw UnusableScan(mostly_invalid(share));
 }
 
 }  // namespace conecl::ct

@@ -18,9 +18,10 @@ struct PreparedScan {
   Orbit orbit;
   /// Whether the object reaches past the left edge of the line integrals, and the right.
   std::array<bool, 2> truncated{};
-  /// Whether the sampled views have marked gaps or starved rays, which release 0.1.0 treated
-  /// differently.
+  /// Whether the sampled views have marked or tall gaps, starved rays, or a view too bright to
+  /// estimate air from. Release 0.1.0 gave such a scan other voxels.
   bool has_new_repairs = false;
+  std::vector<double> invalid_share;  ///< Of the sampled pixels in each row of `source`.
 };
 
 /// Serves any path and method, and reads a few views. `voxel`, the volume's shortest voxel side in
@@ -28,5 +29,9 @@ struct PreparedScan {
 PreparedScan prepare_scan(const ProjectionSource& source, const Geometry& geometry,
                           const Normalisation& normalisation, const Corrections& corrections,
                           double voxel, const Observer& observer);
+
+/// Throws UnusableScan if most sampled pixels in these rows of the line integrals have none. Give
+/// it the rows under the whole volume, so that every part of a job gets the same answer.
+void require_usable(const PreparedScan& scan, Range rows);
 
 }  // namespace conecl::ct

@@ -2,12 +2,13 @@
 
 #include <conecl/error.hpp>
 #include <conecl/observer.hpp>
+#include <conecl/projections.hpp>
 #include <cstdint>
 #include <vector>
 
 namespace conecl::ct {
 
-/// The projections are unusable, and so are the slices that were made of them.
+/// The projections are unusable, and so are any slices that were made of them.
 class UnusableScan : public Error {
  public:
   using Error::Error;
@@ -18,6 +19,7 @@ struct Repairs {
   struct InView {
     std::uint32_t from_neighbours = 0;
     std::uint32_t bridged = 0;  ///< In a patch too wide for that.
+    std::uint32_t starved = 0;
   };
 
   std::vector<InView> views;
@@ -26,9 +28,12 @@ struct Repairs {
   /// Takes in the repairs of other rows.
   void add(const Repairs& other);
   std::uint64_t total() const;
-  /// Tells the observer. Throws UnusableScan if most pixels were repaired; a part of a job only
-  /// warns, since it may lie under a dead border.
-  void report(const Observer& observer, bool whole_job = true) const;
+  /// The views that were mostly bridged, in rising order.
+  std::vector<int> blank_views() const;
+  void report(const ProjectionSource& source, const Observer& observer) const;
 };
+
+/// What to tell the user if over half of the pixels have no line integral.
+std::string mostly_invalid(double share);
 
 }  // namespace conecl::ct

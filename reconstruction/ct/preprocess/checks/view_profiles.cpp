@@ -1,0 +1,153 @@
+#include "reconstruction/ct/preprocess/checks/view_profiles.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "reconstruction/ct/preprocess/checks/probe.hpp"
+
+namespace conecl::ct {
+namespace {
+
+constexpr int least_views = 8;
+constexpr double least_shift = 0.1;  // A tenth of the beam.
+
+// A turning object moves attenuation from strip to strip, and changes its sum only smoothly. A
+// wrong beam moves many strips the same way at once.
+class ViewJudge {
+ public:
+  explicit ViewJudge(const ViewProfiles& profiles)
+      : strips_(profiles.strips), means_(profiles.sums) {
+    const std::size_t views = means_.size() / strips_;
+    for (double& mean : means_) mean /= profiles.rows;
+    std::vector<double> depths;
+    for (std::size_t view = 0; view < views; ++view) {
+      const std::span profile = of(view);
+      level_.push_back(std::accumulate(profile.begin(), profile.end(), 0.0) / strips_);
+      air_.push_back(std::ranges::min(profile));
+      depths.push_back(std::ranges::max(profile) - air_.back());
+    }
+    depth_ = quantile(depths, 0.5);
+    unit_ = std::max(1.0, depth_ / 5);
+    shift_.resize(views);
+    for (std::size_t view = 1; view < views; ++view) {
+      shift_[view] = shift_[view - 1] + (is_step(view) ? jump(view) : 0);
+    }
+    find_usual();
+  }
+
+  // 1 for a view that is too dark, -1 for one that is too bright, or else 0.
+  int verdict(std::size_t view) const {
+    const double level = (level_[view] - usual_level_) / unit_;
+    const double air = (air_[view] - usual_air_) / unit_;
+    // A pillar may move in slowly. It hides the air that the other views see.
+    if (sees_air(usual_air_) && std::min(level, air) > 0.7) return 1;
+    // The steps into and out of a run do not quite cancel, so the view itself must differ too.
+    const double shift = (shift_[view] - usual_shift_) / unit_;
+    const int sign = shift > 0 ? 1 : -1;
+    const double least = std::min(least_shift, depth_ / unit_ / 8);
+    const double own = std::max(sign * level, sign * air);
+    return std::abs(shift) > least && own > std::max(least, std::abs(shift)) / 2 ? sign : 0;
+  }
+
+ private:
+  std::span<const double> of(std::size_t view) const {
+    return std::span(means_).subspan(view * strips_, strips_);
+  }
+  bool sees_air(double air) const { return std::abs(air) < least_shift * unit_; }
+  double jump(std::size_t view) const { return level_[view] - level_[view - 1]; }
+
+  bool is_step(std::size_t view) const {
+    std::vector<double> changes(strips_);
+    const int sign = jump(view) > 0 ? 1 : -1;
+    for (int i = 0; i < strips_; ++i) changes[i] = sign * (of(view)[i] - of(view - 1)[i]);
+    std::ranges::sort(changes);
+    const bool moves_all = changes[strips_ / 5] > least_shift * unit_;
+    // A part of the view is blocked, or the object is missing from it.
+    const double much = std::clamp(depth_ / 3, 0.02, 0.5 * unit_);
+    const bool moves_part = changes[strips_ * 3 / 4] > much && changes.front() > -much / 4;
+    if (!moves_all && !moves_part) return false;
+    std::vector<double> nearby;
+    for (std::size_t i = std::max<std::size_t>(view, 6) - 5; i <= view + 5 && i < level_.size();
+         ++i) {
+      if (i != view) nearby.push_back(std::abs(jump(i)));
+    }
+    return std::abs(jump(view)) > 6 * quantile(nearby, 0.4);
+  }
+
+  // The views whose air is right are the good ones, even if they are the fewer.
+  void find_usual() {
+    const auto with_air = std::ranges::count_if(air_, [&](double air) { return sees_air(air); });
+    const bool has_steps = std::ranges::any_of(shift_, [](double shift) { return shift != 0; });
+    const bool by_air = has_steps && 5 * with_air > std::ssize(air_);
+    const auto usual = [&](std::vector<double> values) {
+      for (std::size_t view = 0; by_air && view < values.size(); ++view) {
+        if (!sees_air(air_[view])) values[view] = std::nan("");
+      }
+      return quantile(std::move(values), 0.5);
+    };
+    usual_level_ = usual(level_);
+    usual_air_ = usual(air_);
+    usual_shift_ = usual(shift_);
+  }
+
+  int strips_;
+  std::vector<double> means_;
+  std::vector<double> level_;  ///< Of each view: the mean of its strips,
+  std::vector<double> air_;    ///< the lowest of them,
+  std::vector<double> shift_;  ///< and the sum of the steps in the level up to it.
+  double depth_ = 0;           ///< From the lowest strip to the highest, in a usual view.
+  double unit_ = 1;            ///< Above 1 for line integrals that were scaled.
+  double usual_level_ = 0;
+  double usual_air_ = 0;
+  double usual_shift_ = 0;
+};
+
+}  // namespace
+
+void ViewProfiles::add(const ViewProfiles& other) {
+  if (other.rows == 0) return;
+  strips = other.strips;
+  rows += other.rows;
+  sums.resize(other.sums.size());
+  std::ranges::transform(sums, other.sums, sums.begin(), std::plus());
+}
+
+void ViewProfiles::report(const ProjectionSource& source, const std::vector<int>& named,
+                          const Observer& observer) const {
+  const int views = source.shape().views;
+  if (rows == 0 || views < least_views) return;
+  const ViewJudge judge(*this);
+  std::vector<int> dark;
+  std::vector<int> bright;
+  for (int view = 0; view < views; ++view) {
+    const int verdict = std::ranges::binary_search(named, view) ? 0 : judge.verdict(view);
+    if (verdict != 0) (verdict > 0 ? dark : bright).push_back(view);
+  }
+  warn_of_views(source, dark, "darker than the rest, as if the beam was blocked, weak or off,",
+                observer);
+  warn_of_views(source, bright, "brighter or emptier than the rest", observer);
+}
+
+void warn_of_views(const ProjectionSource& source, const std::vector<int>& views,
+                   std::string_view what, const Observer& observer) {
+  if (views.empty()) return;
+  constexpr std::size_t most_ranges = 40;
+  std::vector<std::string> ranges;
+  std::size_t next = 0;
+  while (next < views.size() && ranges.size() < most_ranges) {
+    const int first = source.original_view(views[next++]);
+    while (next < views.size() && views[next] == views[next - 1] + 1) ++next;
+    const int last = source.original_view(views[next - 1]);
+    ranges.push_back(first == last ? fmt::format("{}", first) : fmt::format("{}-{}", first, last));
+  }
+  observer.warn(fmt::format(
+      "{} of the views are {} and leave streaks; counting from 0: {}{}. Leave them out with "
+      "skip_views",
+      views.size(), what, fmt::join(ranges, ", "), next < views.size() ? " and more" : ""));
+}
+
+}  // namespace conecl::ct

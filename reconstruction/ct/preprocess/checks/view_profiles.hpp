@@ -1,0 +1,34 @@
+#pragma once
+
+#include <conecl/observer.hpp>
+#include <conecl/projections.hpp>
+#include <string_view>
+
+namespace conecl::ct {
+
+/// Each view's mean line integral in a few upright strips, which shows views that had a wrong beam.
+struct ViewProfiles {
+  static constexpr int most_strips = 16;
+  static constexpr int sampled_rows = 8;  ///< Of each band.
+
+  int strips = 0;
+  int rows = 0;              ///< That the means stand for.
+  std::vector<double> sums;  ///< The means times `rows`, view by view.
+
+  /// What taking them costs on a device, for `group` views at a time.
+  static std::uint64_t device_bytes(const StackShape& shape, int group) {
+    return sizeof(float) * sampled_rows * (most_strips * shape.views + group * shape.columns);
+  }
+
+  /// Takes in the profiles of other rows.
+  void add(const ViewProfiles& other);
+  /// Warns of views that are blocked, dark or too bright, other than the `named` ones.
+  void report(const ProjectionSource& source, const std::vector<int>& named,
+              const Observer& observer) const;
+};
+
+/// Warns that these views of `source` are `what`, by the numbers that skip_views takes.
+void warn_of_views(const ProjectionSource& source, const std::vector<int>& views,
+                   std::string_view what, const Observer& observer);
+
+}  // namespace conecl::ct
