@@ -47,6 +47,16 @@ def test_intensities_with_flat_and_dark(views: Floats, circle: conecl.Circle) ->
         conecl.fdk(counts, circle, flat=flats, air=1)
 
 
+def test_two_flats_are_blended(views: Floats, circle: conecl.Circle) -> None:
+    before = np.full(circle.shape[1:], 40000.0)
+    after = np.random.default_rng(2).uniform(28000, 34000, circle.shape[1:])
+    counts = np.linspace(before, after, len(views)) * np.exp(-views)
+    scan = conecl.Scan(counts, circle, flat=before, flat_after=after)
+    assert_allclose(conecl.fdk(scan), conecl.fdk(views, circle), atol=1e-6, equal_nan=False)
+    with pytest.raises(conecl.Error, match="flat_after is given without flat"):
+        conecl.fdk(counts, circle, flat_after=after)
+
+
 def test_slices_are_those_of_the_whole(views: Floats, circle: conecl.Circle) -> None:
     whole = conecl.fdk(views, circle)
     part = conecl.fdk(views, circle, slices=range(11, 18))

@@ -99,7 +99,8 @@ double corrections_error(const Device& device) {
                               .view_offsets = {0.1F, -0.2F, 0.3F},
                               .beam_hardening = {1.1, 0.3},
                               .region = {1, 0, 36, 6},
-                              .bin = 3};
+                              .bin = 3,
+                              .faults = {.one_count = 1}};
   std::vector<double> expected(72);
   for (std::size_t i = 0; i < 3 * expected.size(); ++i) {
     const double p = 0.02 * (1 + i % 36) - steps.view_offsets[i / 72];

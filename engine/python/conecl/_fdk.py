@@ -22,6 +22,7 @@ def _prepare(
     given: ScanLike,
     geometry: Geometry | None,
     flat: ArrayLike | None,
+    flat_after: ArrayLike | None,
     dark: ArrayLike | None,
     device: DeviceChoice,
     keys: Mapping[str, object],
@@ -36,12 +37,15 @@ def _prepare(
         given = Scan(given, geometry)
     if flat is None and keys.get("air") is None:
         flat = given.flat
+        flat_after = given.flat_after if flat_after is None else flat_after
     dark = given.dark if dark is None else dark
-    scan = Scan(given.projections, geometry or given.geometry, flat=flat, dark=dark)
+    scan = Scan(
+        given.projections, geometry or given.geometry, flat=flat, dark=dark, flat_after=flat_after
+    )
     scan._settings = with_keys(given._settings, keys, allowed)
     if flat is not None and keys.get("air") is not None:
         _core.require_compatible_keys(["air", "flat"])
-    return scan, _core.FdkOptions.of(scan._settings, scan.flat, scan.dark)
+    return scan, _core.FdkOptions.of(scan._settings, scan.flat, scan.dark, scan.flat_after)
 
 
 def _part(grid: Grid, slices: range) -> Grid:
@@ -67,6 +71,7 @@ def fdk(
     grid: Grid | None = None,
     flat: ArrayLike | None = None,
     dark: ArrayLike | None = None,
+    flat_after: ArrayLike | None = None,
     slices: range | None = None,
     out: NDArray[np.float32] | None = None,
     device: DevicesChoice = None,
@@ -78,9 +83,12 @@ def fdk(
     Integer pixels count as intensities and floats as line integrals, unless `kind`, `air` or `flat`
     says otherwise. The volume is `grid`, or what `size`, `voxel` and `centre` make of the field of
     view; `slices` makes only a part of it. `out`, such as a memory map, takes the voxels.
+    With `flat_after`, `flat` is the beam before the scan, and each view gets a blend of the two.
     """
     chosen = choose_devices(device)
-    scan, options = _prepare(scan, geometry, flat, dark, chosen[0], keys, FdkKeys.__optional_keys__)
+    scan, options = _prepare(
+        scan, geometry, flat, flat_after, dark, chosen[0], keys, FdkKeys.__optional_keys__
+    )
     native = scan.geometry._native()
     if grid is None:
         grid = Grid._of(_core.make_grid(native, scan._settings))
@@ -151,12 +159,15 @@ def align(
     find_roll: bool = True,
     flat: ArrayLike | None = None,
     dark: ArrayLike | None = None,
+    flat_after: ArrayLike | None = None,
     device: DeviceChoice = None,
     progress: Progress | None = None,
     **keys: Unpack[AlignKeys],
 ) -> Alignment:
     """Finds the centre offset and the roll of a circular scan. It needs no first guess."""
-    scan, options = _prepare(scan, geometry, flat, dark, device, keys, AlignKeys.__optional_keys__)
+    scan, options = _prepare(
+        scan, geometry, flat, flat_after, dark, device, keys, AlignKeys.__optional_keys__
+    )
     circle = scan.geometry
     if not isinstance(circle, Circle):
         raise TypeError("only a conecl.Circle has a centre_offset_px and a roll_deg to find")

@@ -69,13 +69,15 @@ class Scan:
     """Projections of shape (views, rows, columns) with their geometry.
 
     An array of any real type and layout, a memory map too, is read in place. `flat` and `dark`
-    are each an image, or a stack that is averaged.
+    are each an image, or a stack that is averaged. So is `flat_after`, the beam after the scan;
+    `flat` is then the beam before it.
     """
 
     projections: Projections | NDArray[Any]
     geometry: Geometry
     flat: NDArray[np.float32] | None
     dark: NDArray[np.float32] | None
+    flat_after: NDArray[np.float32] | None
 
     def __init__(
         self,
@@ -84,6 +86,7 @@ class Scan:
         *,
         flat: ArrayLike | None = None,
         dark: ArrayLike | None = None,
+        flat_after: ArrayLike | None = None,
     ) -> None:
         if not isinstance(projections, Projections):
             projections = as_array(projections, "projections", "views, rows, columns")
@@ -96,6 +99,7 @@ class Scan:
         self.geometry = geometry
         self.flat = _averaged(flat, "flat", geometry.shape[1:])
         self.dark = _averaged(dark, "dark", geometry.shape[1:])
+        self.flat_after = _averaged(flat_after, "flat_after", geometry.shape[1:])
         self._settings = _core.Settings()
 
     def _source(self) -> _core.Projections:
@@ -128,7 +132,13 @@ def open_scan(
         if opened["circle"]
         else Geometry(opened["vectors"], columns=columns, rows=rows)
     )
-    scan = Scan(projections, geometry, flat=opened["flat"], dark=opened["dark"])
+    scan = Scan(
+        projections,
+        geometry,
+        flat=opened["flat"],
+        dark=opened["dark"],
+        flat_after=opened["flat_after"],
+    )
     scan._settings = settings
     return scan
 

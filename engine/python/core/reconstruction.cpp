@@ -29,13 +29,18 @@ class ArraySink final : public VolumeSink {
   int first_;
 };
 
-FdkOptions options_with(const ScanSettings& settings, const Field& flat, const Field& dark) {
+FdkOptions options_with(const ScanSettings& settings, const Field& flat, const Field& dark,
+                        const Field& flat_after) {
   FdkOptions options = settings.fdk;
   if (flat) {
     options.normalisation.flat.assign(flat->data(), flat->data() + flat->size());
     options.normalisation.air.reset();
   }
   if (dark) options.normalisation.dark.assign(dark->data(), dark->data() + dark->size());
+  if (flat_after) {
+    options.normalisation.flat_after.assign(flat_after->data(),
+                                            flat_after->data() + flat_after->size());
+  }
   return options;
 }
 
@@ -74,7 +79,8 @@ Fields reconstruct_file(const std::vector<Device>& devices, const ScanSettings& 
 
 void bind_reconstruction(nb::module_& module) {
   nb::class_<FdkOptions>(module, "FdkOptions")
-      .def_static("of", options_with, "settings"_a, "flat"_a.none(), "dark"_a.none());
+      .def_static("of", options_with, "settings"_a, "flat"_a.none(), "dark"_a.none(),
+                  "flat_after"_a.none());
   module.def("make_grid", [](const Geometry& geometry, const ScanSettings& settings) {
     return fields_of(make_grid(geometry, settings.volume, settings.fdk));
   });

@@ -95,6 +95,7 @@ Fields open_as_fields(ScanSettings& settings, const Device* device, nb::handle l
   fields["vectors"] = to_dozens(scan.geometry.views);
   fields["circle"] = scan.circle ? nb::object(fields_of_circle(*scan.circle)) : nb::none();
   fields["flat"] = copy_of_field(scan.options.normalisation.flat, scan.geometry);
+  fields["flat_after"] = copy_of_field(scan.options.normalisation.flat_after, scan.geometry);
   fields["dark"] = copy_of_field(scan.options.normalisation.dark, scan.geometry);
   return fields;
 }

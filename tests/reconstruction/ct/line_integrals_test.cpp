@@ -22,6 +22,7 @@ TestScan small_noise() {
 struct Prepared {
   std::vector<float> values;
   std::uint64_t repaired = 0;
+  std::uint64_t starved = 0;
 };
 
 Prepared prepare(const ProjectionSource& source, ct::Preparation preparation) {
@@ -37,6 +38,7 @@ Prepared prepare(const ProjectionSource& source, ct::Preparation preparation) {
     result.values.insert(result.values.end(), part.begin(), part.end());
   });
   result.repaired = stream.repairs().total();
+  for (const auto& view : stream.repairs().views) result.starved += view.starved;
   return result;
 }
 
@@ -122,6 +124,70 @@ TEST_CASE("a dead border stays air, a wide gap is bridged, and a blank view is a
   }
   CHECK(relative_rms(prepare(scan.source(), {{ProjectionKind::intensity, 1000}}).values, expected) <
         1e-6);
+}
+
+TEST_CASE("two flats are blended by each view's place in the original stack" *
+          doctest::test_suite("small")) {
+  TestScan scan = noise_scan(make_geometry({100, 200, {1, 1}, even_angles(6)}, columns, rows));
+  Normalisation fields{.kind = ProjectionKind::intensity, .dark = std::vector<float>(pixels, 50)};
+  for (std::size_t i = 0; i < pixels; ++i) {
+    fields.flat.push_back(4000 + 3 * i);
+    fields.flat_after.push_back(3000 - i % 11 * 40);
+  }
+  std::vector<double> expected;
+  for (std::size_t i = 0; i < scan.pixels.size(); ++i) {
+    const std::size_t view = i / pixels;
+    const double p = 0.1 + 0.02 * (i % columns);
+    const double flat =
+        std::lerp(fields.flat[i % pixels], fields.flat_after[i % pixels], view / 5.0);
+    scan.pixels[i] = 50 + (flat - 50) * std::exp(-p);
+    if (view == 1 || view == 2 || view == 4) expected.push_back(p);
+  }
+  fields.flat_after[5 * columns + 7] = 0;
+  const auto some = selected(std::make_shared<MemorySource>(scan.source()), {1, 2, 4});
+  const Prepared result = prepare(*some, {fields});
+  CHECK(result.repaired == 3);
+  CHECK(relative_rms(result.values, expected) < 1e-6);
+}
+
+TEST_CASE("starved rays get one count, and pixels that drop out are repaired" *
+          doctest::test_suite("small")) {
+  TestScan scan = small_noise();
+  std::ranges::fill(scan.pixels, 500.0F);
+  std::vector<double> expected(3 * pixels, std::log(2));
+  const auto starve = [&](int view, int row, int column, float signal) {
+    scan.at(view, row, column) = signal;
+    expected[(view * rows + row) * columns + column] = std::log(1000 / std::max(signal, 1.0F));
+  };
+  // In view 0 a sharp clump, and in view 1 one pixel among dim ones.
+  for (int i = 0; i < 9 * 10; ++i) starve(0, 2 + i / 10, 11 + i % 10, -(i % 3));
+  for (int i = 0; i < 9; ++i) starve(1, 4 + i / 3, 34 + i % 3, i == 4 ? 0 : 3);
+  scan.at(1, 9, 5) = 0;
+  std::fill_n(&scan.at(2, 6, 0), columns, 0.0F);
+  const Prepared result =
+      prepare(scan.source(), {.normalisation = {ProjectionKind::intensity, 1000},
+                              .faults = {.one_count = 1, .clumps_are_starved = true}});
+  CHECK(result.starved == 91);
+  CHECK(result.repaired == 91 + 1 + columns);
+  CHECK(relative_rms(result.values, expected) < 1e-6);
+}
+
+TEST_CASE("a tall gap of known pixels is bridged along the columns" *
+          doctest::test_suite("small")) {
+  TestScan scan = small_noise();
+  ct::Preparation steps{.normalisation = {ProjectionKind::line_integral},
+                        .faults = {.dead = std::vector<std::uint8_t>(pixels), .tallest_gap = 9}};
+  for (std::size_t i = 0; i < 3 * pixels; ++i) {
+    const std::size_t row = i / columns % rows;
+    steps.faults.dead[i % pixels] = row >= 2 && row < 11 ? 1 : 0;
+    scan.pixels[i] = steps.faults.dead[i % pixels] != 0 ? 65535 : 0.1 * row + 0.02 * (i % columns);
+  }
+  const Prepared result = prepare(scan.source(), steps);
+  CHECK(result.repaired == 3 * 9 * columns);
+  for (int i = 5 * columns; i < 8 * columns; ++i) {
+    const int row = i / columns;
+    CHECK(std::abs(result.values[pixels + i] - 0.1 * row - 0.02 * (i % columns)) < 1e-6);
+  }
 }
 
 const Phantom soft_object = soft_phantom(28);

@@ -124,16 +124,23 @@ bool Sketch::may_show_air() const {
 bool Sketch::has_air_at_edge(int edge, int inward) const {
   const double noise = bright_noise();
   const double least = (0.9 - noise) * bright_level();
-  const std::vector<double> outer = column(edge), inner = column(edge + 2 * inward);
-  std::vector<double> rises;
+  const std::vector<double> outer = column(edge);
+  const std::vector<double> near = column(edge + 2 * inward);
+  const std::vector<double> far = column(edge + 6 * inward);
+  std::vector<double> near_falls;
+  std::vector<double> far_falls;
   std::vector<bool> has_air(views_);
   for (int line = 0; line < lines_; ++line) {
-    if (!(outer[line] + inner[line] > 2 * least)) continue;
-    rises.push_back(std::log(outer[line] / inner[line]));
+    if (!(outer[line] + near[line] > 2 * least)) continue;
+    near_falls.push_back(std::log(outer[line] / near[line]));
+    far_falls.push_back(std::log(outer[line] / far[line]));
     has_air[line * views_ / lines_] = true;
   }
-  return 4 * std::ranges::count(has_air, true) >= 3 * views_ &&
-         quantile(rises, 0.5) < 0.002 + noise / std::sqrt(rises.size());
+  if (4 * std::ranges::count(has_air, true) < 3 * views_) return false;
+  // Air is level up to the object's outline. The inside of a very wide object falls gently.
+  const double level = 0.002 + noise / std::sqrt(near_falls.size());
+  const double far_fall = quantile(far_falls, 0.5);
+  return quantile(near_falls, 0.5) < level && (far_fall < level || far_fall > 8 * level);
 }
 
 bool Sketch::clearly_shows_air() const {
