@@ -70,8 +70,8 @@ bool inspect_intensities(const Probe& all, Preparation& preparation,
       !with_zeros.is_too_small() && warn_if_logged(with_zeros, options.open_sides, observer);
   const bool starves = tell_dead_from_starved(all, fields, preparation.faults);
   if (!is_saturated && !is_logged && !options.corrects_drift) {
-    // An estimate comes from the whole detector, whose air may lie outside the crop.
-    const Sketch sketch(probe, assumes_air ? probe.detector() : preparation.region, transmission);
+    // Air may lie outside the crop.
+    const Sketch sketch(probe, probe.detector(), transmission);
     if (!sketch.is_too_small()) check_air_level(sketch, fields, assumes_air, observer);
   }
   return starves || (assumes_air && probe.views() < all.views());
@@ -84,8 +84,7 @@ void inspect_line_integrals(const Probe& probe, const Preparation& preparation, 
   if (sketch.is_too_small() || warn_if_not_logged(sketch, options.open_sides, assumed, observer)) {
     return;
   }
-  if (!options.corrects_drift)
-    check_air_is_zero(probe, preparation.region, value, sketch, observer);
+  if (!options.corrects_drift) check_air_is_zero(probe, value, observer);
 }
 
 std::array<bool, 2> truncated_edges(const Probe& probe, const Preparation& preparation) {

@@ -103,12 +103,12 @@ void check_air_level(const Sketch& transmissions, const Normalisation& complete,
   }
 }
 
-void check_air_is_zero(const Probe& probe, const PixelRegion& region, const Probe::Value& value,
-                       const Sketch& values, const Observer& observer) {
+void check_air_is_zero(const Probe& probe, const Probe::Value& value, const Observer& observer) {
+  const Sketch values(probe, probe.detector(), value);
   // Line integrals may have been scaled, to fill a range of integers.
   const double unit = std::max(1.0, (values.high() - values.low()) / 5);
   const double shift = values.low();
-  const Sketch transmissions(probe, region, [&](int view, std::size_t pixel) {
+  const Sketch transmissions(probe, probe.detector(), [&](int view, std::size_t pixel) {
     return std::exp(-(value(view, pixel) - shift) / unit);
   });
   if (transmissions.is_too_small()) return;

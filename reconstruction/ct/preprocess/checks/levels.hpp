@@ -21,8 +21,7 @@ bool warn_if_not_logged(const Sketch& values, OpenSides sides, bool assumed,
 
 void check_air_level(const Sketch& transmissions, const Normalisation& complete, bool assumed,
                      const Observer& observer);
-/// For line integrals, whose air should be 0. `values` is the sketch of `value`.
-void check_air_is_zero(const Probe& probe, const PixelRegion& region, const Probe::Value& value,
-                       const Sketch& values, const Observer& observer);
+/// For line integrals, whose air should be 0.
+void check_air_is_zero(const Probe& probe, const Probe::Value& value, const Observer& observer);
 
 }  // namespace conecl::ct

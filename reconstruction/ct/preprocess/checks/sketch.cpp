@@ -144,8 +144,11 @@ bool Sketch::has_air_at_edge(int edge, int inward) const {
 }
 
 bool Sketch::clearly_shows_air() const {
-  return low_ < 0.9 * bright_level() && may_show_air() &&
-         (has_air_at_edge(0, 1) || has_air_at_edge(columns_ - 1, -1));
+  const double bright = bright_level();
+  if (!(low_ < 0.9 * bright) || !may_show_air()) return false;
+  // Around a small, dense object, even an uneven beam is plain to see.
+  if (low_ < 0.5 * bright && quantile(values_, 0.5) > 0.9 * bright) return true;
+  return has_air_at_edge(0, 1) || has_air_at_edge(columns_ - 1, -1);
 }
 
 }  // namespace conecl::ct

@@ -33,7 +33,7 @@ class Sketch {
   double bright_noise() const;
   /// Whether the brightest parts are level, as air is. Inside an object they slope.
   bool may_show_air() const;
-  /// Whether, besides, they lie at an edge in most views, and there is an object apart from them.
+  /// Whether, besides, they surround an object, or lie beside one in most views.
   bool clearly_shows_air() const;
 
  private:

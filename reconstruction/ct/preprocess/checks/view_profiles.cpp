@@ -31,7 +31,7 @@ class ViewJudge {
       depths.push_back(std::ranges::max(profile) - air_.back());
     }
     depth_ = quantile(depths, 0.5);
-    unit_ = std::max(1.0, depth_ / 5);
+    unit_ = depth_ > 12 ? depth_ / 2 : 1;
     shift_.resize(views);
     for (std::size_t view = 1; view < views; ++view) {
       shift_[view] = shift_[view - 1] + (is_step(view) ? jump(view) : 0);
