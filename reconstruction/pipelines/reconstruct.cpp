@@ -37,6 +37,10 @@ Report plan(std::span<const DeviceInfo> devices, const Problem& problem, bool wi
   return ct::planned_report(job, ct::plan_devices(devices, job, use, observer));
 }
 
+int first_revision_alike(const Problem& problem) {
+  return job_for(problem, {}).first_revision_alike;
+}
+
 Report reconstruct(std::span<const Device> devices, const Problem& problem, VolumeSink& sink,
                    const Observer& observer) {
   return fdk(devices, problem.projections, problem.geometry, problem.grid, sink, problem.options,

@@ -23,6 +23,12 @@ struct Problem {
 Report plan(std::span<const DeviceInfo> devices, const Problem& problem, bool with_mesh,
             const Observer& observer);
 
+/// It rises whenever a release gives some scans other voxels. Release 0.1.0 is revision 1.
+inline constexpr int revision = 2;
+
+/// The earliest revision whose slices of this problem may stand beside those made now.
+int first_revision_alike(const Problem& problem);
+
 /// Streams the slices to the sink, in rising order.
 Report reconstruct(std::span<const Device> devices, const Problem& problem, VolumeSink& sink,
                    const Observer& observer);

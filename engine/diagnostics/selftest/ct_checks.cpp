@@ -80,7 +80,7 @@ double textbook_fdk_error(const Device& device) {
 
 /// A cylinder that is wider than the detector, over a short arc.
 double weighted_fdk_error(const Device& device) {
-  const Geometry geometry = make_geometry({300, 600, {2, 2}, even_angles(24, 200)}, 21, 3);
+  const Geometry geometry = make_geometry({300, 600, {2, 2}, even_angles(24, 200), 0, 0, 6}, 21, 3);
   const Grid grid = Grid::centred({5, 5, 1}, {2, 2, 1});
   const Volume volume =
       fdk(device, *project({{{}, {15, 15, 1e3}, 0.02}}, geometry), geometry, grid);
@@ -144,7 +144,7 @@ std::vector<Check> ct_checks() {
   return {{"logarithm, repair and corrections", 1e-5, corrections_error},
           {"means for drift and rings", 1e-5, prepass_error},
           {"fdk, full turn", 5e-3, textbook_fdk_error},
-          {"fdk, short and truncated", 0.05, weighted_fdk_error},
+          {"fdk, short, rolled and truncated", 0.05, weighted_fdk_error},
           backprojection(Kernel::automatic, true),
           backprojection(Kernel::coalesced, true),
           backprojection(Kernel::coalesced, true, ct::Border::truncate),

@@ -112,6 +112,10 @@ void ResumeRecord::require_same(const JobFingerprint& fingerprint) const {
        shown < changes.size() ? fmt::format("; and {} more", changes.size() - shown) : "");
 }
 
+bool ResumeRecord::is_outdated(const JobFingerprint& fingerprint) const {
+  return fingerprint.is_outdated && fingerprint.is_outdated(read_entries(fingerprint_file()));
+}
+
 fs::path ResumeRecord::marker_of(Range slices) const {
   return folder_ / fmt::format("kept-{}-{}", slices.first, slices.end());
 }

@@ -18,6 +18,8 @@ struct JobFingerprint {
   /// that is not set has an empty text. Without this, the texts must be equal.
   std::function<bool(const std::string& name, const std::string& stored, const std::string& now)>
       equivalent;
+  /// Whether the slices of a draft with these settings are of no use, although its job is the same.
+  std::function<bool(const std::map<std::string, std::string>& stored)> is_outdated;
 
   /// Notes a file's length and time of change.
   void add_input(const std::string& name, const fs::path& file);
@@ -33,6 +35,7 @@ class ResumeRecord {
   void begin(const JobFingerprint& fingerprint) const;
   /// Throws Error, naming what differs, unless the attempt was begun with this fingerprint.
   void require_same(const JobFingerprint& fingerprint) const;
+  bool is_outdated(const JobFingerprint& fingerprint) const;
 
   std::vector<Range> kept() const;
   /// The slices themselves must be on the disk already.

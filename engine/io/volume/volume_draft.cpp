@@ -103,6 +103,14 @@ bool VolumeDraft::try_resume(const JobFingerprint& fingerprint, const Observer& 
     fail("cannot resume {}: {}. Undo that, or leave out {} to start over", target_.path.string(),
          error.what(), vocabulary.option("resume"));
   }
+  if (record.is_outdated(fingerprint)) {
+    observer.note(fmt::format(
+        "this release corrects the values that an earlier one gave this scan, so the kept slices "
+        "of {} are made again",
+        target_.path.string()));
+    folder_->clear();
+    return false;
+  }
   output_ = target_.layout->open(target_, attempt_);
   for (const Range slices : record.kept()) {
     if (!output_->holds(slices)) record.forget(slices);

@@ -3,13 +3,13 @@
 #include <conecl/scan.hpp>
 
 #include "engine/io/volume/resume_record.hpp"
-#include "engine/jobs/reconstruct/reconstruct_job.hpp"
+#include "engine/jobs/reconstruct/opened_job.hpp"
 
 namespace conecl::jobs {
 
 /// What the voxels of a job depend on. Memory, devices and the mesh's settings are left out, since
 /// changing these is often the fix after a failure. The job's "auto" keys must have been aligned.
-io::JobFingerprint fingerprint_of(const ReconstructJob& job, const Scan& scan);
+io::JobFingerprint fingerprint_of(const OpenedJob& opened);
 
 /// A short text that is the same for the same settings.
 std::string digest_of_settings(const io::JobFingerprint& fingerprint);

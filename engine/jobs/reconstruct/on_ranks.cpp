@@ -12,7 +12,7 @@ pipelines::Report reconstruct_on_ranks(RankLeader& leader, const Device& device,
                                        const Unfinished& volume, const Observer& observer) try {
   const ScanSettings& settings = opened.job.settings;
   leader.start({volume.draft.share(), settings.centre_offset_px, settings.roll_deg,
-                digest_of_settings(fingerprint_of(opened.job, opened.scan))},
+                digest_of_settings(fingerprint_of(opened))},
                volume.missing);
   const Observer of_all_ranks{observer.on_note, observer.on_warning,
                               [&](double) { leader.report_to(observer); }};
@@ -39,13 +39,13 @@ void reconstruct_share(const Device& device, ReconstructJob job, RankWorker& wor
   settings.roll_deg = orders.roll_deg;
   settings.find_centre_offset = settings.find_roll = false;
   Scan scan = open_scan(settings, worker.observer());
-  if (digest_of_settings(fingerprint_of(job, scan)) != orders.settings_digest) {
+  OpenedJob opened(std::move(job), std::move(scan));
+  if (digest_of_settings(fingerprint_of(opened)) != orders.settings_digest) {
     fail(
         "its settings or paths differ from those of rank 0. Give all ranks the same command, or "
         "{} if each has a job of its own",
         vocabulary.option("no_mpi"));
   }
-  OpenedJob opened(std::move(job), std::move(scan));
   opened.problem.options.scratch = orders.draft;
   io::VolumeDraft draft(opened.target, orders.draft);
   DraftSink sink(draft, opened);

@@ -10,8 +10,7 @@ namespace conecl::jobs {
 void write_resumably(OpenedJob& opened, const std::function<void(const Unfinished&)>& complete,
                      const Observer& observer) {
   const io::VolumeTarget& target = opened.target;
-  io::VolumeDraft draft(target, fingerprint_of(opened.job, opened.scan), opened.job.resume,
-                        observer);
+  io::VolumeDraft draft(target, fingerprint_of(opened), opened.job.resume, observer);
   try {
     DraftSink sink(draft, opened);
     std::vector<Range> missing = draft.missing();

@@ -27,19 +27,20 @@ typedef struct {
   int extension;  // Columns extrapolated beyond each edge of a truncated object.
   int widening;   // Filtered columns kept before column 0.
   int first_row;  // Where the band starts on the detector.
-  float axis;     // The column under the rotation axis.
 } Rows;
 
 // A truncated row is extended by the projection of an ellipse centred on the axis, whose p^2 falls
 // linearly with the squared distance from the axis. A work-item fits that slope to the outer pixels
 // of one side of one row, and stores the edge's p and the decay, which is the slope over p^2.
-__kernel void fit_edges(__global const float* restrict line_integrals, Rows rows, int row_count,
-                        __global float2* restrict edges) {
+__kernel void fit_edges(__global const float* restrict line_integrals, Rows rows, int view_count,
+                        int band_rows, __global const ViewWeights* restrict weights,
+                        int first_weights, __global float2* restrict edges) {
   const int row = get_global_id(0) / 2, side = get_global_id(0) % 2;
-  if (row >= row_count) return;
+  if (row >= view_count * band_rows) return;
   const int edge = side == 0 ? 0 : rows.columns - 1, inward = side == 0 ? 1 : -1;
   __global const float* pixels = line_integrals + (size_t)row * rows.columns + edge;
-  const float radius = fmax(fabs(edge - rows.axis), 1.0f);
+  const float radius =
+      fmax(fabs(edge - weights[first_weights + row / band_rows].axis_column), 1.0f);
   const int count = min(rows.columns, max(4, rows.columns / 16));
   float sum_x = 0.0f, sum_y = 0.0f, sum_xx = 0.0f, sum_xy = 0.0f, near_edge = 0.0f;
   for (int i = 0; i < count; ++i) {
@@ -59,10 +60,10 @@ __kernel void fit_edges(__global const float* restrict line_integrals, Rows rows
 
 // One column of some rows, on the detector or beyond it.
 INLINE floatL line_integrals_at(__global const float* view, Rows rows, __global const float* edges,
-                                int column, intL row) {
+                                float axis, int column, intL row) {
   if (column >= 0 && column < rows.columns) return GATHER(view + column, row * rows.columns);
   const int side = column < 0 ? 0 : 1, edge = column < 0 ? 0 : rows.columns - 1;
-  const float beyond = abs(column - edge), radius = fmax(fabs(edge - rows.axis), 1.0f);
+  const float beyond = abs(column - edge), radius = fmax(fabs(edge - axis), 1.0f);
   const floatL value = GATHER(edges + 2 * side, 4 * row),
                decay = GATHER(edges + 2 * side + 1, 4 * row);
   return value * sqrt(most(1.0f - decay * (beyond * (2.0f * radius + beyond)), 0.0f));
@@ -70,7 +71,8 @@ INLINE floatL line_integrals_at(__global const float* view, Rows rows, __global 
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void ramp_filter(
     __global const float* restrict line_integrals, Rows rows, int view_count,
-    __global const ViewWeights* restrict weights, int first_weights, Redundancy redundancy,
+    __global const ViewWeights* restrict weights, int first_weights, int zone_count,
+    __global const ZoneBlend* zones, __global const GapSpan* gaps, __global const ViewSteps* steps,
     __global const float* restrict edges, __global const float2* restrict table,
     __global const float* restrict spectrum, __global Complex* scratch,
     __global float* restrict views, Layout layout, int first_view) {
@@ -89,7 +91,17 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void ramp_filter(
     __global const float* input = line_integrals + first_row * rows.columns;
     __global const float* view_edges = edges + (rows.extension > 0 ? 4 * first_row : 0);
     const ViewWeights view_weights = weights[first_weights + view];
+    const Redundancy redundancy = {zone_count, zones, gaps,
+                                   steps + (first_weights + view) * 2 * max(zone_count, 1)};
     const intL even_row = top + 2 * LANE_NUMBERS;
+    intL row[2];
+    floatL scale[2];
+#pragma unroll
+    for (int odd = 0; odd < 2; ++odd) {
+      row[odd] = min(even_row + odd, (intL)(layout.rows - 1));
+      scale[odd] = row_scale(view_weights, TO_FLOATS(row[odd] + rows.first_row)) *
+                   (zone_count == 0 ? 0.5f * redundancy.steps->own : 1.0f);
+    }
 
     GROUP_FOR(i, FFT_SIZE) {
       const int column = i - rows.lead_in;
@@ -97,10 +109,11 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void ramp_filter(
       if (column >= -rows.extension && column < rows.columns + rows.extension) {
 #pragma unroll
         for (int odd = 0; odd < 2; ++odd) {
-          const intL row = min(even_row + odd, (intL)(layout.rows - 1));
-          parts[odd] = line_integrals_at(input, rows, view_edges, column, row) *
+          parts[odd] = scale[odd] *
+                       line_integrals_at(input, rows, view_edges, view_weights.axis_column, column,
+                                         row[odd]) *
                        ray_weight(view_weights, redundancy, column - 0.5f * (rows.columns - 1),
-                                  TO_FLOATS(row + rows.first_row));
+                                  TO_FLOATS(row[odd] + rows.first_row));
         }
       }
       data[swizzle(i)] = complex_of(parts[0], parts[1]);

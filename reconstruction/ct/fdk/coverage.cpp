@@ -1,48 +1,12 @@
 #include "reconstruction/ct/fdk/coverage.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "host/base/fail.hpp"
 
 namespace conecl::ct {
 namespace {
-
-bool decide(Choice choice, bool automatic) {
-  return choice == Choice::automatic ? automatic : choice == Choice::on;
-}
-
-// Each angle counts for the directions nearer to it than to any other, shared among its views.
-void spread_steps(const Sweep& sweep, double end_gap, Coverage& coverage) {
-  const auto& angles = sweep.angles;
-  for (std::size_t i = 0; i < angles.size(); ++i) {
-    const double before = i > 0 ? angles[i] - angles[i - 1] : end_gap;
-    const double after = i + 1 < angles.size() ? angles[i + 1] - angles[i] : end_gap;
-    for (const int view : sweep.views[i]) {
-      coverage.steps[view] = (before + after) / 2 / sweep.views[i].size();
-      coverage.from_start[view] = angles[i] + end_gap / 2;
-    }
-  }
-}
-
-void report_steps(const Sweep& sweep, double end_gap, const Coverage& coverage,
-                  const Observer& observer) {
-  const std::size_t repeats = coverage.steps.size() - sweep.angles.size();
-  const auto [least, most] = std::minmax_element(coverage.steps.begin(), coverage.steps.end());
-  if (*most > 1.01 * *least) {
-    observer.note(fmt::format("angular weights: views count for {:.3g} to {:.3g} degrees each{}",
-                              degrees(*least), degrees(*most),
-                              repeats > 0 ? fmt::format("; {} repeat an angle", repeats) : ""));
-  }
-  double gap = end_gap;
-  for (std::size_t i = 1; i < sweep.angles.size(); ++i) {
-    gap = std::max(gap, sweep.angles[i] - sweep.angles[i - 1]);
-  }
-  if (gap > radians(10) && gap > 3 * sweep.mean_step()) {
-    observer.warn(fmt::format(
-        "the orbit has a gap of {:.1f} degrees. The views beside it stand in, so expect streaks",
-        degrees(gap)));
-  }
-}
 
 void check_flatness(const Geometry& geometry, const Orbit& orbit, const ViewFrame& frame,
                     const Observer& observer) {
@@ -57,102 +21,201 @@ void check_flatness(const Geometry& geometry, const Orbit& orbit, const ViewFram
   observer.warn(cause + ". Expect shading, most of all near the top and bottom");
 }
 
-double least_overlap(const Geometry& geometry, const Orbit& orbit, double wide_side) {
-  double overlap = pi;
-  for (const View& view : geometry.views) {
-    const ViewFrame frame = frame_of(orbit, view);
-    const double near_edge =
-        std::copysign((geometry.columns - 1) / 2.0, -wide_side * frame.column_step.y);
-    for (const double row : {-geometry.rows / 2.0, geometry.rows / 2.0}) {
-      overlap = std::min(overlap, -wide_side * frame.fan_angle(near_edge, row));
+// Parts of one view that different zones weight must be moved to the same angles, or the filter's
+// tails between them do not cancel. So a gap that a half fan must bridge is bridged in all zones.
+GapRule choose_gap_rule(const Zones& zones, Choice parker) {
+  if (parker == Choice::off) return GapRule::all_views;
+  const auto& [one, other] = zones.zones.back().sides;
+  if (parker == Choice::on || (!one.stops.empty() && !other.stops.empty()))
+    return GapRule::opposite_rays;
+  for (const Zone& zone : zones.zones) {
+    for (const Sweep& side : zone.sides) {
+      if (!side.stops.empty() && !std::ranges::all_of(side.gaps(), &Sweep::Gap::is_bridged))
+        return GapRule::opposite_rays;
     }
   }
-  return overlap;
+  return GapRule::nearest_views;
 }
 
-void use_half_fan(const Geometry& geometry, const Orbit& orbit, const ViewFrame& frame,
-                  Coverage& coverage, const Observer& observer) {
-  coverage.wide_side = std::copysign(1.0, frame.fan_angle(0, 0));
-  const double pixel = norm(frame.column_step) / norm(frame.ray);
-  const double overlap = least_overlap(geometry, orbit, coverage.wide_side);
-  coverage.overlap = std::max(overlap, pixel / 2);
+void note_steps(const Coverage& coverage, const Observer& observer) {
+  if (coverage.equal_steps)
+    return observer.note("angular weights: off, so every view counts the same");
+  const std::vector<double> steps = coverage.steps();
+  const std::size_t repeats = steps.size() - coverage.sweep.stops.size();
+  const auto [least, most] = std::ranges::minmax(steps);
+  if (most <= 1.01 * least) return;
+  observer.note(fmt::format("angular weights: views count for {:.3g} to {:.3g} degrees each{}",
+                            degrees(least), degrees(most),
+                            repeats > 0 ? fmt::format("; {} repeat an angle", repeats) : ""));
+}
+
+void note_orbit(const Coverage& coverage, bool always_short, const Observer& observer) {
+  const std::size_t gaps = coverage.sweep.gaps().size();
+  const double arc = degrees(coverage.sweep.arc());
+  const std::string orbit = gaps > 1    ? fmt::format("{:.1f} degrees in {} arcs", arc, gaps)
+                            : gaps == 1 ? fmt::format("a short scan of {:.1f} degrees", arc)
+                                        : "a full turn";
+  const bool parker =
+      always_short || (coverage.gap_rule == GapRule::opposite_rays && coverage.most_gaps() > 0);
+  observer.note(fmt::format("orbit: {}, {} Parker weights", orbit, parker ? "with" : "without"));
+}
+
+void warn_if_too_short(const Coverage& coverage, double lost, const Observer& observer) {
+  const double fan = 2 * coverage.zones.reach();
+  if (lost <= 0.05 * fan) return;
+  const double arc = coverage.sweep.arc();
+  const std::string cause =
+      arc < pi + fan
+          ? fmt::format(
+                "the orbit is too short: it covers {:.1f} degrees, and FDK needs 180 plus the fan, "
+                "{:.1f} here. Some directions",
+                degrees(arc), degrees(pi + fan))
+          : fmt::format(
+                "the views leave gaps that no opposite ray fills: {:.1f} degrees of "
+                "directions",
+                degrees(lost));
+  observer.warn(
+      fmt::format("{} were never measured, so expect shading and streaks{}", cause,
+                  degrees(arc) < 7 ? ". Angles are in degrees; are these in radians?" : ""));
+}
+
+// The widest step between two views of a sweep that is too long, and yet no gap; or 0.
+double widest_uneven_step(const Sweep& sweep) {
+  double widest = 0;
+  for (const Sweep::Stop& stop : sweep.stops) {
+    if (!stop.before_gap && is_wide_step(stop.to_next, sweep.step))
+      widest = std::max(widest, stop.to_next);
+  }
+  return widest;
+}
+
+void warn_if_clumped(const Zones& zones, const Observer& observer) {
+  for (const Zone& zone : zones.zones) {
+    for (const Sweep& side : zone.sides) {
+      const double typical = side.typical_step();
+      if (side.stops.empty() || typical < std::max(radians(3), 1.5 * side.step)) continue;
+      return observer.warn(fmt::format(
+          "the views are so unevenly spread that they do no better than even steps of {:.1f} "
+          "degrees, so expect streaks",
+          degrees(typical)));
+    }
+  }
+}
+
+void warn_of_missing_directions(const Coverage& coverage, const Observer& observer) {
+  if (coverage.sweep.stops.size() == 1) {
+    return observer.warn(
+        "the scan has only one angle, so the volume is a smear of it; check arc, angles and files");
+  }
+  double lost = 0;
+  double gap = 0;
+  double inner = 0;
+  for (const Zone& zone : coverage.zones.zones) {
+    constexpr int samples = 16;
+    for (int i = 0; i <= samples; ++i) {
+      const Unmeasured here = unmeasured(zone, std::lerp(inner, zone.reach, 1.0 * i / samples));
+      lost = std::max(lost, here.lost);
+      if (const double step = here.bridged + coverage.sweep.step;
+          here.bridged > 0 && is_wide_step(step, coverage.sweep.step))
+        gap = std::max(gap, step);
+    }
+    for (const Sweep& side : zone.sides) gap = std::max(gap, widest_uneven_step(side));
+    inner = zone.reach;
+  }
+  warn_if_too_short(coverage, lost, observer);
+  if (gap == 0) return warn_if_clumped(coverage.zones, observer);
+  observer.warn(fmt::format(
+      "the orbit has a gap of {:.1f} degrees. The views beside it stand in, so expect streaks",
+      degrees(gap)));
+}
+
+void report_zones(const Zones& zones, const Observer& observer) {
+  const Zone& first = zones.zones.front();
   observer.note(fmt::format(
       "half-fan weights: the detector reaches {:.2f} degrees to one side of the axis and {:.2f} to "
       "the other",
-      degrees(coverage.wide_fan), degrees(overlap)));
-  if (overlap < 4 * pixel) {
-    observer.warn(fmt::format(
-        "the detector reaches only {:.1f} pixels past the axis, too few to blend opposite views; "
-        "expect a spot or ring on the axis",
-        overlap / pixel));
+      degrees(zones.reach()), degrees(first.limit)));
+  for (std::size_t i = 1; i < zones.zones.size(); ++i) {
+    const Zone& inner = zones.zones[i - 1];
+    const double start = zones.zones[i].start;
+    // A sharp cut in a few views does no harm.
+    if (start <= 0 && 4 * zones.zones[i].members > 3 * inner.members) continue;
+    const double pixels = std::max(inner.limit - std::max(start, 0.0), 0.0) / zones.pixel;
+    if (pixels >= 4) continue;
+    return observer.warn(
+        start > 0 ? fmt::format("two places of the detector overlap by only {:.1f} pixels, too few "
+                                "to blend them; expect a ring {:.3g} mm from the axis",
+                                pixels, zones.radius * std::sin(inner.reach))
+                  : fmt::format("the detector reaches only {:.1f} pixels past the axis, too few to "
+                                "blend opposite views; expect a spot or ring on the axis",
+                                pixels));
   }
 }
 
-void warn_if_too_short(double arc, double needed, const Observer& observer) {
-  if (arc >= needed - 0.05 * (needed - pi)) return;
-  observer.warn(fmt::format(
-      "the orbit is too short: it covers {:.1f} degrees, and FDK needs 180 plus the fan, {:.1f} "
-      "here. Some directions were never measured, so expect shading and streaks{}",
-      degrees(arc), degrees(needed),
-      degrees(arc) < 7 ? ". Angles are in degrees; are these in radians?" : ""));
+void report_lost_reach(const Coverage& coverage, Choice half_fan, bool is_truncated,
+                       const Observer& observer) {
+  const std::string message = fmt::format(
+      "the detector is shifted to one side, but {}. Only an object within {:.3g} mm of the axis "
+      "comes out right",
+      half_fan == Choice::off ? "half-fan weights are off"
+                              : "half-fan weights need a full turn in each of its places",
+      coverage.zones.radius * std::sin(coverage.zones.reach()));
+  // A detector that only wanders about the middle does no harm to an object that stays on it.
+  if (coverage.fan.is_shifted() || is_truncated) return observer.warn(message);
+  observer.note(message);
 }
 
 }  // namespace
 
-Coverage find_coverage(const Geometry& geometry, const Orbit& orbit, const Weighting& overrides,
-                       const Observer& observer) {
-  if (overrides.parker == Choice::on && overrides.half_fan == Choice::on) {
-    fail("parker and half_fan cannot both be on: half-fan weights need a full turn");
+std::size_t Coverage::most_gaps() const {
+  std::size_t most = 0;
+  for (const Zone& zone : zones.zones) {
+    for (const Sweep& side : zone.sides)
+      most = std::max(most, side.stops.empty() ? 0 : side.gaps().size());
   }
-  const ViewFrame frame = mean_frame(orbit, geometry);
-  check_flatness(geometry, orbit, frame, observer);
-  const Sweep sweep = find_sweep(geometry, orbit);
-  if (sweep.wide_fan() > radians(33)) {
-    observer.warn(sweep.units_question() +
+  return most;
+}
+
+std::vector<double> Coverage::steps() const {
+  std::vector<double> result;
+  for (std::size_t i = 0; i < sweep.stops.size(); ++i) {
+    for (const std::size_t view : sweep.stops[i].views) {
+      result.resize(std::max(result.size(), view + 1));
+      result[view] = sweep.share_of(i) / sweep.stops[i].views.size();
+    }
+  }
+  if (equal_steps) std::ranges::fill(result, sweep.arc() / result.size());
+  return result;
+}
+
+OuterZones outer_zones(const Weighting& overrides) {
+  return overrides.half_fan == Choice::automatic ? OuterZones::complete
+         : overrides.half_fan == Choice::on      ? OuterZones::all
+                                                 : OuterZones::none;
+}
+
+Coverage find_coverage(const Geometry& geometry, const Orbit& orbit, const Weighting& overrides,
+                       bool is_truncated, const Observer& observer) {
+  check_flatness(geometry, orbit, mean_frame(orbit, geometry), observer);
+  const Fan fan = find_fan(geometry, orbit);
+  if (fan.wide() > radians(33)) {
+    observer.warn(fan.units_question() +
                   " In so wide a fan, the default volume stops short of the field's edge");
   }
-  const bool shifted = sweep.is_shifted();
-  const bool is_short = sweep.is_short();
-  const double end_gap = is_short ? std::max(sweep.mean_step(), 1e-3) : sweep.widest_gap();
-
-  const std::size_t views = geometry.views.size();
-  Coverage coverage{
-      .arc = sweep.angles.back() + end_gap,
-      .parker = decide(overrides.parker, is_short && overrides.half_fan != Choice::on),
-      .from_start = std::vector<double>(views),
-      .steps = std::vector<double>(views),
-      .wide_fan = sweep.wide_fan()};
-  spread_steps(sweep, end_gap, coverage);
-  if (overrides.angular_weights == Choice::off) {
-    coverage.steps.assign(views, coverage.arc / views);
-    observer.note("angular weights: off, so every view counts the same");
-  } else {
-    report_steps(sweep, end_gap, coverage, observer);
-  }
-
-  observer.note(
-      fmt::format("orbit: {}, {} Parker weights",
-                  is_short ? fmt::format("a short scan of {:.1f} degrees", degrees(coverage.arc))
-                           : "a full turn",
-                  coverage.parker ? "with" : "without"));
-  if (sweep.angles.size() == 1) {
-    observer.warn(
-        "the scan has only one angle, so the volume is a smear of it; check arc, angles and files");
-  } else if (is_short) {
-    warn_if_too_short(coverage.arc, pi + 2 * sweep.narrow_fan(), observer);
-  }
-  if (!coverage.parker) {
-    for (double& step : coverage.steps) step *= 2 * pi / coverage.arc;
-  }
-  if (decide(overrides.half_fan, shifted && !is_short && !coverage.parker)) {
-    use_half_fan(geometry, orbit, frame, coverage, observer);
-  } else if (shifted) {
-    observer.warn(fmt::format(
-        "the detector is shifted to one side, but {}. Only an object within {:.3g} mm of the axis "
-        "comes out right",
-        is_short ? "half-fan weights need a full turn" : "half-fan weights are off",
-        orbit.radius * std::sin(sweep.narrow_fan())));
-  }
+  const bool always_short = overrides.parker == Choice::on;
+  std::vector<int> views(geometry.views.size());
+  std::iota(views.begin(), views.end(), 0);
+  Coverage coverage{.fan = fan,
+                    .sweep = find_sweep(orbit, views),
+                    .zones = find_zones(geometry, orbit, outer_zones(overrides), always_short),
+                    .equal_steps = overrides.angular_weights == Choice::off};
+  coverage.gap_rule = choose_gap_rule(coverage.zones, overrides.parker);
+  note_steps(coverage, observer);
+  note_orbit(coverage, always_short, observer);
+  warn_of_missing_directions(coverage, observer);
+  if (coverage.is_half_fan()) report_zones(coverage.zones, observer);
+  if (coverage.zones.stops_short)
+    report_lost_reach(coverage, overrides.half_fan, is_truncated, observer);
   return coverage;
 }
 

@@ -3,25 +3,39 @@
 #include <conecl/fdk_options.hpp>
 #include <conecl/observer.hpp>
 
-#include "reconstruction/ct/geometry/sweep.hpp"
+#include "reconstruction/ct/geometry/fan.hpp"
+#include "reconstruction/ct/geometry/zones.hpp"
 
 namespace conecl::ct {
 
-/// How FDK weights a sweep. Angles are in radians.
-struct Coverage {
-  double arc = 0;  ///< A full turn, or a short scan's arc with half a step added at each end.
-  bool parker = false;
-  std::vector<double> from_start;  ///< Each view's angle from the start of the arc.
-  std::vector<double> steps;       ///< The angle that each view counts for.
-
-  double wide_side = 0;  ///< With half-fan weights, the sign of the fan angle on the wide side.
-  double wide_fan = 0;   ///< From the axis to the detector's far edge.
-  double overlap = 0;  ///< From the axis to its near edge, in the view and row where that is least.
+/// What makes up for the views that are missing in a gap.
+enum class GapRule {
+  opposite_rays,  ///< Parker's weights. Where those are missing too, the nearest views stand in.
+  nearest_views,
+  all_views,  ///< Each counts for that much more.
 };
 
-/// Decides the weights. The observer hears what was chosen, and warnings about an orbit that FDK
-/// serves badly; one that it cannot serve at all is an Error.
+/// Which lines a scan measured, and which of the weights for that are in use.
+struct Coverage {
+  Fan fan;
+  Sweep sweep;  ///< Of all views.
+  Zones zones;
+  GapRule gap_rule = GapRule::opposite_rays;
+  bool equal_steps = false;
+
+  /// Whether some lines are taken from only one side of the detector.
+  bool is_half_fan() const { return zones.zones.size() > 1; }
+  /// The most gaps that any side of any zone has, not counting a side without views.
+  std::size_t most_gaps() const;
+  /// The angle that each view stands for among all.
+  std::vector<double> steps() const;
+};
+
+OuterZones outer_zones(const Weighting& overrides);
+
+/// The observer hears what was chosen, and warnings about an orbit that FDK serves badly; one that
+/// it cannot serve at all is an Error. `is_truncated`: the object crosses an edge of the detector.
 Coverage find_coverage(const Geometry& geometry, const Orbit& orbit, const Weighting& overrides,
-                       const Observer& observer);
+                       bool is_truncated, const Observer& observer);
 
 }  // namespace conecl::ct

@@ -29,7 +29,7 @@ void describe_plan(const DevicePlan& part, const slabs::SlabUse& use, const std:
                         plan.slab_count() == 1 ? "" : "s", plan.thickest_slab(), plan.passes.size(),
                         plan.passes.size() == 1 ? "" : "es");
   observer.note(fmt::format("plan{}: {} over up to {} detector rows, in {}", whose, cut,
-                            plan.widest_band().count,
+                            plan.widest_measured_band().count,
                             format_bytes(plan.memory + part.filter_memory())));
 }
 
@@ -60,7 +60,8 @@ DevicePlan plan_on(const DeviceInfo& device, const FdkJob& job, const slabs::Sla
       .preparation = scan.preparation,
       .raw = scan.source->shape(),
       .kernel = kernel,
-      .filter = shape_filter(device, job.weights, scan.geometry.columns, kernel.by_columns()),
+      .filter =
+          shape_filter(device, job.weights, job.filtered_geometry().columns, kernel.by_columns()),
       .budget = left_of(budget),
       .host_threads = host_threads(),
       .slices = slices,
@@ -68,7 +69,8 @@ DevicePlan plan_on(const DeviceInfo& device, const FdkJob& job, const slabs::Sla
       .host_budget = ocl::host_budget(use.devices),
       .reads_whole_views = scan.source->reads_whole_views(),
       .measures_rings = scan.corrections.ring_width_px > 0,
-      .prepass_rows = prepass_rows(scan)};
+      .prepass_rows = prepass_rows(scan),
+      .upright = job.upright.get()};
   try {
     return {make_plan(request), slices, budget, of_visitor(budget), filter(budget)};
   } catch (const TooLittleMemory& refusal) {

@@ -53,11 +53,8 @@ Grid make_grid(const Geometry& geometry, const VolumeRequest& request, const Fdk
   validate(geometry);
   const int bin = options.corrections.bin == 0 ? 1 : options.corrections.bin;
   const PixelRegion region = ct::used_region(geometry, options.corrections.crop_px, bin);
-  // Only half-fan weights make use of a shifted detector's wide side.
-  const auto [parker, half_fan] = std::pair(options.weighting.parker, options.weighting.half_fan);
-  std::optional<bool> wide_side;
-  if (half_fan != Choice::automatic || parker == Choice::on) wide_side = half_fan == Choice::on;
-  return ct::default_grid(ct::cropped_and_binned(geometry, region, bin), request, wide_side);
+  return ct::default_grid(ct::cropped_and_binned(geometry, region, bin), request,
+                          ct::outer_zones(options.weighting));
 }
 
 FdkReport plan_fdk(std::span<const DeviceInfo> devices, const ProjectionSource& projections,

@@ -5,6 +5,7 @@
 #include "host/base/fail.hpp"
 #include "host/base/vocabulary.hpp"
 #include "reconstruction/ct/fdk/plan.hpp"
+#include "reconstruction/ct/fdk/revision.hpp"
 #include "reconstruction/ct/preprocess/checks/sampling.hpp"
 
 namespace conecl::ct {
@@ -19,20 +20,42 @@ void check_options(const FdkOptions& options) {
   }
 }
 
-void warn_of_roll(const ViewFrame& frame, const Observer& observer) {
-  const double roll = std::asin(std::min(1.0, std::abs(unit(frame.column_step).z)));
-  if (roll < radians(8)) return;
+// Filtering along tilted rows errs by the tilt times the imbalance between a ray and its opposite.
+// Below these tilts flat regions stay within about 0.5 %, and the views are spared an
+// interpolation.
+std::shared_ptr<const UprightPanels> choose_resampling(const Geometry& geometry,
+                                                       const Orbit& circle,
+                                                       const Coverage& coverage,
+                                                       const Observer& observer) {
+  const double harmless = coverage.is_half_fan() ? 0.2 : coverage.most_gaps() > 0 ? 2.1 : 4.1;
+  const double tilt = degrees(row_tilt(geometry, circle));
+  if (tilt <= harmless) return nullptr;
+  auto panels = std::make_shared<const UprightPanels>(geometry, circle);
+  observer.note(fmt::format(
+      "the detector's rows are tilted by up to {:.2g} degrees, so each view is resampled onto an "
+      "upright panel of {} x {} pixels",
+      tilt, panels->geometry.columns, panels->geometry.rows));
+  return panels;
+}
+
+// As in laminography, or with a source well above the object.
+void warn_if_off_plane(const Orbit& circle, const ViewFrame& frame, const Grid& grid,
+                       const Observer& observer) {
+  const double height = dot(grid.centre() - circle.centre, circle.axis);
+  const double angle = std::min(std::atan(std::abs(height) / circle.radius),
+                                std::atan(std::abs(frame.ray.z) / frame.ray.x));
+  if (angle < radians(10)) return;
   observer.warn(fmt::format(
-      "the detector is rolled by {:.1f} degrees, and the filter runs along its rows: parts that "
-      "are long along the axis come out up to {:.1f} % too low",
-      degrees(roll), 100 * (1 - std::cos(roll))));
+      "the beam crosses the volume's middle at {:.0f} degrees to the plane of the source. FDK is "
+      "exact only in that plane, so expect faces across the axis to smear, and values {:.0f} % low",
+      degrees(angle), 100 * (1 - std::cos(angle))));
 }
 
 bool choose_extension(std::array<bool, 2> truncated, const Coverage& coverage, Choice choice,
                       const ViewFrame& frame, const Observer& observer) {
   auto& [left, right] = truncated;
   // The near edge of a half-fan detector is meant to cut through the object.
-  if (coverage.wide_side != 0) (frame.column_at(0) < 0 ? left : right) = false;
+  if (coverage.is_half_fan()) (frame.column_at(0) < 0 ? left : right) = false;
   const bool extend = choice == Choice::automatic ? left || right : choice == Choice::on;
   if (left || right) {
     observer.note(fmt::format("the object reaches past the detector's edge; edge extension is {}",
@@ -97,6 +120,11 @@ std::optional<filters::FilterStage> filter_stage(const Grid& grid, const FilterC
 
 }  // namespace
 
+Range FdkJob::measured_rows(Range wanted) const {
+  const Range band = band_under(geometry, unfiltered(wanted));
+  return upright ? upright->rows_behind(band) : band;
+}
+
 FdkJob make_fdk_job(const ProjectionSource& projections, const Geometry& geometry, const Grid& grid,
                     const FdkOptions& options, const Observer& observer) {
   validate(grid);
@@ -116,22 +144,25 @@ FdkJob make_fdk_job(const ProjectionSource& projections, const Geometry& geometr
              .filter = filter};
   PreparedScan& scan = job.scan;
   const Orbit circle = fit_circle(scan.geometry);
-  const Coverage coverage = find_coverage(scan.geometry, circle, options.weighting, observer);
+  const Coverage coverage = find_coverage(scan.geometry, circle, options.weighting,
+                                          scan.truncated[0] || scan.truncated[1], observer);
   const ViewFrame frame = mean_frame(circle, scan.geometry);
-  warn_of_roll(frame, observer);
+  warn_if_off_plane(circle, frame, grid, observer);
   const bool extend_edges =
       choose_extension(scan.truncated, coverage, options.weighting.extend_edges, frame, observer);
-  job.angular_steps = coverage.steps;
-  job.weights = make_weights(scan.geometry, circle, coverage, extend_edges,
+  job.angular_steps = coverage.steps();
+  job.upright = choose_resampling(scan.geometry, circle, coverage, observer);
+  job.weights = make_weights(job.filtered_geometry(), circle, coverage, extend_edges,
                              options.water ? 1000 / *options.water : 1);
-  warn_if_orbit_is_elsewhere(scan.geometry, circle, coverage.wide_fan, grid, observer);
-  job.geometry = voxel_geometry(scan.geometry, circle, job.weights, grid);
-  require_usable(scan, band_under(job.geometry, {0, grid.size[2]}));
+  warn_if_orbit_is_elsewhere(scan.geometry, circle, coverage.zones.reach(), grid, observer);
+  job.geometry = voxel_geometry(job.filtered_geometry(), circle, job.weights, grid);
+  job.first_revision_alike = first_revision_alike(job, coverage);
+  require_usable(scan, job.measured_rows({0, grid.size[2]}));
   check_view_count(scan, grid, observer);
   if (!options.normalisation.air) job.estimated_air = scan.preparation.normalisation.air;
   if (scan.source->reads_whole_views()) {
-    const Range band = scan.preparation.raw_rows(band_under(job.geometry, job.unfiltered(slices)),
-                                                 scan.source->shape().rows);
+    const Range band =
+        scan.preparation.raw_rows(job.measured_rows(slices), scan.source->shape().rows);
     job.decoded = std::make_shared<DecodedViews>(
         scan.source, band, options.scratch, sizeof(float) * grid.slice_voxels() * slices.count);
     scan.source = job.decoded;

@@ -3,6 +3,7 @@
 #include <conecl/fdk.hpp>
 
 #include "host/base/stopwatch.hpp"
+#include "reconstruction/ct/fdk/upright_panel.hpp"
 #include "reconstruction/ct/fdk/weights.hpp"
 #include "reconstruction/ct/preprocess/decoded_views.hpp"
 #include "reconstruction/ct/preprocess/prepared_scan.hpp"
@@ -17,8 +18,9 @@ struct FdkJob {
   PreparedScan scan;
   std::shared_ptr<DecodedViews> decoded;  ///< The scan's source, if that reads whole views.
   Grid grid;
-  Range slices;                       ///< Those to make.
-  std::vector<double> angular_steps;  ///< The angle that each view counts for.
+  Range slices;                                  ///< Those to make.
+  std::vector<double> angular_steps;             ///< The angle that each view counts for.
+  std::shared_ptr<const UprightPanels> upright;  ///< If the views are resampled before the filter.
   Weights weights;
   VoxelGeometry geometry;
   RampWindow window = RampWindow::ram_lak;
@@ -28,7 +30,12 @@ struct FdkJob {
   std::uint64_t memory = 0;  ///< As it was asked for.
   std::optional<double> estimated_air;
   std::optional<filters::FilterStage> filter;
+  int first_revision_alike = 0;  ///< See revision.hpp.
 
+  /// Of the views as the filter takes them.
+  const Geometry& filtered_geometry() const { return upright ? upright->geometry : scan.geometry; }
+  /// The rows of the line integrals that these slices of the result need.
+  Range measured_rows(Range wanted) const;
   /// The slices to backproject for these of the result.
   Range unfiltered(Range wanted) const { return filter ? filter->needed(wanted) : wanted; }
 };

@@ -50,8 +50,7 @@ double FdkProducer::produce(Range owned, const Needed& needed, const slabs::Slab
     owned_before_ += std::exchange(owned_, owned).count;
     // Repairs in rows that earlier slices also use are counted with those slices.
     const Range before{job_.slices.first, owned.first - job_.slices.first};
-    tally_.counted_rows =
-        before.count > 0 ? band_under(job_.geometry, job_.unfiltered(needed(before))) : Range{};
+    tally_.counted_rows = before.count > 0 ? job_.measured_rows(needed(before)) : Range{};
   }
   const Range written = unwritten(owned);
   const Range made = tap ? needed(owned) : written;
@@ -84,7 +83,7 @@ std::vector<Pass> FdkProducer::passes_for(Range slices) {
   }
   std::vector<Pass> passes;
   for (const Range slab : cut_into(slices, plan_.plan.thickest_slab()))
-    passes.push_back({band_under(job_.geometry, slab), {slab}});
+    passes.push_back(pass_for(job_.geometry, job_.upright.get(), {slab}));
   return passes;
 }
 

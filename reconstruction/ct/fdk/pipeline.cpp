@@ -55,8 +55,8 @@ Pipeline::Pipeline(Runtime& runtime, const FdkJob& job, const DevicePlan& plan,
       tally_(tally),
       drain_(runtime),
       line_integrals_(runtime, *job.scan.source, job.scan.preparation, clock_),
-      filter_(runtime, plan_.filter, job.weights, job.scan.geometry.columns, job.window, job.cutoff,
-              clock_),
+      filter_(runtime, plan_.filter, job.weights, job.filtered_geometry().columns, job.window,
+              job.cutoff, clock_),
       downloader_(runtime, target, plan_.slab_buffers, plan_.download_slices),
       filtered_downloader_(runtime, target, filtered_buffers_, plan_.download_slices) {}
 
@@ -90,7 +90,7 @@ void Pipeline::run(std::span<const Pass> passes, Range wanted, Range written,
     run_pass(pass, pacer, deliver);
     tally_.repairs.add(line_integrals_.repairs());
     tally_.profiles.add(line_integrals_.profiles());
-    tally_.counted_rows = hull(tally_.counted_rows, pass.rows);
+    tally_.counted_rows = hull(tally_.counted_rows, pass.measured_rows);
     tally_.slabs += static_cast<int>(pass.slabs.size());
     ++tally_.passes;
   }
@@ -110,6 +110,9 @@ void Pipeline::run_pass(const Pass& pass, Pacer& pacer, const Deliver& deliver) 
     pacer.queued(computed, static_cast<double>(batch.count) * slab.slices.count);
   };
 
+  std::optional<Resampler> resampler;
+  if (job_.upright)
+    resampler.emplace(runtime_, *job_.upright, plan_.group * pass.rows.count, clock_);
   const auto consume = [&](const cl::Buffer& images, Range views) {
     const int index = views.first / plan_.kernel.settings.batch;
     const int place = views.first % plan_.kernel.settings.batch;
@@ -118,13 +121,16 @@ void Pipeline::run_pass(const Pass& pass, Pacer& pacer, const Deliver& deliver) 
       const bool needs_own = index == 0 || pass.slabs.size() > 1;
       batch.views = needs_own ? backprojector.make_views(batch.count) : batches.front().views;
     }
-    filter_(images, views, pass.rows, {batch.views, backprojector.layout(), place});
+    filter_(resampler ? (*resampler)(images, views, pass.measured_rows, pass.rows) : images, views,
+            pass.rows, {batch.views, backprojector.layout(), place});
     if (place + views.count == batch.count) add(batch);
   };
   const int staged_rows =
-      job_.scan.preparation.raw_rows(plan_.widest_band(), job_.scan.raw_geometry.rows).count;
+      job_.scan.preparation.raw_rows(plan_.widest_measured_band(), job_.scan.raw_geometry.rows)
+          .count;
   line_integrals_.count_beyond(tally_.counted_rows);
-  line_integrals_.stream({pass.rows, plan_.group, plan_.upload_depth, staged_rows, true}, consume);
+  line_integrals_.stream({pass.measured_rows, plan_.group, plan_.upload_depth, staged_rows, true},
+                         consume);
   deliver({slab.voxels, slab.slices}, computed);
 
   for (const Range& slices : std::span(pass.slabs).subspan(1)) {

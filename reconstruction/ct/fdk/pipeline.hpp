@@ -2,6 +2,7 @@
 
 #include "reconstruction/ct/fdk/device_plan.hpp"
 #include "reconstruction/ct/fdk/ramp_filter.hpp"
+#include "reconstruction/ct/fdk/resampler.hpp"
 #include "reconstruction/ct/preprocess/line_integrals.hpp"
 #include "reconstruction/ct/projectors/backprojector.hpp"
 #include "reconstruction/slabs/downloader.hpp"

@@ -23,7 +23,7 @@ class Planner {
       : request_(request),
         slices_(request.slices.count),
         slice_bytes_(sizeof(float) * request.geometry.size[0] * request.geometry.size[1]),
-        whole_band_(band_of(request.slices)) {}
+        whole_(pass_for(request.geometry, request.upright, {request.slices})) {}
 
   Plan choose() const {
     if (auto plan = best_fitting()) return *plan;
@@ -65,7 +65,7 @@ class Planner {
 
   std::optional<Plan> in_one_pass(int batch) const {
     const auto resident = [&](int thickness) {
-      return finish(batch, {{whole_band_, cut(thickness)}});
+      return finish(batch, {{whole_.rows, whole_.measured_rows, cut(thickness)}});
     };
     const Plan whole = resident(slices_);
     const int overlapping = divide_up(slices_, slabs_for_overlap());
@@ -73,7 +73,8 @@ class Planner {
     if (overlapping < slices_) {
       std::vector<Range> slabs = cut_tapering();
       const int buffers = static_cast<int>(slabs.size());
-      Plan tapering = finish(batch, {{whole_band_, std::move(slabs)}}, buffers);
+      Plan tapering =
+          finish(batch, {{whole_.rows, whole_.measured_rows, std::move(slabs)}}, buffers);
       if (fits(tapering)) return tapering;
     }
     auto plan = thickest_fitting(std::min(overlapping, divide_up(slices_, 2)), resident);
@@ -94,7 +95,8 @@ class Planner {
 
   Plan in_passes(int batch, int thickness) const {
     std::vector<Pass> passes;
-    for (const Range& slab : cut(thickness)) passes.push_back({band_of(slab), {slab}});
+    for (const Range& slab : cut(thickness))
+      passes.push_back(pass_for(request_.geometry, request_.upright, {slab}));
     return finish(batch, std::move(passes));
   }
 
@@ -134,8 +136,6 @@ class Planner {
     return slabs;
   }
 
-  Range band_of(Range slab) const { return band_under(request_.geometry, slab); }
-
   bool fits(const Plan& plan) const {
     return plan.memory <= request_.budget && plan.host_memory <= request_.host_budget;
   }
@@ -167,12 +167,14 @@ class Planner {
   void count_memory(Plan& plan) const {
     const StackShape& raw = request_.raw;
     const Range band = plan.widest_band();
-    const int raw_rows = request_.preparation.raw_rows(band, raw.rows).count;
+    const int raw_rows = request_.preparation.raw_rows(plan.widest_measured_band(), raw.rows).count;
     const ViewLayout layout = plan.kernel.layout(request_.geometry.columns, band.count);
     const int batch = std::min(plan.kernel.settings.batch, raw.views);
     const std::uint64_t slab = slice_bytes_ * plan.thickest_slab();
-    if (std::max<std::uint64_t>({slab, layout.bytes(batch), float_rows(plan.group * raw_rows)}) >
-        request_.device.max_buffer) {
+    const std::uint64_t upright_columns = request_.upright ? request_.upright->geometry.columns : 0;
+    const std::uint64_t resampled = sizeof(float) * upright_columns * band.count * plan.group;
+    if (std::max<std::uint64_t>({slab, layout.bytes(batch), resampled,
+                                 float_rows(plan.group * raw_rows)}) > request_.device.max_buffer) {
       plan.memory = never_fits;
       return;
     }
@@ -182,7 +184,8 @@ class Planner {
     use.device += (holds_all ? slice_bytes_ * slices_ : plan.slab_buffers * slab) +
                   layout.bytes(resident ? raw.views : batch) +
                   layout.bytes(plan.kernel.settings.texture_views(batch)) +
-                  plan.filter.scratch_bytes() + ViewProfiles::device_bytes(raw, plan.group);
+                  plan.filter.scratch_bytes() + ViewProfiles::device_bytes(raw, plan.group) +
+                  resampled;
     if (request_.device.discrete)
       use.host += ocl::pinned_blocks * slice_bytes_ * plan.download_slices;
 
@@ -230,7 +233,7 @@ class Planner {
   const PlanRequest& request_;
   int slices_;
   std::uint64_t slice_bytes_;
-  Range whole_band_;
+  Pass whole_;
 };
 
 }  // namespace
@@ -248,9 +251,20 @@ Range Plan::widest_band() const {
       ->rows;
 }
 
+Range Plan::widest_measured_band() const {
+  const auto count = [](const Pass& pass) { return pass.measured_rows.count; };
+  return std::ranges::max_element(passes, {}, count)->measured_rows;
+}
+
 Range band_under(const VoxelGeometry& geometry, Range slices) {
   const Range rows = geometry.rows_under(slices);
   return {rows.first, std::max(rows.count, 1)};
+}
+
+Pass pass_for(const VoxelGeometry& geometry, const UprightPanels* upright,
+              std::vector<Range> slabs) {
+  const Range rows = band_under(geometry, hull(slabs.front(), slabs.back()));
+  return {rows, upright != nullptr ? upright->rows_behind(rows) : rows, std::move(slabs)};
 }
 
 Plan make_plan(const PlanRequest& request) { return Planner(request).choose(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "reconstruction/ct/fdk/filter_shape.hpp"
+#include "reconstruction/ct/fdk/upright_panel.hpp"
 #include "reconstruction/ct/preprocess/preparation.hpp"
 #include "reconstruction/ct/projectors/kernel_shape.hpp"
 
@@ -8,7 +9,8 @@ namespace conecl::ct {
 
 /// One reading of the projections. With several slabs, the filtered views stay on the device.
 struct Pass {
-  Range rows;  ///< The band of the prepared detector that its slabs need.
+  Range rows;           ///< The band of the filtered views that its slabs need.
+  Range measured_rows;  ///< Of the line integrals. They differ only if the views are resampled.
   std::vector<Range> slabs;
 };
 
@@ -28,6 +30,7 @@ struct Plan {
   std::uint64_t host_memory = 0;
 
   Range widest_band() const;
+  Range widest_measured_band() const;
   int slab_count() const;
   int thickest_slab() const;
 };
@@ -50,10 +53,15 @@ struct PlanRequest {
   bool reads_whole_views = false;
   bool measures_rings = false;
   int prepass_rows = 0;  ///< The most raw rows that a pre-pass reads.
+  const UprightPanels* upright = nullptr;
 };
 
 /// The rows of a pass for these slices: at least one, even for slices outside the beam.
 Range band_under(const VoxelGeometry& geometry, Range slices);
+
+/// For slabs that follow one another. `upright` is null unless the views are resampled.
+Pass pass_for(const VoxelGeometry& geometry, const UprightPanels* upright,
+              std::vector<Range> slabs);
 
 /// Throws TooLittleMemory if the budget is too small for one slice.
 Plan make_plan(const PlanRequest& request);

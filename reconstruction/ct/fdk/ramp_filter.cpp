@@ -10,11 +10,13 @@ RampFilter::RampFilter(Runtime& runtime, const FilterShape& shape, const Weights
       rows_{.columns = columns,
             .lead_in = std::max(weights.extension, weights.widening_left),
             .extension = weights.extension,
-            .widening = weights.widening_left,
-            .axis = static_cast<float>(weights.axis_column)},
-      redundancy_(weights.redundancy),
+            .widening = weights.widening_left},
+      zone_count_(weights.redundancy.is_even() ? 0 : std::ssize(weights.redundancy.zones)),
       filter_(kernel("ramp_filter")),
       weights_(runtime.upload(weights.views)),
+      zones_(runtime.upload(weights.redundancy.zones)),
+      gaps_(runtime.upload(weights.redundancy.gaps)),
+      steps_(runtime.upload(weights.redundancy.steps)),
       table_(runtime.upload(fft_table(shape.fft))),
       spectrum_(runtime.upload(ramp_spectrum(shape.fft, window, cutoff))),
       scratch_(runtime.buffer(shape.scratch_bytes())),
@@ -30,26 +32,27 @@ ocl::Launcher RampFilter::kernel(const std::string& name) const {
                           {"FFT_IN_LOCAL", shape_.in_local}});
 }
 
-void RampFilter::fit_edges(const cl::Buffer& images, int row_count) {
+void RampFilter::fit_edges(const cl::Buffer& images, Range views, int rows) {
+  const int row_count = views.count * rows;
   if (row_count > edge_rows_) {
     edge_rows_ = row_count;
     edges_ = runtime_.buffer(sizeof(cl_float4) * row_count);
   }
   const ocl::Launch launch = runtime_.over(std::size_t{2} * row_count);
-  clock_.count(&StageSeconds::filter,
-               kernel("fit_edges")(launch, images, rows_, row_count, edges_));
+  clock_.count(&StageSeconds::filter, kernel("fit_edges")(launch, images, rows_, views.count, rows,
+                                                          weights_, views.first, edges_));
 }
 
 void RampFilter::operator()(const cl::Buffer& images, Range views, Range rows,
                             const Target& target) {
   rows_.first_row = rows.first;
-  if (rows_.extension > 0) fit_edges(images, views.count * rows.count);
+  if (rows_.extension > 0) fit_edges(images, views, rows.count);
   const int tasks = views.count * divide_up(rows.count, 2 * shape_.lanes);
   const std::size_t groups = shape_.in_local ? tasks : std::min(tasks, shape_.scratch_groups);
   clock_.count(&StageSeconds::filter,
                filter_(ocl::Launch::of_groups(shape_.group, groups), images, rows_, views.count,
-                       weights_, views.first, redundancy_, edges_, table_, spectrum_, scratch_,
-                       target.views, target.layout, target.first_view));
+                       weights_, views.first, zone_count_, zones_, gaps_, steps_, edges_, table_,
+                       spectrum_, scratch_, target.views, target.layout, target.first_view));
 }
 
 }  // namespace conecl::ct

@@ -30,19 +30,21 @@ class RampFilter {
   // The struct Rows of ramp_filter.cl.
   struct Rows {
     cl_int columns, lead_in, extension, widening, first_row;
-    cl_float axis;
   };
 
   ocl::Launcher kernel(const std::string& name) const;
-  void fit_edges(const cl::Buffer& images, int row_count);
+  void fit_edges(const cl::Buffer& images, Range views, int rows);
 
   Runtime& runtime_;
   slabs::StageClock& clock_;
   FilterShape shape_;
   Rows rows_;
-  Redundancy redundancy_;
+  int zone_count_;  ///< 0 if every line is measured twice.
   ocl::Launcher filter_;
   cl::Buffer weights_;
+  cl::Buffer zones_;
+  cl::Buffer gaps_;
+  cl::Buffer steps_;
   cl::Buffer table_;
   cl::Buffer spectrum_;
   cl::Buffer scratch_;

@@ -1,31 +1,25 @@
 #pragma once
 
-#include "reconstruction/ct/fdk/coverage.hpp"
+#include "reconstruction/ct/fdk/redundancy.hpp"
 
 namespace conecl::ct {
 
-/// These two are the structs of the same names in weights.cl.
+/// The struct of the same name in weights.cl.
 struct ViewWeights {
   std::array<float, 3> ray;
   std::array<float, 3> column_step;
   std::array<float, 3> row_step;
   float scale;
   float angle;
-  float unused;
-};
-
-struct Redundancy {
-  float short_arc = 0;
-  float wide_side = 0;
-  float overlap = 0;
-  float transition = 0;
+  float nearness;
+  float outward;
+  float axis_column;
 };
 
 /// All that the filter needs to know about a scan.
 struct Weights {
   std::vector<ViewWeights> views;
   Redundancy redundancy;
-  double axis_column = 0;
   int extension = 0;  ///< Columns made up beyond each edge, for an object wider than the detector.
   /// Filtered columns kept beyond the detector. Filtering spreads a half-fan view over the side
   /// that it does not see, and voxels there need that part.
@@ -35,8 +29,8 @@ struct Weights {
   int filtered_columns(int columns) const { return widening_left + columns + widening_right; }
 };
 
-/// `gain` scales the result from 1/mm. The weights assume that the backprojection divides by the
-/// square of depth over ViewFrame::radius.
+/// `geometry` is that of the views as they are filtered. `gain` scales the result from 1/mm. The
+/// weights assume that the backprojection divides by the square of depth over ViewFrame::radius.
 Weights make_weights(const Geometry& geometry, const Orbit& orbit, const Coverage& coverage,
                      bool extend_edges, double gain);
 

@@ -1,5 +1,7 @@
 #include "reconstruction/ct/geometry/detector_use.hpp"
 
+#include <algorithm>
+
 #include "host/base/fail.hpp"
 #include "reconstruction/ct/geometry/orbit.hpp"
 
@@ -39,8 +41,9 @@ Geometry cropped_and_binned(const Geometry& geometry, const PixelRegion& region,
 }
 
 bool is_sideways(const Geometry& geometry) {
-  const ViewFrame frame = mean_frame(find_orbit(geometry), geometry);
-  return std::abs(unit(frame.column_step).z) > std::abs(unit(frame.row_step).z);
+  const Orbit orbit = find_orbit(geometry);
+  const auto sideways = [&](const View& view) { return frame_of(orbit, view).is_sideways(); };
+  return 2 * std::ranges::count_if(geometry.views, sideways) > std::ssize(geometry.views);
 }
 
 Geometry turned(const Geometry& geometry) {

@@ -4,7 +4,7 @@
 
 #include "host/base/fail.hpp"
 #include "reconstruction/ct/geometry/detector_use.hpp"
-#include "reconstruction/ct/geometry/sweep.hpp"
+#include "reconstruction/ct/geometry/fan.hpp"
 
 namespace conecl::ct {
 namespace {
@@ -16,17 +16,53 @@ struct FieldOfView {
   int upward = 2;  // The world axis nearest to the rotation axis.
 };
 
-FieldOfView field_of_view(const Geometry& geometry, std::optional<bool> wide_side) {
+// What every view sees of the axis, and how much further than its middle row a panel reaches: along
+// its near edge if it leans, and on a level line if it is rolled.
+struct SeenByAll {
+  double low = -HUGE_VAL;
+  double high = HUGE_VAL;
+  double widening = HUGE_VAL;
+};
+
+SeenByAll seen_by_all(const Geometry& geometry, const Orbit& orbit) {
+  SeenByAll seen;
+  for (const View& view : geometry.views) {
+    const auto [frame, columns, rows] = level_view(orbit, geometry, view);
+    std::array<double, 2> heights{};
+    double nearest = HUGE_VAL;
+    for (const int edge : {0, 1}) {
+      const double row = (edge - 0.5) * rows;
+      const Vec3 ray = frame.ray_to(frame.column_at(0, row), row);
+      heights[edge] = dot(view.source, orbit.axis) + frame.radius * ray.z / ray.x;
+      nearest = std::min(nearest, ray.x);
+    }
+    seen.low = std::max(seen.low, std::ranges::min(heights));
+    seen.high = std::min(seen.high, std::ranges::max(heights));
+    const double by_lean = frame.ray_to(frame.column_at(0), 0).x / nearest;
+    const double by_roll = 1 / (1 - std::pow(unit(frame.column_step).z, 2));
+    seen.widening = std::min(seen.widening, by_lean * by_roll);
+  }
+  return seen;
+}
+
+// The detector's own size gives round numbers, so it stands unless the pose shows clearly more.
+double at_least(double nominal, double seen) { return seen > 1.01 * nominal ? seen : nominal; }
+
+FieldOfView field_of_view(const Geometry& geometry, OuterZones outer) {
   const Orbit orbit = find_orbit(geometry);
-  const Sweep sweep = find_sweep(geometry, orbit);
+  const Fan fan = find_fan(geometry, orbit);
+  const Zones zones = find_zones(geometry, orbit, outer);
+  const SeenByAll seen = seen_by_all(geometry, orbit);
   const ViewFrame frame = mean_frame(orbit, geometry);
   const double across = frame.column_pitch_at_axis();
   const double along = frame.row_pitch_at_axis();
-  const double seen = wide_side.value_or(sweep.is_shifted() && !sweep.is_short())
-                          ? 2 * orbit.radius * std::tan(sweep.wide_fan())
-                          : geometry.columns * across;
+  const bool to_wide_edge =
+      outer == OuterZones::all || (zones.zones.size() > 1 && fan.is_shifted());
+  const double nominal =
+      to_wide_edge ? 2 * orbit.radius * std::tan(fan.wide()) : geometry.columns * across;
+  const double diameter = 2 * zones.radius * std::sin(zones.reach()) * seen.widening;
   // In a very wide fan, the box's corners would reach the source.
-  const double width = std::min(seen, 1.3 * orbit.radius);
+  const double width = std::min(at_least(nominal, diameter), 1.3 * orbit.radius);
   const Vec3 middle_ray = frame.ray_to(frame.column_at(0), 0);
   const double middle = dot(orbit.centre, orbit.axis) + orbit.radius * middle_ray.z / middle_ray.x;
 
@@ -35,17 +71,17 @@ FieldOfView field_of_view(const Geometry& geometry, std::optional<bool> wide_sid
   for (int axis = 0; axis < 2; ++axis) {
     if (std::abs(orbit.axis[axis]) > std::abs(orbit.axis[upward])) upward = axis;
   }
-  field.extent[upward] = geometry.rows * along + 2 * std::abs(middle);
+  field.extent[upward] =
+      at_least(geometry.rows * along + 2 * std::abs(middle), 2 * std::max(seen.high, -seen.low));
   field.pixel[upward] = along;
   return field;
 }
 
 }  // namespace
 
-Grid default_grid(const Geometry& geometry, const VolumeRequest& request,
-                  std::optional<bool> wide_side) {
+Grid default_grid(const Geometry& geometry, const VolumeRequest& request, OuterZones outer) {
   const FieldOfView field =
-      field_of_view(is_sideways(geometry) ? turned(geometry) : geometry, wide_side);
+      field_of_view(is_sideways(geometry) ? turned(geometry) : geometry, outer);
 
   Grid grid{.size = request.size.value_or(std::array{1, 1, 1}),
             .spacing = request.voxel.value_or(field.pixel)};

@@ -82,9 +82,41 @@ struct Cloud {
   }
 };
 
+// Any axis inside the sources' path serves, but only one that stays on the detector is of use. This
+// is the shift that keeps it at the steadiest distance from the central rays, if that is a large
+// one.
+Vec3 shift_to_isocentre(const Orbit& circle, const Geometry& geometry) {
+  const auto [first, second] = across(circle.axis);
+  const double count = geometry.views.size();
+  std::vector<Vec3> misses;  // The direction across each central ray, and the axis's distance.
+  Vec3 mean;
+  double field = 0;
+  for (const View& view : geometry.views) {
+    const Vec3 ray = view.detector_centre - view.source;
+    const Vec3 aside = unit(cross(ray, circle.axis));
+    misses.push_back(
+        {dot(aside, first), dot(aside, second), dot(aside, view.source - circle.centre)});
+    mean = mean + misses.back() / count;
+    field += (geometry.columns * std::abs(dot(view.column_step, aside)) +
+              geometry.rows * std::abs(dot(view.row_step, aside))) *
+             norm(view.source - circle.centre) / norm(ray) / count;
+  }
+  for (Vec3& miss : misses) miss = miss - mean;
+  const auto [a, b] = fit_slopes(misses);
+  double before = 0;
+  double after = 0;
+  for (const Vec3& miss : misses) {
+    before += miss.z * miss.z / count;
+    after += std::pow(miss.z - a * miss.x - b * miss.y, 2) / count;
+  }
+  const bool matters = std::sqrt(before) > 0.08 * field && after < 0.1 * before;
+  return matters ? a * first + b * second : Vec3{};
+}
+
 Orbit orbit_about(const std::optional<Vec3>& axis, const Cloud& sources, const Geometry& geometry) {
   Orbit orbit{.centre = {0, 0, sources.mean.z}, .axis = {0, 0, 1}};
   if (axis) orbit = {sources.mean + circle_centre(sources.offsets, *axis), *axis};
+  if (axis) orbit.centre = orbit.centre + shift_to_isocentre(orbit, geometry);
   const auto [first, second] = across(orbit.axis);
   double lowest = 0;
   double highest = 0;
@@ -97,6 +129,11 @@ Orbit orbit_about(const std::optional<Vec3>& axis, const Cloud& sources, const G
   }
   orbit.thickness = highest - lowest;
   return orbit;
+}
+
+Vec3 toward_axis(const Orbit& orbit, const Vec3& point) {
+  const Vec3 to_centre = orbit.centre - point;
+  return to_centre - dot(to_centre, orbit.axis) * orbit.axis;
 }
 
 }  // namespace
@@ -124,9 +161,10 @@ double ViewFrame::fan_angle(double column, double row) const {
   return std::atan2(direction.y, direction.x);
 }
 
-double ViewFrame::column_at(double fan) const {
+double ViewFrame::column_at(double fan, double row) const {
   const double slope = std::tan(fan);
-  return (slope * ray.x - ray.y) / (column_step.y - slope * column_step.x);
+  const Vec3 middle = ray_to(0, row);
+  return (slope * middle.x - middle.y) / (column_step.y - slope * column_step.x);
 }
 
 double ViewFrame::magnification() const {
@@ -135,8 +173,7 @@ double ViewFrame::magnification() const {
 }
 
 ViewFrame frame_of(const Orbit& orbit, const View& view) {
-  const Vec3 to_centre = orbit.centre - view.source;
-  const Vec3 to_axis = to_centre - dot(to_centre, orbit.axis) * orbit.axis;
+  const Vec3 to_axis = toward_axis(orbit, view.source);
   const Vec3 inward = unit(to_axis);
   const Vec3 onward = cross(inward, orbit.axis);
   const auto seen = [&](const Vec3& v) {
@@ -146,11 +183,28 @@ ViewFrame frame_of(const Orbit& orbit, const View& view) {
           seen(view.row_step)};
 }
 
+View view_of(const Orbit& orbit, const Vec3& source, const ViewFrame& frame) {
+  const Vec3 inward = unit(toward_axis(orbit, source));
+  const Vec3 onward = cross(inward, orbit.axis);
+  const auto placed = [&](const Vec3& v) { return v.x * inward + v.y * onward + v.z * orbit.axis; };
+  return {source, source + placed(frame.ray), placed(frame.column_step), placed(frame.row_step)};
+}
+
+LevelView level_view(const Orbit& orbit, const Geometry& geometry, const View& view) {
+  ViewFrame frame = frame_of(orbit, view);
+  if (!frame.is_sideways()) return {frame, geometry.columns, geometry.rows};
+  std::swap(frame.column_step, frame.row_step);
+  return {frame, geometry.rows, geometry.columns};
+}
+
 ViewFrame mean_frame(const Orbit& orbit, const Geometry& geometry) {
   const double count = geometry.views.size();
   ViewFrame mean;
   for (const View& view : geometry.views) {
-    const ViewFrame frame = frame_of(orbit, view);
+    ViewFrame frame = frame_of(orbit, view);
+    // Mirrored views would cancel the others.
+    if (dot(frame.column_step, mean.column_step) < 0) frame.column_step = -frame.column_step;
+    if (dot(frame.row_step, mean.row_step) < 0) frame.row_step = -frame.row_step;
     mean.radius += frame.radius / count;
     mean.ray = mean.ray + frame.ray / count;
     mean.column_step = mean.column_step + frame.column_step / count;

@@ -6,6 +6,7 @@ namespace conecl::ct {
 
 /// The axis that the views turn about, and their angles around it.
 struct Orbit {
+  /// If the views look at a point well away from their circle's centre, the axis passes through it.
   Vec3 centre;                 ///< On the axis, at the mean height of the sources.
   Vec3 axis;                   ///< A unit vector; angles grow anticlockwise about it.
   double radius = 0;           ///< The mean distance of the sources from the axis.
@@ -32,8 +33,10 @@ struct ViewFrame {
     return ray + column * column_step + row * row_step;
   }
   double fan_angle(double column, double row) const;
-  /// Where the ray of a fan angle meets the middle row, from the detector's centre.
-  double column_at(double fan) const;
+  /// Where the ray of a fan angle meets a row, from the detector's centre.
+  double column_at(double fan, double row = 0) const;
+  /// Whether its rows run more along the axis than its columns do.
+  bool is_sideways() const { return std::abs(unit(column_step).z) > std::abs(unit(row_step).z); }
   /// How much larger a length at the axis is on the detector.
   double magnification() const;
   /// The pitch of the columns, and of the rows, as seen at the axis.
@@ -42,6 +45,17 @@ struct ViewFrame {
 };
 
 ViewFrame frame_of(const Orbit& orbit, const View& view);
+/// The way back, for the view with this source.
+View view_of(const Orbit& orbit, const Vec3& source, const ViewFrame& frame);
+
+/// A view with its detector's size, both turned if need be so that its rows run across the axis.
+struct LevelView {
+  ViewFrame frame;
+  int columns = 0;
+  int rows = 0;
+};
+
+LevelView level_view(const Orbit& orbit, const Geometry& geometry, const View& view);
 
 /// The frame of the average view, which for an ideal circle is that of every view.
 ViewFrame mean_frame(const Orbit& orbit, const Geometry& geometry);

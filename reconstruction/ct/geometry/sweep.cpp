@@ -1,22 +1,86 @@
 #include "reconstruction/ct/geometry/sweep.hpp"
 
 #include <algorithm>
-
-#include "host/base/fail.hpp"
+#include <utility>
 
 namespace conecl::ct {
+namespace {
 
-// A gap is judged against the scan's own step, so that a sparse full turn is not taken as short.
-// Bridging a small gap also costs a shifted detector less than losing its wide side would.
-bool Sweep::is_short() const {
-  return widest_gap() > radians(is_shifted() ? 30 : 10) && widest_gap() > 3 * mean_step();
+// Gaps are the exceptions. Views in many clumps are an uneven sweep, and have none between them.
+constexpr std::size_t most_gaps = 8;
+
+// A step is judged against the sweep's own, so that a sparse full turn is not taken as short.
+void mark_gaps(Sweep& sweep, bool always_short) {
+  std::vector<double> steps;
+  for (const Sweep::Stop& stop : sweep.stops) steps.push_back(stop.to_next);
+  std::ranges::sort(steps, std::greater());
+  const double mean = (2 * pi - steps.front()) / std::max<std::size_t>(steps.size() - 1, 1);
+  const double common = steps.size() > most_gaps ? steps[most_gaps] : 0;
+  for (Sweep::Stop& stop : sweep.stops)
+    stop.before_gap = is_wide_step(stop.to_next, mean) && stop.to_next > 1.5 * common;
+  if (always_short) sweep.stops.back().before_gap = true;
+
+  double arc = 0;
+  int count = 0;
+  for (const Sweep::Stop& stop : sweep.stops) {
+    if (stop.before_gap) continue;
+    arc += stop.to_next;
+    ++count;
+  }
+  sweep.step = count > 0 ? arc / count : 1e-3;
 }
 
-std::string Sweep::units_question() const {
-  return fmt::format(
-      "the detector reaches {:.0f} degrees from the axis, as seen from the source. Are pixel, "
-      "source_to_axis and source_to_detector all in millimetres?",
-      degrees(wide_fan()));
+}  // namespace
+
+std::vector<Sweep::Gap> Sweep::gaps() const {
+  if (stops.empty()) return {{-2 * pi, 2 * pi}};
+  std::vector<Gap> result;
+  for (std::size_t i = 0; i < stops.size(); ++i) {
+    const Stop& stop = stops[i];
+    if (!stop.before_gap) continue;
+    result.push_back({stop.angle + step / 2, stop.angle + stop.to_next - step / 2,
+                      stop.views.front(), stops[(i + 1) % stops.size()].views.front()});
+  }
+  return result;
+}
+
+double Sweep::share_of(std::size_t stop) const {
+  const auto half_after = [&](const Stop& one) {
+    return (one.before_gap ? step : one.to_next) / 2;
+  };
+  return half_after(stops[(stop + stops.size() - 1) % stops.size()]) + half_after(stops[stop]);
+}
+
+double Sweep::arc() const {
+  double sum = 0;
+  for (const Stop& stop : stops) sum += stop.before_gap ? step : stop.to_next;
+  return sum;
+}
+
+double Sweep::typical_step() const {
+  double squares = 0;
+  for (const Stop& stop : stops) squares += std::pow(stop.before_gap ? step : stop.to_next, 2);
+  return stops.empty() ? 2 * pi : squares / arc();
+}
+
+Sweep find_sweep(const Orbit& orbit, std::span<const int> views, bool always_short) {
+  Sweep sweep;
+  if (views.empty()) return sweep;
+  std::vector<double> angles;
+  for (const int view : views) angles.push_back(orbit.angles[view]);
+  const auto order = unrolled(angles, 0);
+  const double start = angles[order.front().second];
+  const double same = std::max(0.05 * order.back().first / order.size(), 1e-9);
+  for (const auto& [angle, index] : order) {
+    if (sweep.stops.empty() || start + angle - sweep.stops.back().angle > same)
+      sweep.stops.push_back({start + angle});
+    sweep.stops.back().views.push_back(views[index]);
+  }
+  double next = start + 2 * pi;
+  for (auto stop = sweep.stops.rbegin(); stop != sweep.stops.rend(); ++stop)
+    stop->to_next = std::exchange(next, stop->angle) - stop->angle;
+  mark_gaps(sweep, always_short);
+  return sweep;
 }
 
 std::vector<std::pair<double, int>> unrolled(const std::vector<double>& angles, double tolerance) {
@@ -35,36 +99,6 @@ std::vector<std::pair<double, int>> unrolled(const std::vector<double>& angles, 
   for (auto& view : views) view.first = within_turn(view.first - start);
   std::ranges::sort(views);
   return views;
-}
-
-Sweep find_sweep(const Geometry& geometry, const Orbit& orbit) {
-  for (std::size_t i = 0; i < geometry.views.size(); ++i) {
-    if (frame_of(orbit, geometry.views[i]).ray.x > 0) continue;
-    fail(
-        "view {} does not look toward the axis that the sources turn about. They must go around "
-        "the object; a straight path cannot be served",
-        i);
-  }
-  Sweep sweep;
-  const auto views = unrolled(orbit.angles, 0);
-  const double same = std::max(0.05 * views.back().first / views.size(), 1e-9);
-  for (const auto& [angle, view] : views) {
-    if (sweep.angles.empty() || angle - sweep.angles.back() > same) {
-      sweep.angles.push_back(angle);
-      sweep.views.emplace_back();
-    }
-    sweep.views.back().push_back(view);
-  }
-  const ViewFrame frame = mean_frame(orbit, geometry);
-  sweep.left_fan = frame.fan_angle(-geometry.columns / 2.0, 0);
-  sweep.right_fan = frame.fan_angle(geometry.columns / 2.0, 0);
-  if (sweep.wide_fan() > radians(60)) throw Error(sweep.units_question());
-  if (sweep.left_fan * sweep.right_fan > 1e-12) {
-    fail(
-        "the rotation axis is off the detector, so the middle of the object was never measured; "
-        "check crop_px and the detector's offset");
-  }
-  return sweep;
 }
 
 }  // namespace conecl::ct

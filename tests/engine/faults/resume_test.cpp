@@ -76,6 +76,23 @@ TEST_CASE("the slices of a scan that is refused in the end are not kept") {
   }
 }
 
+TEST_CASE("slices that an earlier revision of the method got wrong are made again") {
+  const FaultyRuns work;
+  for (const bool was_right : {true, false}) {
+    const std::string job = was_right ? "v.mha --roll-deg 1" : "v.mha --roll-deg 9";
+    work.run(job, FaultyRuns::fault("interrupt"));
+    const fs::path record = fs::directory_iterator(work / ".v.mha.draft")->path() / "resume.txt";
+    std::string text = read_file(record);
+    const std::size_t line = text.find("the revision");
+    work.write(record.string(), text.erase(line, text.find('\n', line) + 1 - line));
+    const Outcome outcome = work.run(job + " --resume");
+    REQUIRE(outcome.status == 0);
+    check_mentions(outcome.err, was_right ? "resuming" : "are made again");
+    CHECK((nlohmann::json::parse(outcome.out).at("resumed_slices") > 0) == was_right);
+    CHECK(work.hidden().empty());
+  }
+}
+
 TEST_CASE("resuming refuses what has changed by name, and keeps the draft") {
   const FaultyRuns work;
   work.run("v.mha", FaultyRuns::fault("interrupt"));

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <random>
 
+#include "tests/reconstruction/ct/poses.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/device.hpp"
 #include "tests/support/scans.hpp"
@@ -25,9 +26,12 @@ double error_in(const Reconstruction& result) { return flat_error(result, phanto
 TEST_CASE("Parker, half-fan and edge weights are safe at any size" * doctest::test_suite("small")) {
   const Phantom wide{{{}, {15, 15, 1e3}, 0.02}};
   const Grid grid = Grid::centred({7, 7, 1}, {2, 2, 1});
-  for (const Circle& circle : {Circle{300, 600, {2, 2}, even_angles(16, 200)},
-                               Circle{300, 600, {2, 2}, even_angles(16), -3}}) {
-    const TestScan scan = scan_of(wide, make_geometry(circle, 21, 3));
+  std::vector<double> with_gap = even_angles(40, 220);
+  with_gap.erase(with_gap.begin() + 20, with_gap.begin() + 23);
+  for (const Geometry& geometry :
+       {sweeps_of({{}}, with_gap, 21, 3), sweeps_of({{-3}}, even_angles(16), 21, 3),
+        sweeps_of({{3}, {-3}}, even_angles(16, 200), 21, 3)}) {
+    const TestScan scan = scan_of(wide, geometry);
     for (const Kernel kernel : {Kernel::coalesced, Kernel::cpu}) {
       CHECK(flat_error(reconstruct(scan, grid, {.kernel = kernel}), wide, 1) < 0.03);
     }
@@ -103,7 +107,67 @@ TEST_CASE("repeated, unordered, uneven and missing angles") {
   std::erase_if(angles, [](double angle) { return angle > 100 && angle < 125; });
   CHECK(error_in(through(angles)) < 0.025);
   std::erase_if(angles, [](double angle) { return angle > 250 && angle < 270; });
-  check_mentions(through(angles).warnings, "gap of 20");
+  const Reconstruction filled = through(angles);
+  CHECK(filled.warnings == "");
+  CHECK(error_in(filled) < 0.025);
+  std::erase_if(angles, [](double angle) { return angle > 280 && angle < 305; });
+  check_mentions(through(angles).warnings, "gap of 2");
+}
+
+std::vector<double> arcs_of(int views, double arc, const std::vector<double>& starts) {
+  std::vector<double> angles;
+  for (const double start : starts)
+    std::ranges::copy(even_angles(views, arc, start), back_inserter(angles));
+  return angles;
+}
+
+TEST_CASE("arcs that together measure every line are one whole scan") {
+  std::vector<double> with_stray_view = even_angles(315, 210);
+  with_stray_view.push_back(280);
+  for (const auto& angles : {arcs_of(135, 90, {0, 120, 240}), with_stray_view}) {
+    const Reconstruction result = through(angles);
+    CHECK(result.warnings == "");
+    CHECK(error_in(result) < 0.015);
+  }
+  check_mentions(through(arcs_of(110, 110, {0, 180})).warnings, "no opposite ray fills");
+}
+
+TEST_CASE("views in clumps keep their mean value, and draw a warning") {
+  for (const auto& [clumps, warning] : {std::pair{24, "gap of 13"}, {40, "unevenly spread"}}) {
+    const Reconstruction result = through(arcs_of(5, 2.5, even_angles(clumps)));
+    check_mentions(result.warnings, warning);
+    CHECK(std::abs(mean_near(mid_plane, result.voxels, {0, -14, 0}, 6) / 0.02 - 1) < 0.01);
+  }
+}
+
+TEST_CASE("sweeps with the detector in several places equal one of a wide detector") {
+  const Grid grid = Grid::centred({35, 41, 1}, {1.4, 1.4, 1});
+  for (const double arc : {220.0, 360.0}) {
+    const std::vector<double> angles = even_angles(static_cast<int>(arc / 2), arc);
+    const auto wide = reconstruct(scan_of(phantom, sweeps_of({{}}, angles, 80, 3)), grid).voxels;
+    for (const Geometry& geometry :
+         {sweeps_of({{16}, {-16}}, angles, 48, 3), sweeps_of({{-24}, {0}, {24}}, angles, 32, 3)}) {
+      const Reconstruction result = reconstruct(scan_of(phantom, geometry), grid);
+      CHECK(result.warnings == "");
+      CHECK(result.notes.find("edge extension") == std::string::npos);
+      CHECK(relative_rms(result.voxels, wide) < 1e-3);
+      CHECK(make_grid(geometry).size[0] >= 79);
+    }
+    const Geometry touching = sweeps_of({{20}, {-20}}, angles, 40, 3);
+    CHECK(relative_rms(reconstruct(scan_of(phantom, touching), grid).voxels, wide) < 1e-3);
+  }
+
+  Geometry alternating{48, 3};
+  Geometry switching{48, 3};
+  for (int angle = 0; angle < 360; ++angle) {
+    alternating.views.push_back(view_in({angle % 2 == 0 ? 16.0 : -16.0}, angle));
+    switching.views.push_back(view_in({angle < 180 ? 16.0 : -16.0}, angle));
+  }
+  const Geometry zoomed = sweeps_of({{}, {.radius = 150}}, even_angles(180), 72, 3);
+  for (const Geometry& geometry : {alternating, zoomed})
+    CHECK(flat_error(reconstruct(scan_of(phantom, geometry), grid), phantom, 2.5) < 0.015);
+  // Each half of the turn measures the same half of the lines.
+  check_mentions(reconstruct(scan_of(phantom, switching), grid).warnings, "within 8 mm");
 }
 
 TEST_CASE("a wide cylinder stays flat with the detector shifted to either side") {

@@ -1,0 +1,32 @@
+#include "reconstruction/ct/fdk/resampler.hpp"
+
+namespace conecl::ct {
+namespace {
+
+// The struct of the same name in resample.cl.
+struct PanelBand {
+  cl_int columns, rows, first_row, band_rows;
+};
+
+}  // namespace
+
+Resampler::Resampler(Runtime& runtime, const UprightPanels& panels, int most_rows,
+                     slabs::StageClock& clock)
+    : runtime_(runtime),
+      panels_(panels),
+      clock_(clock),
+      resample_(runtime.kernel("ct/fdk/resample.cl", "resample")),
+      maps_(runtime.upload(panels.maps)),
+      upright_(runtime.buffer(sizeof(float) * panels.geometry.columns * most_rows)) {}
+
+const cl::Buffer& Resampler::operator()(const cl::Buffer& images, Range views, Range measured,
+                                        Range rows) {
+  const PanelBand from{panels_.measured_columns, panels_.measured_rows, measured.first,
+                       measured.count};
+  const PanelBand to{panels_.geometry.columns, panels_.geometry.rows, rows.first, rows.count};
+  clock_.count(&StageSeconds::prepare, resample_(runtime_.over(to.columns, rows.count, views.count),
+                                                 images, from, maps_, views.first, upright_, to));
+  return upright_;
+}
+
+}  // namespace conecl::ct
