@@ -2,6 +2,7 @@
 #include <conecl/align.hpp>
 
 #include "host/base/fail.hpp"
+#include "reconstruction/ct/calibrate/axis.hpp"
 #include "reconstruction/ct/calibrate/direction.hpp"
 #include "reconstruction/ct/geometry/angles.hpp"
 #include "reconstruction/ct/geometry/detector_use.hpp"

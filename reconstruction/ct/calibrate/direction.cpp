@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "reconstruction/ct/calibrate/axis.hpp"
 #include "reconstruction/ct/calibrate/ray_pairs.hpp"
 
 namespace conecl::ct {

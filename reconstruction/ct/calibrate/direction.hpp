@@ -2,9 +2,11 @@
 
 #include <conecl/align.hpp>
 
-#include "reconstruction/ct/calibrate/axis.hpp"
-
 namespace conecl::ct {
+
+// Only named, so that the engine sees no OpenCL through this header.
+struct Axis;
+struct Sinogram;
 
 /// Whether opposite rays match clearly better if the scan turns against its angles, with each
 /// direction at its own best offset. False also where the data cannot tell. It reads the rows near

@@ -113,10 +113,14 @@ void warn_of_missing_directions(const Coverage& coverage, const Observer& observ
   for (const Zone& zone : coverage.zones.zones) {
     constexpr int samples = 16;
     for (int i = 0; i <= samples; ++i) {
-      const Unmeasured here = unmeasured(zone, std::lerp(inner, zone.reach, 1.0 * i / samples));
+      const double offset = std::lerp(inner, zone.reach, 1.0 * i / samples);
+      const Unmeasured here = unmeasured(zone, offset);
+      // The detector's outer quarter sees little of most objects.
+      const double missing =
+          offset < 0.75 * coverage.zones.reach() ? here.ill_filled : here.bridged;
       lost = std::max(lost, here.lost);
-      if (const double step = here.bridged + coverage.sweep.step;
-          here.bridged > 0 && is_wide_step(step, coverage.sweep.step))
+      if (const double step = missing + coverage.sweep.step;
+          missing > 0 && is_wide_step(step, coverage.sweep.step))
         gap = std::max(gap, step);
     }
     for (const Sweep& side : zone.sides) gap = std::max(gap, widest_uneven_step(side));
@@ -143,17 +147,29 @@ void report_zones(const Zones& zones, const Observer& observer) {
     const double pixels = std::max(inner.limit - std::max(start, 0.0), 0.0) / zones.pixel;
     if (pixels >= 4) continue;
     return observer.warn(
-        start > 0 ? fmt::format("two places of the detector overlap by only {:.1f} pixels, too few "
-                                "to blend them; expect a ring {:.3g} mm from the axis",
-                                pixels, zones.radius * std::sin(inner.reach))
-                  : fmt::format("the detector reaches only {:.1f} pixels past the axis, too few to "
-                                "blend opposite views; expect a spot or ring on the axis",
-                                pixels));
+        inner.reach > zones.pixel && start > 0
+            ? fmt::format("two places of the detector overlap by only {:.1f} pixels, too few "
+                          "to blend them; expect a ring {:.3g} mm from the axis",
+                          pixels, zones.radius * std::sin(inner.reach))
+            : fmt::format("the detector reaches only {:.1f} pixels past the axis, too few to "
+                          "blend opposite views; expect a spot or ring on the axis",
+                          pixels));
   }
 }
 
-void report_lost_reach(const Coverage& coverage, Choice half_fan, bool is_truncated,
-                       const Observer& observer) {
+bool reaches_past(const Zones& zones, const Geometry& geometry, const Orbit& orbit,
+                  const std::array<std::vector<int>, 2>& truncated) {
+  const auto cuts_at_reach = [&](const std::vector<int>& views, double column) {
+    return std::ranges::any_of(views, [&](int view) {
+      const double offset = zones.offset_of(frame_of(orbit, geometry.views[view]), column, 0);
+      return std::abs(offset) > zones.reach() - zones.pixel / 2;
+    });
+  };
+  const double edge = geometry.columns / 2.0;
+  return cuts_at_reach(truncated[0], -edge) || cuts_at_reach(truncated[1], edge);
+}
+
+void report_lost_reach(const Coverage& coverage, Choice half_fan, const Observer& observer) {
   const std::string message = fmt::format(
       "the detector is shifted to one side, but {}. Only an object within {:.3g} mm of the axis "
       "comes out right",
@@ -161,7 +177,8 @@ void report_lost_reach(const Coverage& coverage, Choice half_fan, bool is_trunca
                               : "half-fan weights need a full turn in each of its places",
       coverage.zones.radius * std::sin(coverage.zones.reach()));
   // A detector that only wanders about the middle does no harm to an object that stays on it.
-  if (coverage.fan.is_shifted() || is_truncated) return observer.warn(message);
+  if (coverage.is_truncated || (coverage.fan.is_shifted() && !coverage.is_half_fan()))
+    return observer.warn(message);
   observer.note(message);
 }
 
@@ -195,7 +212,7 @@ OuterZones outer_zones(const Weighting& overrides) {
 }
 
 Coverage find_coverage(const Geometry& geometry, const Orbit& orbit, const Weighting& overrides,
-                       bool is_truncated, const Observer& observer) {
+                       const std::array<std::vector<int>, 2>& truncated, const Observer& observer) {
   check_flatness(geometry, orbit, mean_frame(orbit, geometry), observer);
   const Fan fan = find_fan(geometry, orbit);
   if (fan.wide() > radians(33)) {
@@ -210,12 +227,12 @@ Coverage find_coverage(const Geometry& geometry, const Orbit& orbit, const Weigh
                     .zones = find_zones(geometry, orbit, outer_zones(overrides), always_short),
                     .equal_steps = overrides.angular_weights == Choice::off};
   coverage.gap_rule = choose_gap_rule(coverage.zones, overrides.parker);
+  coverage.is_truncated = reaches_past(coverage.zones, geometry, orbit, truncated);
   note_steps(coverage, observer);
   note_orbit(coverage, always_short, observer);
   warn_of_missing_directions(coverage, observer);
   if (coverage.is_half_fan()) report_zones(coverage.zones, observer);
-  if (coverage.zones.stops_short)
-    report_lost_reach(coverage, overrides.half_fan, is_truncated, observer);
+  if (coverage.zones.stops_short) report_lost_reach(coverage, overrides.half_fan, observer);
   return coverage;
 }
 

@@ -22,6 +22,8 @@ struct Coverage {
   Zones zones;
   GapRule gap_rule = GapRule::opposite_rays;
   bool equal_steps = false;
+  /// Whether the object reaches past the last zone. Edges within that are meant to cut through it.
+  bool is_truncated = false;
 
   /// Whether some lines are taken from only one side of the detector.
   bool is_half_fan() const { return zones.zones.size() > 1; }
@@ -34,8 +36,8 @@ struct Coverage {
 OuterZones outer_zones(const Weighting& overrides);
 
 /// The observer hears what was chosen, and warnings about an orbit that FDK serves badly; one that
-/// it cannot serve at all is an Error. `is_truncated`: the object crosses an edge of the detector.
+/// it cannot serve at all is an Error. `truncated` is PreparedScan's.
 Coverage find_coverage(const Geometry& geometry, const Orbit& orbit, const Weighting& overrides,
-                       bool is_truncated, const Observer& observer);
+                       const std::array<std::vector<int>, 2>& truncated, const Observer& observer);
 
 }  // namespace conecl::ct

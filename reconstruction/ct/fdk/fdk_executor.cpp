@@ -63,7 +63,7 @@ void FdkExecutor::conclude(const Observer& observer) {
     }
   }
   repairs.report(*job_.scan.source, observer);
-  profiles.report(*job_.scan.source, repairs.blank_views(), observer);
+  profiles.report(*job_.scan.source, job_.scan.places, repairs.blank_views(), observer);
   report.repaired_pixels = repairs.total();
   report_ = report;
   if (VolumeSink* const sink = std::exchange(output_.sink, nullptr)) sink->finish();

@@ -51,13 +51,9 @@ void warn_if_off_plane(const Orbit& circle, const ViewFrame& frame, const Grid& 
       degrees(angle), 100 * (1 - std::cos(angle))));
 }
 
-bool choose_extension(std::array<bool, 2> truncated, const Coverage& coverage, Choice choice,
-                      const ViewFrame& frame, const Observer& observer) {
-  auto& [left, right] = truncated;
-  // The near edge of a half-fan detector is meant to cut through the object.
-  if (coverage.is_half_fan()) (frame.column_at(0) < 0 ? left : right) = false;
-  const bool extend = choice == Choice::automatic ? left || right : choice == Choice::on;
-  if (left || right) {
+bool choose_extension(bool is_truncated, Choice choice, const Observer& observer) {
+  const bool extend = choice == Choice::automatic ? is_truncated : choice == Choice::on;
+  if (is_truncated) {
     observer.note(fmt::format("the object reaches past the detector's edge; edge extension is {}",
                               extend ? "on" : "off, so expect a bright rim"));
   } else if (extend) {
@@ -144,12 +140,11 @@ FdkJob make_fdk_job(const ProjectionSource& projections, const Geometry& geometr
              .filter = filter};
   PreparedScan& scan = job.scan;
   const Orbit circle = fit_circle(scan.geometry);
-  const Coverage coverage = find_coverage(scan.geometry, circle, options.weighting,
-                                          scan.truncated[0] || scan.truncated[1], observer);
-  const ViewFrame frame = mean_frame(circle, scan.geometry);
-  warn_if_off_plane(circle, frame, grid, observer);
+  const Coverage coverage =
+      find_coverage(scan.geometry, circle, options.weighting, scan.truncated, observer);
+  warn_if_off_plane(circle, mean_frame(circle, scan.geometry), grid, observer);
   const bool extend_edges =
-      choose_extension(scan.truncated, coverage, options.weighting.extend_edges, frame, observer);
+      choose_extension(coverage.is_truncated, options.weighting.extend_edges, observer);
   job.angular_steps = coverage.steps();
   job.upright = choose_resampling(scan.geometry, circle, coverage, observer);
   job.weights = make_weights(job.filtered_geometry(), circle, coverage, extend_edges,

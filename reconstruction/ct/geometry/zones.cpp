@@ -118,20 +118,24 @@ class ZoneFinder {
   std::optional<Zone> zone_beyond(double gain, double overlap) const {
     const Zone& last = found_.zones.back();
     const auto extends = [&](const HalfView& half) {
-      return half.outer > last.reach + gain && half.inner <= std::max(last.reach - overlap, 0.0);
+      return half.outer > last.reach + gain && half.inner <= std::max(last.reach - overlap, 1e-9);
     };
     Zone zone = zone_of(extends);
     // The few views that happen to reach a little further would add only streaks.
     const double worth = std::min(4.0, 1 + 1.5 * (zone.reach - last.reach) / tolerance_);
     const double coarsest = std::max(radians(3), worth * found_.zones[0].sides[0].typical_step());
-    const std::array is_dense{zone.sides[0].typical_step() <= coarsest,
-                              zone.sides[1].typical_step() <= coarsest};
+    const auto is_of_use = [&](const Sweep& side, const Sweep& opposite) {
+      const double needless = opposite.gaps().empty() ? 1.2 * opposite.typical_step() : coarsest;
+      return side.typical_step() <= std::min(coarsest, std::max(radians(2.5), needless));
+    };
+    const std::array is_dense{is_of_use(zone.sides[0], zone.sides[1]),
+                              is_of_use(zone.sides[1], zone.sides[0])};
     if (!is_dense[0] || !is_dense[1])
       zone = zone_of([&](const HalfView& half) { return extends(half) && is_dense[half.side]; });
     if (zone.members == 0) return std::nullopt;
     const auto widest = [&](const Zone& of) {
-      const auto [bridged, lost] = unmeasured(of, last.reach);
-      return std::max(bridged, lost);
+      const Unmeasured missing = unmeasured(of, last.reach);
+      return std::max(missing.bridged, missing.lost);
     };
     // Bridging a small gap costs less than losing the zone would.
     if (outer_ == OuterZones::all ||
@@ -166,10 +170,13 @@ Unmeasured unmeasured(const Zone& zone, double offset) {
     for (const Sweep::Gap& other : zone.sides[1].gaps()) {
       const double between = (one.from + one.to - other.from - other.to) / 2 + pi - 2 * offset;
       const double apart = std::abs(std::remainder(between, 2 * pi));
-      const double shared =
-          std::min({(one.width() + other.width()) / 2 - apart, one.width(), other.width()});
-      double& kind = one.is_bridged() || other.is_bridged() ? widest.bridged : widest.lost;
+      const double narrower = std::min(one.width(), other.width());
+      const double shared = std::min((one.width() + other.width()) / 2 - apart, narrower);
+      const bool is_bridged = one.is_bridged() || other.is_bridged();
+      double& kind = is_bridged ? widest.bridged : widest.lost;
       kind = std::max(kind, shared);
+      if (is_bridged && shared > -std::max(zone.sides[0].step, zone.sides[1].step))
+        widest.ill_filled = std::max(widest.ill_filled, narrower);
     }
   }
   return widest;

@@ -45,6 +45,9 @@ Zones find_zones(const Geometry& geometry, const Orbit& orbit,
 struct Unmeasured {
   double bridged = 0;  ///< Where nearby views can stand in.
   double lost = 0;     ///< Where none can.
+  /// The whole width of a bridged gap that the opposite side fills in part at most, or with no
+  /// views to spare. The weights then jump within a view, which streaks however little is missing.
+  double ill_filled = 0;
 };
 
 Unmeasured unmeasured(const Zone& zone, double offset);

@@ -134,10 +134,9 @@ void note_corrections(const Corrections& corrections, const Observer& observer) 
   }
 }
 
-OpenSides open_sides(const PreparedScan& scan) {
-  const double axis = mean_frame(scan.orbit, scan.geometry).column_at(0) / scan.geometry.columns;
-  // On a path that has no axis that is NaN, and both are open.
-  return {!(axis < -0.1), !(axis > 0.1)};
+OpenSides open_sides(const std::vector<Place>& places) {
+  return {std::ranges::none_of(places, [](const Place& place) { return place.axis < -0.1; }),
+          std::ranges::none_of(places, [](const Place& place) { return place.axis > 0.1; })};
 }
 
 }  // namespace
@@ -164,6 +163,7 @@ PreparedScan prepare_scan(const ProjectionSource& source, const Geometry& geomet
   preparation.region = used_region(scan.raw_geometry, scan.corrections.crop_px, preparation.bin);
   check_ring_width(scan.corrections.ring_width_px, preparation.region.columns);
   scan.geometry = cropped_and_binned(scan.raw_geometry, preparation.region, preparation.bin);
+  scan.places = find_places(scan.geometry, scan.orbit);
 
   note_corrections(corrections, observer);
   if (!normalisation.flat_after.empty()) {
@@ -172,8 +172,8 @@ PreparedScan prepare_scan(const ProjectionSource& source, const Geometry& geomet
 
   Findings findings =
       inspect_pixels(*scan.source, preparation,
-                     {open_sides(scan), corrections.air_region_px.has_value()}, observer);
-  scan.truncated = findings.truncated;
+                     {open_sides(scan.places), corrections.air_region_px.has_value()}, observer);
+  scan.truncated = std::move(findings.truncated);
   scan.has_new_repairs = findings.has_new_repairs;
   scan.invalid_share = std::move(findings.invalid_share);
   return scan;

@@ -2,7 +2,7 @@
 
 #include <conecl/observer.hpp>
 
-#include "reconstruction/ct/geometry/orbit.hpp"
+#include "reconstruction/ct/geometry/places.hpp"
 #include "reconstruction/ct/preprocess/preparation.hpp"
 
 namespace conecl::ct {
@@ -16,8 +16,9 @@ struct PreparedScan {
   Preparation preparation;  ///< Without its offsets, which take a pre-pass on the device.
   Geometry geometry;        ///< Of the line integrals: cropped and binned.
   Orbit orbit;
-  /// Whether the object reaches past the left edge of the line integrals, and the right.
-  std::array<bool, 2> truncated{};
+  std::vector<Place> places;
+  /// The sampled views in which the object reaches past the left edge, and the right.
+  std::array<std::vector<int>, 2> truncated;
   /// Whether the sampled views have marked or tall gaps, starved rays, or a view too bright to
   /// estimate air from. Release 0.1.0 gave such a scan other voxels.
   bool has_new_repairs = false;

@@ -114,6 +114,19 @@ TEST_CASE("the source need not keep its distance") {
   }
 }
 
+TEST_CASE("a shifted detector may move at random from view to view") {
+  for (const double jitter : {1, 3, 4}) {
+    std::mt19937 random(3);
+    Geometry geometry{48, 20};
+    for (const double angle : even_angles(180))
+      geometry.views.push_back(view_in({14 + jitter * (random() / 2147483648.0 - 1)}, angle));
+    const Reconstruction result = reconstruct(scan_of(body, geometry), middle);
+    INFO(jitter, "\n", result.notes);
+    CHECK(result.warnings == "");
+    CHECK(flat_error(result, body, 2.5) < 0.02);
+  }
+}
+
 TEST_CASE("a source high above the object draws a warning") {
   Geometry geometry = sweeps_of({{.lean = -30}}, even_angles(90), 80, 20);
   for (View& view : geometry.views) {

@@ -157,6 +157,11 @@ TEST_CASE("sweeps with the detector in several places equal one of a wide detect
     CHECK(relative_rms(reconstruct(scan_of(phantom, touching), grid).voxels, wide) < 1e-3);
   }
 
+  // The start of the arc fills the gap only in part.
+  Geometry gapped = sweeps_of({{10}, {-10}}, even_angles(100, 200), 56, 3);
+  gapped.views.erase(gapped.views.begin() + 84, gapped.views.begin() + 93);
+  check_mentions(reconstruct(scan_of(phantom, gapped), grid).warnings, "a gap of 20");
+
   Geometry alternating{48, 3};
   Geometry switching{48, 3};
   for (int angle = 0; angle < 360; ++angle) {

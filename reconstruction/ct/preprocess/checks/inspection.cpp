@@ -87,7 +87,8 @@ void inspect_line_integrals(const Probe& probe, const Preparation& preparation, 
   if (!options.corrects_drift) check_air_is_zero(probe, value, observer);
 }
 
-std::array<bool, 2> truncated_edges(const Probe& probe, const Preparation& preparation) {
+std::array<std::vector<int>, 2> truncated_views(const Probe& probe,
+                                                const Preparation& preparation) {
   const PixelRegion& region = preparation.region;
   Probe::Value line_integral = probe.values_outside(preparation.faults.dead);
   if (preparation.normalisation.kind == ProjectionKind::intensity) {
@@ -109,8 +110,13 @@ std::array<bool, 2> truncated_edges(const Probe& probe, const Preparation& prepa
     const auto attenuates = [](double value, double least) {
       return std::isfinite(value) && value > least;
     };
-    return std::search_n(values.begin(), values.end(), std::min(3, region.rows), threshold,
-                         attenuates) != values.end();
+    std::vector<int> views;
+    for (int view = 0; view < probe.views(); ++view) {
+      const auto edge = std::span(values).subspan(std::size_t{1} * view * region.rows, region.rows);
+      if (!std::ranges::search_n(edge, std::min(3, region.rows), threshold, attenuates).empty())
+        views.push_back(probe.number_in_scan(view));
+    }
+    return views;
   };
   return {truncated(region.first_column), truncated(region.first_column + region.columns - 1)};
 }
@@ -137,7 +143,7 @@ Findings inspect_pixels(const ProjectionSource& source, Preparation& preparation
     inspect_line_integrals(probe, preparation, assumes_kind, options, observer);
   }
   faults.tallest_gap = tallest_gap(probe, fields, faults.dead);
-  return {.truncated = truncated_edges(probe, preparation),
+  return {.truncated = truncated_views(probe, preparation),
           .invalid_share = invalid_share_of_rows(probe, fields, faults.dead, preparation.region),
           .has_new_repairs = is_new || faults.tallest_gap > 0};
 }

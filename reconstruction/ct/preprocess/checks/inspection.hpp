@@ -14,8 +14,8 @@ struct InspectionOptions {
 
 /// What a few views show, besides what goes into the preparation.
 struct Findings {
-  /// Whether the object reaches past the left edge of the region, and the right.
-  std::array<bool, 2> truncated{};
+  /// The views in which the object reaches past the left edge of the region, and the right.
+  std::array<std::vector<int>, 2> truncated;
   /// For each row of the detector, the share of its pixels that have no line integral.
   std::vector<double> invalid_share;
   /// There are marked or tall gaps, starved rays, or a view too bright to estimate air from.

@@ -35,9 +35,9 @@ double quantile(std::vector<double> values, double share) {
 Probe::Probe(const ProjectionSource& source)
     : shape_(source.shape()), views_(std::min(probed_views, shape_.views)) {
   parallel_for(views_.size(), [&](std::size_t i) {
-    View view{Pixels(shape_.type, shape_.view_pixels())};
-    source.read(static_cast<int>(i * shape_.views / views_.size()), {0, shape_.rows},
-                view.pixels.bytes());
+    View view{static_cast<int>(i * shape_.views / views_.size()),
+              Pixels(shape_.type, shape_.view_pixels())};
+    source.read(view.number, {0, shape_.rows}, view.pixels.bytes());
     std::tie(view.lowest, view.highest) = visit_pixel_type(shape_.type, [&](auto zero) {
       return extremes(std::as_const(view.pixels).as<decltype(zero)>());
     });

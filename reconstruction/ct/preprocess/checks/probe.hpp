@@ -25,6 +25,7 @@ class Probe {
   explicit Probe(const ProjectionSource& source);
 
   int views() const { return static_cast<int>(views_.size()); }
+  int number_in_scan(int view) const { return views_[view]->number; }
   int columns() const { return shape_.columns; }
   int rows() const { return shape_.rows; }
   PixelType type() const { return shape_.type; }
@@ -72,6 +73,7 @@ class Probe {
 
  private:
   struct View {
+    int number = 0;
     Pixels pixels;
     double lowest = 0;
     double highest = 0;

@@ -62,6 +62,7 @@ std::vector<double> Sketch::column(int index) const {
 }
 
 std::array<double, 2> Sketch::edge_heights(OpenSides sides) const {
+  if (!sides[0] && !sides[1]) return {std::nan(""), std::nan("")};
   const double left = height(quantile(column(sides[0] ? 0 : columns_ - 1), 0.5));
   const double right = height(quantile(column(sides[1] ? columns_ - 1 : 0), 0.5));
   return {std::min(left, right), std::max(left, right)};

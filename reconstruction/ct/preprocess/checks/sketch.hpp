@@ -21,7 +21,7 @@ class Sketch {
   double low() const { return low_; }
   double high() const { return high_; }
   /// The share of the way from low to high at which the median of the lower open edge lies, and
-  /// that of the higher one.
+  /// that of the higher one. NaN if neither is open.
   std::array<double, 2> edge_heights(OpenSides sides) const;
   /// Whether most rows rise from an open edge straight to a high, level part, as they do from a
   /// collimator's shadow into the beam.

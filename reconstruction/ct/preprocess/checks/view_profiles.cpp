@@ -19,10 +19,13 @@ constexpr double least_shift = 0.1;  // A tenth of the beam.
 // wrong beam moves many strips the same way at once.
 class ViewJudge {
  public:
-  explicit ViewJudge(const ViewProfiles& profiles)
-      : strips_(profiles.strips), means_(profiles.sums) {
-    const std::size_t views = means_.size() / strips_;
-    for (double& mean : means_) mean /= profiles.rows;
+  // It numbers the views by their order in `place`.
+  ViewJudge(const ViewProfiles& profiles, const Place& place) : strips_(profiles.strips) {
+    const std::size_t views = place.views.size();
+    for (const std::size_t view : place.views) {
+      for (int strip = 0; strip < strips_; ++strip)
+        means_.push_back(profiles.sums[view * strips_ + strip] / profiles.rows);
+    }
     std::vector<double> depths;
     for (std::size_t view = 0; view < views; ++view) {
       const std::span profile = of(view);
@@ -116,17 +119,21 @@ void ViewProfiles::add(const ViewProfiles& other) {
   std::ranges::transform(sums, other.sums, sums.begin(), std::plus());
 }
 
-void ViewProfiles::report(const ProjectionSource& source, const std::vector<int>& named,
-                          const Observer& observer) const {
-  const int views = source.shape().views;
-  if (rows == 0 || views < least_views) return;
-  const ViewJudge judge(*this);
+void ViewProfiles::report(const ProjectionSource& source, const std::vector<Place>& places,
+                          const std::vector<int>& named, const Observer& observer) const {
   std::vector<int> dark;
   std::vector<int> bright;
-  for (int view = 0; view < views; ++view) {
-    const int verdict = std::ranges::binary_search(named, view) ? 0 : judge.verdict(view);
-    if (verdict != 0) (verdict > 0 ? dark : bright).push_back(view);
+  for (const Place& place : places) {
+    if (rows == 0 || place.views.size() < least_views) continue;
+    const ViewJudge judge(*this, place);
+    for (std::size_t i = 0; i < place.views.size(); ++i) {
+      const int view = place.views[i];
+      const int verdict = std::ranges::binary_search(named, view) ? 0 : judge.verdict(i);
+      if (verdict != 0) (verdict > 0 ? dark : bright).push_back(view);
+    }
   }
+  std::ranges::sort(dark);
+  std::ranges::sort(bright);
   warn_of_views(source, dark, "darker than the rest, as if the beam was blocked, weak or off,",
                 observer);
   warn_of_views(source, bright, "brighter or emptier than the rest", observer);

@@ -4,6 +4,8 @@
 #include <conecl/projections.hpp>
 #include <string_view>
 
+#include "reconstruction/ct/geometry/places.hpp"
+
 namespace conecl::ct {
 
 /// Each view's mean line integral in a few upright strips, which shows views that had a wrong beam.
@@ -22,9 +24,10 @@ struct ViewProfiles {
 
   /// Takes in the profiles of other rows.
   void add(const ViewProfiles& other);
-  /// Warns of views that are blocked, dark or too bright, other than the `named` ones.
-  void report(const ProjectionSource& source, const std::vector<int>& named,
-              const Observer& observer) const;
+  /// Warns of views that are blocked, dark or too bright beside the others of their place, other
+  /// than the `named` ones.
+  void report(const ProjectionSource& source, const std::vector<Place>& places,
+              const std::vector<int>& named, const Observer& observer) const;
 };
 
 /// Warns that these views of `source` are `what`, by the numbers that skip_views takes.
