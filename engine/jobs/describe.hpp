@@ -12,7 +12,6 @@ std::string describe_geometry(const Scan& scan);
 std::string describe_grid(const Grid& grid);
 std::string describe_filter(const FdkOptions& options);
 
-/// Warns if the volume in `path` states no voxel size.
 /// Passes on what a volume's files state that could not be used as it stands.
 void warn_of_doubts(const std::filesystem::path& path, const VolumeInfo& info,
                     const Observer& observer);

@@ -182,8 +182,8 @@ std::string VolumeDraft::abandon() {
 void VolumeDraft::commit(const Observer& observer) {
   // If some slices were synced, all are synced before the rename, so that a power cut loses none.
   if (checkpoints_ && (checkpoints_->stop() || kept().count() > 0)) save();
-  if (const auto caveat = find_written_format(target_.path)->caveat) {
-    if (const std::string text = caveat(target_.info); !text.empty()) observer.note(text);
+  if (const Format* format = find_written_format(target_.path); format && format->caveat) {
+    if (const std::string text = format->caveat(target_.info); !text.empty()) observer.note(text);
   }
   output_->commit(observer);
   checkpoints_.reset();
