@@ -77,6 +77,33 @@ struct NumberField {
 
 using NumberFields = std::vector<NumberField>;
 
+struct UsualStep {
+  long long size = 0;
+  std::size_t count = 0;
+};
+
+UsualStep usual_step(const std::vector<long long>& values) {
+  std::map<long long, std::size_t> counts;
+  for (std::size_t i = 1; i < values.size(); ++i) ++counts[values[i] - values[i - 1]];
+  UsualStep usual;
+  for (const auto& [size, count] : counts) {
+    if (size > 0 && count > usual.count) usual = {size, count};
+  }
+  return usual;
+}
+
+/// A long counter, or one that follows a name's own digits, also reads as a time. It starts with
+/// zeros or rises in ones, and does not jump from second 59 to the next minute.
+bool is_counter_like_a_time(std::vector<long long> values, std::string_view first) {
+  if (values.empty()) return false;
+  std::ranges::sort(values);
+  const bool passes_a_minute = values.front() / 100 != values.back() / 100 &&
+                               std::ranges::all_of(values, [](auto n) { return n % 100 < 60; });
+  const UsualStep step = usual_step(values);
+  return !passes_a_minute &&
+         (first.starts_with("000") || (step.size == 1 && 2 * step.count >= values.size()));
+}
+
 NumberField field_at(const SplitNames& names, std::size_t place) {
   NumberField field{.is_time = true, .is_date = true};
   std::set<std::string_view> seen;
@@ -89,8 +116,7 @@ NumberField field_at(const SplitNames& names, std::size_t place) {
                                       (place > 0 && starts_with_date(name.numbers[place - 1])));
   }
   if (field.values.size() != names.size()) field.values.clear();
-  // A counter of six digits also reads as the first minutes after midnight.
-  if (names[0].numbers[place].starts_with("00")) field.is_time = false;
+  field.is_time = field.is_time && !is_counter_like_a_time(field.values, names[0].numbers[place]);
   field.distinct = seen.size();
   return field;
 }
@@ -123,6 +149,15 @@ NumberFields fields_of(const SplitNames& names) {
   return fields;
 }
 
+/// The steps between neighbouring values, from the smallest to the largest.
+std::vector<double> steps_between(std::vector<double> values) {
+  std::ranges::sort(values);
+  std::vector<double> steps;
+  for (std::size_t i = 1; i < values.size(); ++i) steps.push_back(values[i] - values[i - 1]);
+  std::ranges::sort(steps);
+  return steps;
+}
+
 /// The field that numbers the files one by one, perhaps with holes.
 std::optional<std::size_t> dense_counter(const NumberFields& fields) {
   std::optional<std::size_t> best;
@@ -136,6 +171,26 @@ std::optional<std::size_t> dense_counter(const NumberFields& fields) {
     best_span = high - low;
   }
   return best;
+}
+
+/// The values of a decimal, as in p_1.5.tif, that stands in place of a counter; empty if none does.
+/// In scan1.001.tif and scan2.001.tif the steps are too uneven for that.
+std::vector<double> decimal_counter(const SplitNames& names, const NumberFields& fields) {
+  const auto whole = std::ranges::find_if(fields, &NumberField::is_decimal);
+  const auto varies_otherwise = [](const auto& field) {
+    return field.varies() && !field.is_decimal;
+  };
+  if (std::ranges::count_if(fields, &NumberField::is_decimal) != 2 || names.size() < 3 ||
+      std::ranges::any_of(fields, varies_otherwise)) {
+    return {};
+  }
+  const std::size_t at = whole - fields.begin();
+  std::vector<double> values;
+  for (const SplitName& name : names)
+    values.push_back(try_number(name.numbers[at] + '.' + name.numbers[at + 1]).value_or(0));
+  const std::vector<double> steps = steps_between(values);
+  return steps.front() > 0 && steps.back() < 8 * steps[steps.size() / 2] ? values
+                                                                         : std::vector<double>{};
 }
 
 /// Whether each field may change within one series. The others tell one series from another.
@@ -196,21 +251,6 @@ SplitNames alike_names(std::span<const fs::path> files) {
   return std::ranges::all_of(names, alike) ? names : SplitNames{};
 }
 
-struct UsualStep {
-  long long size = 0;
-  std::size_t count = 0;
-};
-
-UsualStep usual_step(const std::vector<long long>& values) {
-  std::map<long long, std::size_t> counts;
-  for (std::size_t i = 1; i < values.size(); ++i) ++counts[values[i] - values[i - 1]];
-  UsualStep usual;
-  for (const auto& [size, count] : counts) {
-    if (size > 0 && count > usual.count) usual = {size, count};
-  }
-  return usual;
-}
-
 /// The only field that varies, or else the one that rises most evenly.
 std::optional<std::size_t> rising_counter(const NumberFields& fields) {
   const bool alone = std::ranges::count_if(fields, &NumberField::varies) == 1;
@@ -240,6 +280,26 @@ std::string next_name(const SplitName& name, const NumberFields& fields, std::si
   return text + name.texts.back();
 }
 
+template <typename Number>
+Paths sorted_by(const std::vector<Number>& numbers, const Paths& files) {
+  std::multimap<Number, fs::path> by_number;
+  for (std::size_t i = 0; i < files.size(); ++i) by_number.emplace(numbers[i], files[i]);
+  Paths sorted;
+  for (const auto& [number, file] : by_number) sorted.push_back(file);
+  return sorted;
+}
+
+std::optional<std::string> hole_among(const std::vector<double>& decimals,
+                                      std::span<const fs::path> files) {
+  const std::vector<double> steps = steps_between(decimals);
+  for (std::size_t i = 1; i < decimals.size(); ++i) {
+    if (decimals[i] - decimals[i - 1] < 1.75 * steps[steps.size() / 2]) continue;
+    return fmt::format("a file is missing between {} and {}", files[i - 1].filename().string(),
+                       files[i].filename().string());
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<NumberedFiles> group_by_name(const Paths& files) {
@@ -251,7 +311,9 @@ std::vector<NumberedFiles> group_by_name(const Paths& files) {
   std::vector<NumberedFiles> all;
   for (const auto& [shape, names] : by_shape) {
     const NumberFields fields = fields_of(names);
-    const std::vector<bool> running = running_fields(fields, names.size());
+    const std::vector<bool> running = decimal_counter(names, fields).empty()
+                                          ? running_fields(fields, names.size())
+                                          : std::vector(fields.size(), true);
     // Names sort wrongly by signed numbers, so those need a counter beside them.
     const bool counted = dense_counter(fields).has_value();
     std::map<std::string, SplitNames> by_label;
@@ -276,13 +338,9 @@ Paths in_counter_order(Paths files) {
   };
   if (names.empty() || !std::ranges::all_of(files, in_first_folder)) return files;
   const NumberFields fields = fields_of(names);
-  const auto counter = dense_counter(fields);
-  if (!counter) return files;
-  std::map<long long, fs::path> by_number;
-  for (std::size_t i = 0; i < files.size(); ++i) by_number[fields[*counter].values[i]] = files[i];
-  files.clear();
-  for (const auto& [number, file] : by_number) files.push_back(file);
-  return files;
+  if (const auto counter = dense_counter(fields)) return sorted_by(fields[*counter].values, files);
+  const std::vector<double> decimals = decimal_counter(names, fields);
+  return decimals.empty() ? files : sorted_by(decimals, files);
 }
 
 std::optional<std::string> numbering_fault(std::span<const fs::path> files) {
@@ -290,7 +348,7 @@ std::optional<std::string> numbering_fault(std::span<const fs::path> files) {
   if (names.size() < 3) return std::nullopt;
   const NumberFields fields = fields_of(names);
   const auto counter = rising_counter(fields);
-  if (!counter) return std::nullopt;
+  if (!counter) return hole_among(decimal_counter(names, fields), files);
   const std::vector<long long>& numbers = fields[*counter].values;
   const long long usual = usual_step(numbers).size;
   for (std::size_t i = 1; i < numbers.size(); ++i) {

@@ -42,11 +42,12 @@ ScanSettings circle_in(const ScratchFolder& folder, const Observer& observer = {
 TEST_CASE("the counter is the number that varies, whatever else a name holds") {
   for (const std::string form :
        {"img_{0:04}_80kV.tif", "s2_{0}_16bit_v3.TIF", "p_{0:04}_20240105_{1}.tif", "{2}_{0:03}.tif",
-        "p_{0:04}_{3:.2f}deg.tif", "p_{3:.1f}_{0:04}.tif", "20240105_{0:06}.tif"}) {
+        "p_{0:04}_{3:.2f}deg.tif", "p_{3:.1f}_{0:04}.tif", "20240105_{0:06}.tif",
+        "part10401{0:04}.tif", "20240105{0:08}.tif", "p_{4:.1f}deg.tif", "p_{5:#}.tif"}) {
     INFO(form);
     Paths found = names_by(90, [&](int i) {
       return fmt::format(fmt::runtime(form), i, clock_time(7 * i, ""), clock_time(7 * i, "-"),
-                         1.5 * i - 30);
+                         1.5 * i - 30, 1.5 * i, (37 * i + 1) / 100.0);
     });
     Paths listed = found;
     std::ranges::sort(listed, io::naturally_before,
@@ -64,18 +65,19 @@ TEST_CASE("the counter is the number that varies, whatever else a name holds") {
 
 TEST_CASE("time stamps form one set without holes, but two scans stay apart") {
   for (const std::string form :
-       {"p_20240105_{0}.tif", "p_20240105{0}.tif", "2024-01-05 {1}.{2:03}.tif", "p{3}.tif"}) {
+       {"p_20240105_{0}.tif", "p_20240105{0}.tif", "2024-01-05 {1}.{2:03}.tif", "p{3}.tif",
+        "p_20240105_00{4:02}{5:02}.tif"}) {
     INFO(form);
     const Paths names = names_by(90, [&](int i) {
       const int time = 7 * i + i % 3 + (i > 50 ? 100 : 0);
       return fmt::format(fmt::runtime(form), clock_time(time, ""), clock_time(time, "-"),
-                         i * 377 % 1000, 1704455700 + time);
+                         i * 377 % 1000, 1704455700 + time, time / 60, time % 60);
     });
     CHECK(io::group_by_name(names).size() == 1);
     CHECK_FALSE(io::numbering_fault(names));
   }
   for (const std::string form : {"s{0}_{1:04}.tif", "p_{1:04}_{0}0kV.tif", "s{0}_{2:04}.tif",
-                                 "20240105_1{0}0000_{1:03}.tif"}) {
+                                 "20240105_1{0}0000_{1:03}.tif", "s{0}.{1:03}.tif"}) {
     INFO(form);
     const auto sets = io::group_by_name(names_by(
         60, [&](int i) { return fmt::format(fmt::runtime(form), 1 + i / 30, i % 30, i); }));
