@@ -26,34 +26,46 @@ bool names_angles(const std::string& heading) {
          !has_word(heading, "index idx id no nr num number count");
 }
 
+bool is_whole(const std::vector<double>& column) {
+  return std::ranges::all_of(column, [](double n) { return n == std::floor(n); });
+}
+
+/// A count may lack the views that were dropped.
 bool counts_rows(const std::vector<double>& column) {
-  for (std::size_t row = 0; row < column.size(); ++row) {
-    if (column[row] != std::floor(column[0]) + row) return false;
-  }
-  return true;
+  std::size_t ones = 0;
+  for (std::size_t row = 1; row < column.size(); ++row) ones += column[row] == column[row - 1] + 1;
+  return is_whole(column) && 2 * ones >= column.size();
+}
+
+bool is_usual_arc(const std::vector<double>& column) {
+  const double arc = std::abs(arc_of(column));
+  return arc >= 180 && arc <= 400 &&
+         (std::ranges::is_sorted(column) || std::ranges::is_sorted(column, std::greater{}));
 }
 
 /// A title such as "Angle list" may have as many words as the table has columns.
 bool has_title_for_headings(const NumberTable& table) {
-  const std::vector<double> first = table.column(0);
-  const bool whole = std::ranges::all_of(first, [](double n) { return n == std::floor(n); });
-  return (!whole && !names_angles(table.headings[0]) &&
+  return (!is_whole(table.column(0)) && !names_angles(table.headings[0]) &&
           has_word(table.headings[0], counter_words)) ||
          std::ranges::any_of(table.headings, [](const std::string& heading) {
            return has_word("list table values file of for the in", heading);
          });
 }
 
-/// Steps of exactly one degree look like a count. They are believed if no other column can hold
-/// the angles, by its heading or its numbers.
+/// Steps of exactly one degree look like a count, and so do whole numbers over no usual arc. They
+/// are believed if no other column can hold the angles, by its heading or its numbers.
 bool may_be_a_count(const NumberTable& table, std::size_t named) {
-  if (!counts_rows(table.column(named))) return false;
+  const std::vector<double> column = table.column(named);
+  const bool in_ones = counts_rows(column);
+  if (!in_ones && (!is_whole(column) || !std::ranges::is_sorted(column) || is_usual_arc(column)))
+    return false;
   for (std::size_t other = named + 1; other < table.width; ++other) {
     const bool other_quantity = has_word(table.headings[other],
                                          "time timestamp t s sec ms exposure current voltage kv ua "
                                          "ma dose intensity monitor temperature x y z mm");
     const std::vector<double> values = table.column(other);
-    if (!other_quantity && !counts_rows(values) && std::abs(arc_of(values)) > 3) return true;
+    if (other_quantity || counts_rows(values)) continue;
+    if (in_ones ? std::abs(arc_of(values)) > 3 : is_usual_arc(values)) return true;
   }
   return false;
 }
@@ -66,7 +78,8 @@ std::optional<std::size_t> headed_column(const fs::path& path, const NumberTable
       std::ranges::find_if(table.headings, names_angles) - table.headings.begin();
   if (may_be_a_count(table, named)) {
     fail(
-        "{}: the column headed '{}' only counts the rows, so the angles may be in another. Keep "
+        "{}: the column headed '{}' seems to count the views, so the angles may be in another. "
+        "Keep "
         "only their column, or head the columns 'index' and 'angle'",
         path.string(), excerpt(table.headings[named]));
   }

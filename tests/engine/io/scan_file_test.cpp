@@ -213,7 +213,8 @@ TEST_CASE("a title is not taken for the headings of an angle list") {
   CHECK(angles_in("angle,time\n0,0.5\n1,9.5\n2,18.5\n") == std::vector{0.0, 1.0, 2.0});
   CHECK(angles_in("Angles in radians\n0 0\n1 3.14159265359\n")[1] == doctest::Approx(180));
   for (const char* text :
-       {"# Angles, sample_7\n0\t0\n1\t-1.5\n2\t-3\n", "Projection angles\n0 7\n1.5 9\n"})
+       {"# Angles, sample_7\n0\t0\n1\t-1.5\n2\t-3\n", "Projection angles\n0 7\n1.5 9\n",
+        "Angle data\n0 0\n1 9\n3 27\n4 36\n", "Theta log\n0 0\n10 90\n20 180\n30 270\n"})
     check_mentions(error_of([&] { angles_in(text); }), "angles.txt", "'angle'");
 }
 
