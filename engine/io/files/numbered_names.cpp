@@ -376,7 +376,13 @@ Paths strays_beside(const Paths& chosen) {
   for (const fs::path& file : strays) {
     if (extension_of(file) == extension_of(chosen[0])) present.insert(stem_of(file));
   }
-  const auto fits = [&](const std::string& name) { return matches_pattern(stems, name); };
+  // part1.log is the name of the scan part10000.tif, and has no counter of its own.
+  const std::size_t shortest = stem_of(std::ranges::min(chosen, {}, [&](const auto& file) {
+                                 return stem_of(file).size();
+                               })).size();
+  const auto fits = [&](const std::string& name) {
+    return name.size() >= shortest && matches_pattern(stems, name);
+  };
   const auto is_present = [&](const std::string& name) { return present.contains(name); };
   std::erase_if(strays, [&](const fs::path& file) {
     const std::array names{stem_of(file), stem_of(file.stem())};

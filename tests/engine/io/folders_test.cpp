@@ -127,7 +127,16 @@ TEST_CASE("whatever looks like data and is left out gets a warning") {
   }
 }
 
-TEST_CASE("so does a slice of a volume") {
+TEST_CASE("a file with the scan's own name is no view, though that name ends in a digit") {
+  const ScratchFolder folder;
+  write_views(folder, "part_4130", 1000, 4);
+  folder.write("part_413.pcr", "settings");
+  Heard heard;
+  open_scan(circle_in(folder), heard.observer);
+  CHECK(heard.warnings == "");
+}
+
+TEST_CASE("a slice that is left out of a volume gets a warning") {
   const ScratchFolder folder;
   write_views(folder, "slice ", 2, 8);
   CHECK(read_volume_info(folder.path()).warnings.empty());
