@@ -42,7 +42,9 @@ Preparation prepare(const ProjectionSource& projections, const Circle& start,
                           .outlier_threshold = corrections.outlier_threshold,
                           .region = region};
   inspect_pixels(projections, preparation,
-                 {.corrects_drift = corrections.air_region_px.has_value()}, observer);
+                 {.corrects_drift = corrections.air_region_px.has_value(),
+                  .axis_column = (projections.shape().columns - 1) / 2.0 + start.centre_offset_px},
+                 observer);
   return preparation;
 }
 

@@ -9,6 +9,7 @@
 #include "host/memory/staging.hpp"
 #include "host/opencl/vector_width.hpp"
 #include "host/threads/parallel.hpp"
+#include "reconstruction/ct/preprocess/checks/probe.hpp"
 
 namespace conecl::ct {
 namespace {
@@ -28,13 +29,10 @@ struct Crop {
 // A CPU's work-item takes a long run of vectors, so that starting it costs nothing beside them.
 int vectors_per_item(int lanes) { return lanes == 1 ? 1 : 256; }
 
-// How far through the original stack each view is, from 0 to 1.
 std::vector<float> progress_of_views(const ProjectionSource& source) {
   std::vector<float> progress(source.shape().views);
-  const int last = source.original_views() - 1;
-  for (int view = 0; view < std::ssize(progress); ++view) {
-    progress[view] = last > 0 ? 1.0F * source.original_view(view) / last : 0.5F;
-  }
+  for (int view = 0; view < std::ssize(progress); ++view)
+    progress[view] = progress_of(source, view);
   return progress;
 }
 

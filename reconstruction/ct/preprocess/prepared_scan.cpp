@@ -170,9 +170,11 @@ PreparedScan prepare_scan(const ProjectionSource& source, const Geometry& geomet
     observer.note("the flats from before and after the scan are blended, view by view");
   }
 
-  Findings findings =
-      inspect_pixels(*scan.source, preparation,
-                     {open_sides(scan.places), corrections.air_region_px.has_value()}, observer);
+  const PixelRegion& region = preparation.region;
+  const InspectionOptions options{
+      open_sides(scan.places), corrections.air_region_px.has_value(),
+      region.first_column + (scan.places.front().axis + 0.5) * region.columns - 0.5};
+  Findings findings = inspect_pixels(*scan.source, preparation, options, observer);
   scan.truncated = std::move(findings.truncated);
   scan.has_new_repairs = findings.has_new_repairs;
   scan.invalid_share = std::move(findings.invalid_share);

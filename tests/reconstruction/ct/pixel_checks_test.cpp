@@ -90,10 +90,18 @@ TEST_CASE("clean scans draw no warning and no new repair") {
   CHECK(inspect(counts_of(too_wide, 3000), {.air = 3000}).warnings == "");
   CHECK(inspect(scan_of(too_wide, circle), {}).warnings == "");
   CHECK(inspect(counts_of(object, 65535, false), {.air = 65535}).warnings == "");
-  const auto shadow = [](double value, int, int, int column) {
-    return column < 3 || column >= columns - 3 ? 60 : value;
+}
+
+TEST_CASE("a collimator's shadow is warned of until it is cropped, and a dead border is not") {
+  const auto with_border = [](double level) {
+    return changed(counts_of(soft_phantom(18), 3000), [&](double value, int, int, int column) {
+      return column < 3 || column >= columns - 3 ? level : value;
+    });
   };
-  CHECK(inspect(changed(counts_of(soft_phantom(18), 3000), shadow)).warnings == "");
+  check_mentions(inspect(with_border(60)).warnings, "shadow", "crop_px");
+  const Corrections cropped{.crop_px = {{3, 0, columns - 6, rows}}};
+  CHECK(inspect(with_border(60), {ProjectionKind::intensity}, cropped).warnings == "");
+  CHECK(inspect(with_border(0)).warnings == "");
 }
 
 TEST_CASE("marked gaps are found, and do not spoil the air level") {
@@ -118,6 +126,37 @@ TEST_CASE("marked gaps are found, and do not spoil the air level") {
   for (const double mark : {65535, -32768}) {
     CHECK(inspect(with_gaps(logged, mark), {ProjectionKind::line_integral}).dead() == gap_pixels);
   }
+}
+
+TEST_CASE("lines that are stuck at any value are gaps, but air and an opaque rod are not") {
+  const TestScan counts = counts_of(object, 12000);
+  for (const double mark : {1, 2000, 15000, 1 << 20}) {
+    CAPTURE(mark);
+    const Inspected found = inspect(with_gaps(counts, mark));
+    CHECK(found.dead() == gap_pixels);
+    CHECK(std::abs(found.air() / 12000 - 1) < 0.01);
+    CHECK(found.warnings == "");
+  }
+  const TestScan logged = scan_of(object, circle, {.photons = 12000});
+  for (const double mark : {0, -1, 20})
+    CHECK(inspect(with_gaps(logged, mark), {}).dead() == gap_pixels);
+
+  // A blot is found by its value alone, whatever one stray view holds.
+  for (const double mark : {16383, 65520}) {
+    for (const double stray : {100, 65535}) {
+      const auto spoil = [&](double value, int view, int row, int column) {
+        if (view == 0) return stray - column % 2;
+        return row / 3 == 5 && column / 3 == 9 ? mark : value;
+      };
+      CHECK(inspect(changed(counts, spoil)).dead() == 9);
+    }
+  }
+
+  const Phantom rod{{{}, {24, 24, 24}, 0.02}, {{}, {3, 3, 1e3}, 9}};
+  const auto at_least_one = [](double value, int, int, int) { return std::max(value, 1.0); };
+  CHECK(inspect(changed(counts_of(rod, 4096), at_least_one)).dead() == 0);
+  const auto stack = [](double value, int, int row, int) { return row / 3 == 6 ? 13000 : value; };
+  CHECK(inspect(changed(counts_of(too_wide, 13000), stack)).dead() == 0);
 }
 
 TEST_CASE("gaps at the maximum give the volume and the count of gaps at zero") {
@@ -221,6 +260,13 @@ TEST_CASE("views with a wrong beam are named as skip_views counts them") {
   check_mentions(warnings(with_beam([](int v, int) { return v >= 19 ? 0.01 : 1; })), ": 19-47.");
   check_mentions(warnings(with_beam([](int v, int u) { return v == 9 && u < 25 ? 0.1 : 1; })),
                  ": 9.");
+  const auto narrow = [](int v, int u) { return v >= 9 && v < 12 && u / 8 == 4 ? 0.05 : 1; };
+  check_mentions(warnings(with_beam(narrow)), ": 9-11.");
+  const auto crossing = [](int v, int u) { return u / 12 == v - 20 ? 0.05 : 1; };
+  check_mentions(warnings(with_beam(crossing)), ": 20-24.");
+  // All the views that air is estimated from are dark.
+  check_mentions(warnings(with_beam([](int v, int) { return v % 6 == 0 ? 0.05 : 1; })),
+                 "8 of the views are darker", ": 0, 6, 12,");
   const Reconstruction bright =
       reconstruct(with_beam([](int v, int) { return v == 6 ? 1.5 : 1; }), grid, options);
   check_mentions(bright.warnings, "brighter", ": 6.");
@@ -261,6 +307,18 @@ TEST_CASE("an air level or a flat that the pixels contradict is warned of") {
   check_mentions(inspect(changed(scan_of(object, circle), unscaled), {}).warnings, "kind");
 }
 
+TEST_CASE("each view is checked against its own blend of two flats") {
+  const auto fade = [](double value, int view, int, int) {
+    return value * (1 - 0.5 * view / (views - 1));
+  };
+  const TestScan scan = changed(counts_of(object, 12000), fade);
+  const std::vector<float> before(pixels, 12000), after(pixels, 6000);
+  const Inspected found = inspect(scan, {.flat = before, .flat_after = after});
+  CHECK(found.warnings == "");
+  CHECK(found.scan.truncated[0].empty());
+  check_mentions(inspect(scan, {.flat = after, .flat_after = before}).warnings, "of the flat");
+}
+
 TEST_CASE("data of the other kind are warned of") {
   for (const Phantom& phantom : {object, sample_phantom(27)}) {
     const TestScan logged = scan_of(phantom, circle);
@@ -268,6 +326,8 @@ TEST_CASE("data of the other kind are warned of") {
       const auto scale = [&](double p, int, int, int) { return std::round(air + 20000 * p); };
       check_mentions(inspect(changed(logged, scale)).warnings, "darkest at the edges", "kind");
     }
+    const auto invert = [](double p, int, int, int) { return 4095 - 4000 * std::exp(-p); };
+    check_mentions(inspect(changed(logged, invert)).warnings, "inverted", "kind");
     const auto transmit = [](double p, int, int, int) { return std::exp(-p / 8); };
     for (const ProjectionKind kind : {ProjectionKind::automatic, ProjectionKind::line_integral}) {
       check_mentions(inspect(changed(logged, transmit), {kind}).warnings, "kind = intensity");

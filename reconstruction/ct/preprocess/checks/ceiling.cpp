@@ -14,11 +14,13 @@ namespace {
 // Detectors of 16 bits or more may mark faulty pixels just below the value of their gaps.
 double spread_of_marks(double top) { return top > 65000 ? 2 : 0; }
 
-// Whether a value is the highest of so many bits, such as 255 or 16383.
+// Whether a value is the highest of so many bits, such as 255 or 16383, or of 10 or more that are
+// stored in the upper part of 16.
 bool is_full_scale(double value) {
   if (value > 1e9) return true;
   if (value < 127 || value != std::floor(value)) return false;
   const auto count = static_cast<std::uint32_t>(value);
+  if (count >= 65472 && count < 65536 && std::has_single_bit(65536 - count)) return true;
   return std::bit_ceil(count + 1) - 1 - count <= spread_of_marks(value);
 }
 
@@ -59,10 +61,14 @@ Surroundings surroundings_of(const Patch& patch, const Probe& probe, double top,
 }
 
 // `offset` is added to the pixels, to make those that count positive.
-void mark_gaps_at_top(const Probe& probe, double offset, PixelMap& gaps) {
-  const double top = probe.highest();
+void mark_gaps_at_top(const Probe& views, double offset, PixelMap& gaps) {
+  // A stray view may hold a higher value, or be dark and lack the marks.
+  std::vector<double> highest(views.views());
+  for (int view = 0; view < views.views(); ++view) highest[view] = views.highest(view);
+  const double top = quantile(highest, 0.5);
   if (!is_full_scale(top)) return;
   const double least = top - spread_of_marks(top);
+  const Probe probe = views.without([&](int view) { return highest[view] < least / 2; });
   PixelMap stuck = probe.count_views([&](double value, std::size_t) { return value >= least; });
   for (std::uint8_t& count : stuck) count = count == probe.views() ? 1 : 0;
   const std::vector<Patch> patches = find_patches(stuck, probe.columns(), probe.rows());

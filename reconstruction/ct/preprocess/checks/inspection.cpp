@@ -7,6 +7,7 @@
 #include "reconstruction/ct/preprocess/checks/ceiling.hpp"
 #include "reconstruction/ct/preprocess/checks/dark_pixels.hpp"
 #include "reconstruction/ct/preprocess/checks/levels.hpp"
+#include "reconstruction/ct/preprocess/checks/stuck_lines.hpp"
 
 namespace conecl::ct {
 namespace {
@@ -45,7 +46,7 @@ void settle_kind(Normalisation& normalisation, const StackShape& shape, const Ob
 Probe::Value transmissions_of(const Probe& probe, const Preparation& preparation) {
   return [&](int view, std::size_t pixel) {
     const Beam beam{preparation.normalisation};
-    const double full = beam.full(pixel);
+    const double full = beam.full(pixel, probe.progress(view));
     if (is_set(preparation.faults.dead, pixel) || !(full > 0)) return std::nan("");
     return (probe.at(view, pixel) - beam.dark(pixel)) / full;
   };
@@ -132,6 +133,7 @@ Findings inspect_pixels(const ProjectionSource& source, Preparation& preparation
   settle_kind(fields, source.shape(), observer);
 
   faults.dead = find_marked_gaps(probe, fields);
+  mark_stuck_lines(probe.without_blank_views(), fields.kind, options.axis_column, faults.dead);
   bool is_new = !faults.dead.empty();
   if (is_new) {
     observer.note(fmt::format("{} pixels of the detector are marked as gaps, and count as dead",

@@ -10,6 +10,7 @@ namespace conecl::ct {
 struct InspectionOptions {
   OpenSides open_sides{true, true};
   bool corrects_drift = false;  ///< That undoes a wrong air level too.
+  double axis_column = 0;       ///< On the whole detector. NaN without an axis.
 };
 
 /// What a few views show, besides what goes into the preparation.

@@ -36,14 +36,17 @@ double estimate_air(const Probe& probe, const PixelMap& gaps) {
 
 bool warn_if_logged(const Sketch& transmissions, OpenSides sides, const Observer& observer) {
   // Noise, or a beam that fades toward the edges, has less contrast.
-  const bool has_contrast = transmissions.low() < 0.55 * transmissions.high();
-  if (!has_contrast || !(transmissions.edge_heights(sides)[1] < 0.12) ||
-      transmissions.has_shadowed_edges(sides)) {
+  const double low = transmissions.low(), high = transmissions.high();
+  const double edge = transmissions.edge_heights(sides)[1];
+  if (!(low < 0.55 * high && edge < 0.12)) return false;
+  // A dead border is repaired.
+  if (std::lerp(low, high, edge) < 1e-6 * high && transmissions.has_shadowed_edges(sides))
     return false;
-  }
   observer.warn(fmt::format(
       "these projections are darkest at the edges, as line integrals are, but are taken for "
-      "intensities; if they are already logged or inverted, set kind with {}",
+      "intensities; if they are already logged or inverted, set kind with {}. If the edges lie in "
+      "a "
+      "collimator's shadow, leave them out with crop_px",
       vocabulary.setting("kind", "line-integral")));
   return true;
 }

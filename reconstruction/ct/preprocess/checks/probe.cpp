@@ -32,11 +32,16 @@ double quantile(std::vector<double> values, double share) {
   return *at;
 }
 
+float progress_of(const ProjectionSource& source, int view) {
+  const int last = source.original_views() - 1;
+  return last > 0 ? 1.0F * source.original_view(view) / last : 0.5F;
+}
+
 Probe::Probe(const ProjectionSource& source)
     : shape_(source.shape()), views_(std::min(probed_views, shape_.views)) {
   parallel_for(views_.size(), [&](std::size_t i) {
-    View view{static_cast<int>(i * shape_.views / views_.size()),
-              Pixels(shape_.type, shape_.view_pixels())};
+    const auto number = static_cast<int>(i * shape_.views / views_.size());
+    View view{number, progress_of(source, number), Pixels(shape_.type, shape_.view_pixels())};
     source.read(view.number, {0, shape_.rows}, view.pixels.bytes());
     std::tie(view.lowest, view.highest) = visit_pixel_type(shape_.type, [&](auto zero) {
       return extremes(std::as_const(view.pixels).as<decltype(zero)>());
@@ -47,10 +52,6 @@ Probe::Probe(const ProjectionSource& source)
 
 double Probe::lowest() const {
   return std::ranges::min(views_, {}, [](const auto& view) { return view->lowest; })->lowest;
-}
-
-double Probe::highest() const {
-  return std::ranges::max(views_, {}, [](const auto& view) { return view->highest; })->highest;
 }
 
 Probe Probe::without(const std::function<bool(int view)>& is_left_out) const {
@@ -91,12 +92,12 @@ Probe::Value Probe::values_outside(const PixelMap& skipped) const {
   };
 }
 
-double Beam::full(std::size_t pixel) const {
+double Beam::full(std::size_t pixel, double progress) const {
   const double flat = fields.flat.empty() ? fields.air.value_or(1) : fields.flat[pixel];
   const double before = flat - dark(pixel);
   if (fields.flat_after.empty()) return before;
   const double after = fields.flat_after[pixel] - dark(pixel);
-  return before > 0 && after > 0 ? (before + after) / 2 : 0;
+  return before > 0 && after > 0 ? std::lerp(before, after, progress) : 0;
 }
 
 }  // namespace conecl::ct

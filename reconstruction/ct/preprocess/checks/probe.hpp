@@ -18,6 +18,9 @@ inline bool is_set(const PixelMap& map, std::size_t pixel) {
 /// The value that this share of the finite values lie below, or 0 if there are none.
 double quantile(std::vector<double> values, double share);
 
+/// How far through the original stack a view is, from 0 to 1.
+float progress_of(const ProjectionSource& source, int view);
+
 /// A few whole views on the host, for the decisions that depend on the data. They are the same
 /// views for every part of a job, so all parts decide alike.
 class Probe {
@@ -26,6 +29,7 @@ class Probe {
 
   int views() const { return static_cast<int>(views_.size()); }
   int number_in_scan(int view) const { return views_[view]->number; }
+  double progress(int view) const { return views_[view]->progress; }
   int columns() const { return shape_.columns; }
   int rows() const { return shape_.rows; }
   PixelType type() const { return shape_.type; }
@@ -39,9 +43,10 @@ class Probe {
       return views_[view]->pixels.as<decltype(zero)>()[pixel];
     });
   }
-  /// Over all views. NaN is passed over, and so is infinity for the highest.
+  /// Over all views. NaN is passed over.
   double lowest() const;
-  double highest() const;
+  /// Of one view's finite pixels.
+  double highest(int view) const { return views_[view]->highest; }
 
   /// The same without some views, unless that would leave none. It shares their pixels.
   Probe without(const std::function<bool(int view)>& is_left_out) const;
@@ -74,6 +79,7 @@ class Probe {
  private:
   struct View {
     int number = 0;
+    float progress = 0;
     Pixels pixels;
     double lowest = 0;
     double highest = 0;
@@ -88,8 +94,8 @@ struct Beam {
   const Normalisation& fields;
 
   double dark(std::size_t pixel) const { return fields.dark.empty() ? 0 : fields.dark[pixel]; }
-  /// Flat minus dark: with two flats their mean, or 0 if either is no brighter than dark.
-  double full(std::size_t pixel) const;
+  /// Flat minus dark: with two flats their blend, or 0 if either is no brighter than dark.
+  double full(std::size_t pixel, double progress = 0.5) const;
 };
 
 }  // namespace conecl::ct

@@ -24,7 +24,7 @@ class Sketch {
   /// that of the higher one. NaN if neither is open.
   std::array<double, 2> edge_heights(OpenSides sides) const;
   /// Whether most rows rise from an open edge straight to a high, level part, as they do from a
-  /// collimator's shadow into the beam.
+  /// dead border into the beam.
   bool has_shadowed_edges(OpenSides sides) const;
 
   /// These take the values for intensities. The middle of the brightest cluster of them:

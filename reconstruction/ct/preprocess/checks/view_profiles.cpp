@@ -40,6 +40,9 @@ class ViewJudge {
       shift_[view] = shift_[view - 1] + (is_step(view) ? jump(view) : 0);
     }
     find_usual();
+    is_crossed_.resize(views);
+    // An object passes in and out of a half fan.
+    if (std::abs(place.axis) < 0.1) find_crossings();
   }
 
   // 1 for a view that is too dark, -1 for one that is too bright, or else 0.
@@ -47,7 +50,7 @@ class ViewJudge {
     const double level = (level_[view] - usual_level_) / unit_;
     const double air = (air_[view] - usual_air_) / unit_;
     // A pillar may move in slowly. It hides the air that the other views see.
-    if (sees_air(usual_air_) && std::min(level, air) > 0.7) return 1;
+    if (is_crossed_[view] || (sees_air(usual_air_) && std::min(level, air) > 0.7)) return 1;
     // The steps into and out of a run do not quite cancel, so the view itself must differ too.
     const double shift = (shift_[view] - usual_shift_) / unit_;
     const int sign = shift > 0 ? 1 : -1;
@@ -60,7 +63,7 @@ class ViewJudge {
   std::span<const double> of(std::size_t view) const {
     return std::span(means_).subspan(view * strips_, strips_);
   }
-  bool sees_air(double air) const { return std::abs(air) < least_shift * unit_; }
+  bool sees_air(double air) const { return std::abs(air - air_level_) < least_shift * unit_; }
   double jump(std::size_t view) const { return level_[view] - level_[view - 1]; }
 
   bool is_step(std::size_t view) const {
@@ -72,7 +75,10 @@ class ViewJudge {
     // A part of the view is blocked, or the object is missing from it.
     const double much = std::clamp(depth_ / 3, 0.02, 0.5 * unit_);
     const bool moves_part = changes[strips_ * 3 / 4] > much && changes.front() > -much / 4;
-    if (!moves_all && !moves_part) return false;
+    return (moves_all || moves_part) && is_abrupt(view);
+  }
+
+  bool is_abrupt(std::size_t view) const {
     std::vector<double> nearby;
     for (std::size_t i = std::max<std::size_t>(view, 6) - 5; i <= view + 5 && i < level_.size();
          ++i) {
@@ -83,6 +89,8 @@ class ViewJudge {
 
   // The views whose air is right are the good ones, even if they are the fewer.
   void find_usual() {
+    // A beam is never that much too strong, so air was estimated from dark views.
+    if (quantile(air_, 0.2) < -unit_) air_level_ = quantile(air_, 0.1);
     const auto with_air = std::ranges::count_if(air_, [&](double air) { return sees_air(air); });
     const bool has_steps = std::ranges::any_of(shift_, [](double shift) { return shift != 0; });
     const bool by_air = has_steps && 5 * with_air > std::ssize(air_);
@@ -97,6 +105,27 @@ class ViewJudge {
     usual_shift_ = usual(shift_);
   }
 
+  // An object with air on both sides has a steady sum. A narrow pillar adds to that for a run of
+  // views, and either comes in over an edge or is there at once.
+  void find_crossings() {
+    const std::size_t views = level_.size();
+    std::vector<double> edges(views);
+    for (std::size_t view = 0; view < views; ++view)
+      edges[view] = (std::max(of(view).front(), of(view).back()) - usual_air_) / unit_;
+    if (!sees_air(usual_air_) || quantile(edges, 0.5) > 0.3) return;
+    const double least = 0.1 * unit_ + 0.3 * (usual_level_ - usual_air_);
+    for (std::size_t first = 0, end = 0; first < views; first = ++end) {
+      bool is_pillar = false;
+      for (; end < views && level_[end] - usual_level_ > least; ++end)
+        is_pillar = is_pillar || edges[end] > 0.7;
+      for (const std::size_t view : {first, end}) {
+        is_pillar = is_pillar ||
+                    (view > 0 && view < views && std::abs(jump(view)) > least && is_abrupt(view));
+      }
+      for (std::size_t view = first; view < end; ++view) is_crossed_[view] = is_pillar;
+    }
+  }
+
   int strips_;
   std::vector<double> means_;
   std::vector<double> level_;  ///< Of each view: the mean of its strips,
@@ -104,6 +133,8 @@ class ViewJudge {
   std::vector<double> shift_;  ///< and the sum of the steps in the level up to it.
   double depth_ = 0;           ///< From the lowest strip to the highest, in a usual view.
   double unit_ = 1;            ///< Above 1 for line integrals that were scaled.
+  std::vector<bool> is_crossed_;
+  double air_level_ = 0;
   double usual_level_ = 0;
   double usual_air_ = 0;
   double usual_shift_ = 0;
