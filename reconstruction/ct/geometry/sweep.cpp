@@ -76,9 +76,10 @@ Sweep find_sweep(const Orbit& orbit, std::span<const int> views, bool always_sho
       sweep.stops.push_back({start + angle});
     sweep.stops.back().views.push_back(views[index]);
   }
-  double next = start + 2 * pi;
-  for (auto stop = sweep.stops.rbegin(); stop != sweep.stops.rend(); ++stop)
-    stop->to_next = std::exchange(next, stop->angle) - stop->angle;
+  for (std::size_t i = 0; i < sweep.stops.size(); ++i) {
+    const double next = i + 1 < sweep.stops.size() ? sweep.stops[i + 1].angle : start + 2 * pi;
+    sweep.stops[i].to_next = next - sweep.stops[i].angle;
+  }
   mark_gaps(sweep, always_short);
   return sweep;
 }

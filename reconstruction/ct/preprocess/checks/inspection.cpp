@@ -114,7 +114,8 @@ std::array<std::vector<int>, 2> truncated_views(const Probe& probe,
     std::vector<int> views;
     for (int view = 0; view < probe.views(); ++view) {
       const auto edge = std::span(values).subspan(std::size_t{1} * view * region.rows, region.rows);
-      if (!std::ranges::search_n(edge, std::min(3, region.rows), threshold, attenuates).empty())
+      const int run = std::min(3, region.rows);
+      if (std::search_n(edge.begin(), edge.end(), run, threshold, attenuates) != edge.end())
         views.push_back(probe.number_in_scan(view));
     }
     return views;

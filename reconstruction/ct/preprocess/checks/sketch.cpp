@@ -137,7 +137,7 @@ bool Sketch::has_air_at_edge(int edge, int inward) const {
     far_falls.push_back(std::log(outer[line] / far[line]));
     has_air[line * views_ / lines_] = true;
   }
-  if (4 * std::ranges::count(has_air, true) < 3 * views_) return false;
+  if (4 * std::ranges::count(has_air, true) < 3 * std::ssize(has_air)) return false;
   // Air is level up to the object's outline. The inside of a very wide object falls gently.
   const double level = 0.002 + noise / std::sqrt(near_falls.size());
   const double far_fall = quantile(far_falls, 0.5);
