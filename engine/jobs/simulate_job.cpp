@@ -49,7 +49,8 @@ void write_views(const ProjectionSource& source, const fs::path& folder, const O
   // Large views are shared out in bands, so that a batch is short and progress is heard.
   const std::vector<Range> bands =
       cut_into({0, shape.rows}, std::max(1, (1 << 16) / shape.columns));
-  const int batch = std::clamp<int>(16 * host_threads() / bands.size(), 1, shape.views);
+  const int batch =
+      std::clamp<int>(std::size_t{16} * host_threads() / bands.size(), 1, shape.views);
   for (const Range views : cut_into({0, shape.views}, batch)) {
     observer.progress(1.0 * views.first / shape.views);
     parallel_for(views.count, [&](std::size_t i) {

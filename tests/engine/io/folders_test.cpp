@@ -111,7 +111,8 @@ TEST_CASE("whatever looks like data and is left out gets a warning") {
                                     {"more/img_8.tif", ""},
                                     {"img_8.tif.part", ""},
                                     {"img_8.tiff", "*.tif"}}) {
-    INFO(std::string(name));
+    const std::string stray = name;
+    CAPTURE(stray);
     const ScratchFolder folder;
     write_views(folder, "img_", 0, 8);
     folder.write("img_3.txt", "a note on a view");

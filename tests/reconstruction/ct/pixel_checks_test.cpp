@@ -111,7 +111,8 @@ TEST_CASE("marked gaps are found, and do not spoil the air level") {
                                   {65535, 12000},
                                   {4294967295, 12000},
                                   {-1, 12000}}) {
-    CAPTURE(mark);
+    const double marked_as = mark;
+    CAPTURE(marked_as);
     const Inspected found = inspect(with_gaps(counts_of(object, air, air > 255), mark));
     CHECK(found.dead() == gap_pixels);
     CHECK(std::abs(found.air() / air - 1) < 0.01);
@@ -224,8 +225,8 @@ TEST_CASE("parts agree with the whole on tall gaps, starved rays and a dead bord
     std::vector<float> voxels(grid.voxels(), std::nanf(""));
     MemorySink sink(voxels);
     fdk(device(), of.source(), circle, grid, sink, options);
-    const auto first = voxels.begin() + slices.first * std::ptrdiff_t{21 * 21};
-    return std::vector(first, first + slices.count * std::ptrdiff_t{21 * 21});
+    const auto first = voxels.begin() + slices.first * std::ptrdiff_t{21} * 21;
+    return std::vector(first, first + slices.count * std::ptrdiff_t{21} * 21);
   };
   std::vector<float> joined;
   for (int slice = 0; slice < 13; ++slice) {

@@ -107,7 +107,7 @@ TEST_CASE("the source need not keep its distance") {
         geometry.views.push_back(view_in({.shift = shift, .radius = radius}, angle));
       }
       const Reconstruction result = reconstruct(scan_of(body, geometry), middle);
-      INFO(lobes, " lobes over ", arc);
+      INFO(lobes, " lobes\n", result.notes);
       CHECK(result.warnings == "");
       CHECK(flat_error(result, body, 2.5) < 0.02);
     }
