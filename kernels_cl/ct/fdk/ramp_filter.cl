@@ -69,6 +69,26 @@ INLINE floatL line_integrals_at(__global const float* view, Rows rows, __global 
   return value * sqrt(most(1.0f - decay * (beyond * (2.0f * radius + beyond)), 0.0f));
 }
 
+// Stores 2 LANES rows of column u, from the row `top` down.
+INLINE void store_rows(__global float* view, Layout layout, int u, int top, floatL even,
+                       floatL odd) {
+  __global float* first = view + pixel_index(layout, u, top);
+#if LANES > 1
+  if (!layout.in_halves) {
+    floatL upper, lower;
+    upper.even = even.lo;
+    upper.odd = odd.lo;
+    lower.even = even.hi;
+    lower.odd = odd.hi;
+    STORE(upper, first);
+    STORE(lower, first + LANES);
+    return;
+  }
+#endif
+  STORE(even, first);
+  STORE(odd, first + layout.pitch);
+}
+
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void ramp_filter(
     __global const float* restrict line_integrals, Rows rows, int view_count,
     __global const ViewWeights* restrict weights, int first_weights, int zone_count,
@@ -124,8 +144,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void ramp_filter(
     __global float* output = views + (size_t)(first_view + view) * layout.view_floats;
     GROUP_FOR(u, layout.columns) {
       const Complex value = data[swizzle(u - rows.widening + rows.lead_in)];
-      STORE(even_row < layout.rows ? value.im : 0.0f, output + pixel_index(layout, u, top));
-      STORE(even_row + 1 < layout.rows ? value.re : 0.0f, output + pixel_index(layout, u, top + 1));
+      store_rows(output, layout, u, top, even_row < layout.rows ? value.im : 0.0f,
+                 even_row + 1 < layout.rows ? value.re : 0.0f);
     }
     SYNC();
   }

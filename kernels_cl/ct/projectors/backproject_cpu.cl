@@ -31,7 +31,7 @@ INLINE Prefetch prefetch_under(float4 footprint, __global const float* image, La
   const float4 last = convert_float2((int2)(layout.columns, layout.rows) - 1).xyxy;
   const int4 pixels =
       convert_int4(clamp(footprint + convert_float2(middle_pixel(layout)).xyxy, 0.0f, last));
-  const Prefetch ahead = {image + index_by_columns(layout, pixels.x, pixels.y & ~1),
+  const Prefetch ahead = {image + index_by_halves(layout, pixels.x, pixels.y & ~1),
                           2 * (pixels.z - pixels.x + 2), (pixels.w - pixels.y) / 2 + 2 * LANES};
   return ahead;
 }

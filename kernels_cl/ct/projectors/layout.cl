@@ -1,9 +1,9 @@
 // How filtered views lie in memory; view_layout.hpp is the host's side of this. Every view has a
 // border of zeros, so a tap off the detector needs a clamp and no branch.
 //
-//   BY_COLUMNS  0, 1  Which layout pixel_index uses: 1 for the CPU backprojector, 0 for the others
+//   BY_COLUMNS  0, 1  1 for the CPU backprojector, which reads whole or half columns; else 0
 //
-// By rows, with pixel (u, v) written uv:     By columns:
+// By rows, with pixel (u, v) written uv:     By half columns:
 //
 //   |<---------- pitch ----------->|           |<---------- pitch --------->|
 //   0 0 0 0   0  0  0 ..     0 0 0 0           0 .. 0    0  0  0 ..       0   two lines of zeros
@@ -14,18 +14,21 @@
 //   0 0 0 0   0  0  0 ..     0 0 0 0           0 .. 0    0  0  0 ..       0   two lines of zeros
 //   COLUMN_BORDER                              HALF_BORDER
 //
-// By columns, the two rows of an interpolation come from one half column each, so a vector register
-// covers twice as many rows.
+// By half columns, the two rows of an interpolation come from one half each, so a vector register
+// covers twice as many rows. By whole columns they are neighbours, and one load takes both. Each
+// whole column follows WHOLE_BORDER zeros, and two columns of zeros lie on either side.
 
 #define COLUMN_BORDER 4
 #define ROW_BORDER 1
 #define HALF_BORDER 64
+#define WHOLE_BORDER 16
 
 typedef struct {
   int columns;
   int rows;
   int pitch;
   int view_floats;
+  int in_halves;
 } Layout;
 
 // The origin of the matrices' u and v. Small coordinates leave more bits for the fraction.
@@ -38,12 +41,16 @@ static inline int index_by_rows(Layout layout, int u, int v) {
 }
 
 static inline int index_by_columns(Layout layout, int u, int v) {
+  return (u + 2) * layout.pitch + WHOLE_BORDER + v;
+}
+
+static inline int index_by_halves(Layout layout, int u, int v) {
   return (2 * (u + 1) + (v & 1)) * layout.pitch + HALF_BORDER + (v >> 1);
 }
 
 static inline int pixel_index(Layout layout, int u, int v) {
 #if BY_COLUMNS
-  return index_by_columns(layout, u, v);
+  return layout.in_halves ? index_by_halves(layout, u, v) : index_by_columns(layout, u, v);
 #else
   return index_by_rows(layout, u, v);
 #endif

@@ -141,7 +141,7 @@ static void add_by_gathers(floatL* sums, uint bits, __constant float4* matrix, f
     const floatL row = cell_of(v);
     const intL whole_row = TO_INTS(row);
     const intL start =
-        index_by_columns(layout, middle.x, middle.y) + 2 * layout.pitch * TO_INTS(column);
+        index_by_halves(layout, middle.x, middle.y) + 2 * layout.pitch * TO_INTS(column);
     const intL even_row = start + ((whole_row + 1) >> 1);
     const intL odd_row = start + layout.pitch + (whole_row >> 1);
     __global const float* right = image + 2 * layout.pitch;
@@ -195,7 +195,7 @@ INLINE void project_strip(Strip* strip, __constant float4* matrix, float3 first,
   STORE(0.5f * v_step, strip->half_v_step);
   STORE(inverse_w * inverse_w, strip->weight);
   STORE(perspective_slope, strip->perspective_slope);
-  STORE(index_by_columns(layout, middle.x, middle.y) + 2 * layout.pitch * TO_INTS(first_column) +
+  STORE(index_by_halves(layout, middle.x, middle.y) + 2 * layout.pitch * TO_INTS(first_column) +
             TO_INTS(first_half),
         strip->window);
   STORE(TO_INTS(columns), strip->columns);

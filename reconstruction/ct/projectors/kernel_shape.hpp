@@ -19,8 +19,7 @@ struct KernelShape {
 
   bool by_columns() const { return settings.kernel == Kernel::cpu; }
   ViewLayout layout(int columns, int rows) const {
-    return by_columns() ? ViewLayout::by_columns(columns, rows)
-                        : ViewLayout::by_rows(columns, rows);
+    return by_columns() ? ViewLayout::by_halves(columns, rows) : ViewLayout::by_rows(columns, rows);
   }
 
   friend bool operator==(const KernelShape&, const KernelShape&) = default;

@@ -6,22 +6,28 @@
 
 namespace conecl::ct {
 
-/// The struct Layout of layout.cl, which describes both arrangements.
+/// The struct Layout of layout.cl, which describes the arrangements.
 struct ViewLayout {
   int columns = 0;
   int rows = 0;
   int pitch = 0;
   int view_floats = 0;
+  int in_halves = 0;
 
   static ViewLayout by_rows(int columns, int rows) {
     const int pitch = round_up(columns + 8, 32);
     return {columns, rows, pitch, pitch * (rows + 3)};
   }
 
+  // An odd count of cache lines keeps neighbouring columns out of each other's cache sets.
   static ViewLayout by_columns(int columns, int rows) {
-    // An odd count of cache lines keeps neighbouring columns out of each other's cache sets.
+    const int pitch = 16 * (2 * divide_up(rows, 32) + 1);
+    return {columns, rows, pitch, pitch * (columns + 4) + 32};
+  }
+
+  static ViewLayout by_halves(int columns, int rows) {
     const int pitch = 16 * ((divide_up(rows, 32) + 4) | 1);
-    return {columns, rows, pitch, 2 * pitch * (columns + 2) + 128};
+    return {columns, rows, pitch, 2 * pitch * (columns + 2) + 128, 1};
   }
 
   std::size_t bytes(int views) const { return sizeof(float) * view_floats * views; }
