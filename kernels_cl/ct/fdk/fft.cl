@@ -33,15 +33,22 @@
 #define SYNC() barrier(FFT_FENCE)
 #endif
 
+// Mesa's Rusticl 25.0 miscompiles dft8 on a struct of two floats.
+#if LANES == 1
+typedef float2 Complex;
+#define re x
+#define im y
+#else
 typedef struct __attribute__((aligned(2 * sizeof(floatL)))) {
   floatL re, im;
 } Complex;
+#endif
 
 // Permutes the indices within each 16, so that every stride of a pass spreads over all banks.
 INLINE int swizzle(int i) { return LANES == 1 ? i ^ (i >> 3 & 15) : i; }
 
-INLINE Complex complex_of(floatL re, floatL im) {
-  const Complex c = {re, im};
+INLINE Complex complex_of(floatL real, floatL imaginary) {
+  const Complex c = {real, imaginary};
   return c;
 }
 INLINE Complex plus(Complex a, Complex b) { return complex_of(a.re + b.re, a.im + b.im); }
