@@ -6,20 +6,27 @@
 
 namespace conecl::ocl {
 
-Launcher::Launcher(const cl::Program& program, std::string name, cl::CommandQueue queue)
-    : doing_("running the kernel " + name), queue_(std::move(queue)) {
-  cl_int status = CL_SUCCESS;
-  kernel_ = cl::Kernel(program, name.data(), &status);
-  check(status, "looking for the kernel " + name);
-}
+Launcher::Launcher(cl::Kernel kernel, const std::string& name, cl::CommandQueue queue,
+                   std::size_t group_limit)
+    : doing_("running the kernel " + name),
+      queue_(std::move(queue)),
+      kernel_(std::move(kernel)),
+      group_limit_(group_limit) {}
 
 cl::Event Launcher::enqueue(const Launch& launch, cl_uint arguments) {
   const cl_uint declared = kernel_.getInfo<CL_KERNEL_NUM_ARGS>();
   if (arguments != declared) fail("{}: it takes {} arguments, not {}", doing_, declared, arguments);
-  const auto& [items, group, after] = launch;
+  const auto& items = launch.items;
+  auto group = launch.group;
+  const auto group_size = [&] { return group[0] * group[1] * group[2]; };
+  while (launch.may_narrow && group[0] > 1 && group_size() > group_limit_) group[0] /= 2;
+  if (group_size() > group_limit_) {
+    fail("{}: it needs {} work-items a group, and the driver allows it {}", doing_, group_size(),
+         group_limit_);
+  }
   const cl::NDRange all(round_up(items[0], group[0]), round_up(items[1], group[1]),
                         round_up(items[2], group[2]));
-  const std::vector<cl::Event> waits = wait_list(after);
+  const std::vector<cl::Event> waits = wait_list(launch.after);
   cl::Event done;
   check(queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, all, {group[0], group[1], group[2]},
                                     &waits, &done),

@@ -14,6 +14,7 @@ struct Launch {
   std::array<std::size_t, 3> items{1, 1, 1};
   std::array<std::size_t, 3> group{1, 1, 1};
   std::vector<cl::Event> after;  ///< Commands of other queues that must finish first.
+  bool may_narrow = false;  ///< The kernel works in any group, so its own limit may halve group[0].
 
   /// `count` groups of `size` work-items along x, for each of `rows` along y.
   static Launch of_groups(std::size_t size, std::size_t count, std::size_t rows = 1) {
@@ -24,7 +25,11 @@ struct Launch {
 /// A compiled kernel, and the one checked way to run it. Not for two threads at once.
 class Launcher {
  public:
-  Launcher(const cl::Program& program, std::string name, cl::CommandQueue queue);
+  Launcher(cl::Kernel kernel, const std::string& name, cl::CommandQueue queue,
+           std::size_t group_limit);
+
+  /// The most work-items in a group of this kernel, which may be fewer than the device allows.
+  std::size_t group_limit() const { return group_limit_; }
 
   /// Queues the kernel with its arguments in the order that it declares them.
   template <typename... Arguments>
@@ -41,6 +46,7 @@ class Launcher {
   std::string doing_;
   cl::CommandQueue queue_;
   cl::Kernel kernel_;
+  std::size_t group_limit_;
 };
 
 }  // namespace conecl::ocl

@@ -16,6 +16,9 @@ inline bool needs_images_macro(const DeviceInfo& info) {
   return info.platform.starts_with("Portable Computing Language");
 }
 
+/// NVIDIA's driver is reported to give 256 as the limit of kernels that it runs in larger groups.
+inline bool understates_group_limits(const DeviceInfo& info) { return info.nvidia_generation > 0; }
+
 /// Drivers built on one shared LLVM context gain nothing from two builds at once, or crash.
 inline bool compiles_in_parallel(const DeviceInfo& info) { return info.nvidia_generation > 0; }
 

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <conecl/pixels.hpp>
+#include <conecl/version.hpp>
 
+#include "host/base/digest.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/integers.hpp"
 #include "host/base/text.hpp"
 #include "host/base/vocabulary.hpp"
 #include "host/opencl/kernel_log.hpp"
 #include "host/opencl/quirks.hpp"
+#include "kernels_cl/embedded.hpp"
 
 namespace conecl::ocl {
 namespace {
@@ -22,6 +25,26 @@ cl::Context open_context(const DeviceInfo& info) {
   cl::Context context(devices[info.index], nullptr, nullptr, nullptr, &status);
   check(status, "opening " + info.name);
   return context;
+}
+
+bool has_float_images(const cl::Context& context) {
+  std::vector<cl::ImageFormat> formats;
+  context.getSupportedImageFormats(CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE2D_ARRAY, &formats);
+  return std::ranges::any_of(formats, [](const cl::ImageFormat& format) {
+    return format.image_channel_order == CL_R && format.image_channel_data_type == CL_FLOAT;
+  });
+}
+
+// The device and driver, all that kernels are shaped by, and every kernel's source.
+std::string circumstances(const DeviceInfo& info, const Tampering& tampering) {
+  std::string sources;
+  for (const auto& [file, text] : embedded_kernel_files()) sources += digest(text);
+  for (const auto& [file, text] : tampering.sources) sources += file + digest(text);
+  for (const auto& [file, limit] : tampering.group_limits) sources += file + std::to_string(limit);
+  return fmt::format("verdict {} {}\n{}\n{}\n{}\n{}\n{} {} {} {} {}\n", version(), digest(sources),
+                     info.platform, info.name, info.opencl_version, info.driver,
+                     to_string(info.type), info.float_lanes, info.max_group_size, info.local_memory,
+                     info.nvidia_generation);
 }
 
 // With a CPU driver's own small pages, first touches and TLB misses take longer than the kernels.
@@ -59,7 +82,20 @@ Runtime::Runtime(DeviceInfo info)
       upload_queue_(open_queue(context_)),
       download_queue_(open_queue(context_)),
       pinned_pool_(context_, upload_queue_),
-      cache_(BinaryCache::for_user()) {}
+      cache_(BinaryCache::for_user()) {
+  info_.float_images = info_.float_images && (!info_.images || has_float_images(context_));
+  tamper({});
+}
+
+void Runtime::tamper(Tampering tampering) {
+  tampering_ = std::move(tampering);
+  verdicts_.emplace(cache_, circumstances(info_, tampering_));
+}
+
+std::size_t Runtime::program_count() {
+  const std::lock_guard lock(programs_mutex_);
+  return programs_.size();
+}
 
 Launcher Runtime::kernel(std::string_view file, const std::string& name, const Defines& defines,
                          std::string_view appended) {
@@ -76,13 +112,31 @@ Launcher Runtime::kernel(std::string_view file, const std::string& name, const D
   std::unique_lock lock(programs_mutex_);
   if (!programs_.contains(key)) {
     if (compiles_in_parallel(info_)) lock.unlock();
-    cl::Program program =
-        build_program(context_, info_, kernel_source(file).append(appended), options, cache_);
+    const auto tampered = tampering_.sources.find(file);
+    std::string source =
+        tampered == tampering_.sources.end() ? kernel_source(file) : tampered->second;
+    cl::Program program = build_program(context_, info_, source.append(appended), options, cache_);
     if (!lock.owns_lock()) lock.lock();
     programs_.emplace(key, std::move(program));
   }
   KernelLog::note_made(file, name);
-  return {programs_.at(key), name, compute_queue_};
+  return launcher(programs_.at(key), file, name);
+}
+
+Launcher Runtime::launcher(const cl::Program& program, std::string_view file,
+                           const std::string& name) const {
+  cl_int status = CL_SUCCESS;
+  const cl::Kernel kernel(program, name.c_str(), &status);
+  check(status, "looking for the kernel " + name);
+  std::size_t limit = info_.max_group_size;
+  if (!understates_group_limits(info_)) {
+    check(kernel.getWorkGroupInfo(context_.getInfo<CL_CONTEXT_DEVICES>().front(),
+                                  CL_KERNEL_WORK_GROUP_SIZE, &limit),
+          "asking for the limits of the kernel " + name);
+  }
+  const auto tampered = tampering_.group_limits.find(file);
+  if (tampered != tampering_.group_limits.end()) limit = tampered->second;
+  return {kernel, name, compute_queue_, limit};
 }
 
 cl::Buffer Runtime::buffer(std::size_t bytes) const {

@@ -7,7 +7,9 @@
 #include "host/opencl/launcher.hpp"
 #include "host/opencl/pinned_pool.hpp"
 #include "host/opencl/program.hpp"
+#include "host/opencl/tampering.hpp"
 #include "host/opencl/vector_width.hpp"
+#include "host/opencl/verdicts.hpp"
 
 namespace conecl::ocl {
 
@@ -16,12 +18,18 @@ class Runtime {
  public:
   explicit Runtime(DeviceInfo info);
 
+  /// For tests, before the first kernel.
+  void tamper(Tampering tampering);
+
   const DeviceInfo& info() const { return info_; }
   const cl::Context& context() const { return context_; }
   const cl::CommandQueue& compute_queue() const { return compute_queue_; }
   const cl::CommandQueue& upload_queue() const { return upload_queue_; }
   const cl::CommandQueue& download_queue() const { return download_queue_; }
   PinnedPool& pinned_pool() { return pinned_pool_; }
+  Verdicts& verdicts() { return *verdicts_; }
+  /// How many programs it has compiled or loaded.
+  std::size_t program_count();
 
   /// A kernel of an embedded file, on the compute queue. Beside `defines` it sees
   /// ACCURATE_NATIVE_RECIP and NVIDIA_GENERATION. A MAX_REGISTERS above 0 also caps NVIDIA's
@@ -31,7 +39,8 @@ class Runtime {
 
   /// A work-item for each element of an array, in groups along its rows.
   Launch over(std::size_t columns, std::size_t rows = 1, std::size_t layers = 1) const {
-    return {{columns, rows, layers}, {row_group(info_), 1, 1}};
+    return {
+        .items = {columns, rows, layers}, .group = {row_group(info_), 1, 1}, .may_narrow = true};
   }
 
   /// Uninitialised device memory. Throws Error above the device's limit for one buffer.
@@ -58,6 +67,8 @@ class Runtime {
   void finish() const;
 
  private:
+  Launcher launcher(const cl::Program& program, std::string_view file,
+                    const std::string& name) const;
   cl::Buffer upload_bytes(std::span<const std::byte> bytes) const;
   void download_bytes(const cl::Buffer& buffer, std::span<std::byte> bytes) const;
 
@@ -68,6 +79,8 @@ class Runtime {
   cl::CommandQueue download_queue_;
   PinnedPool pinned_pool_;
   BinaryCache cache_;
+  Tampering tampering_;
+  std::optional<Verdicts> verdicts_;
   std::mutex programs_mutex_;
   std::map<std::string, cl::Program> programs_;
 };

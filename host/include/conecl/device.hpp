@@ -35,6 +35,10 @@ struct DeviceInfo {
   int max_image_side = 0;
   int max_image_layers = 0;
   int nvidia_generation = 0;  ///< The major compute capability under NVIDIA's driver, otherwise 0.
+  std::string opencl_c_version;  ///< Of its compiler.
+  bool embedded_profile = false;
+  /// Its images may hold one float a pixel. Only an open Device can find that they may not.
+  bool float_images = true;
 };
 
 /// Which device is wanted. Every field that is set must match; names match by substring, in any
@@ -57,11 +61,12 @@ CONECL_API std::vector<DeviceInfo> list_devices();
 CONECL_API DeviceRequest configured_device(std::string_view choice = {},
                                            const std::filesystem::path& config = {});
 
-/// Never falls back: if nothing matches, the Error lists what exists.
+/// Never falls back: if nothing matches, the Error lists what exists. A device below OpenCL 1.2 is
+/// never chosen.
 CONECL_API DeviceInfo choose_device(std::span<const DeviceInfo> devices,
                                     const DeviceRequest& request);
 
-/// How to fix an OpenCL set-up that has no platform or hides an NVIDIA GPU; empty if all is well.
+/// How to fix an OpenCL set-up that has no platform or hides a GPU; empty if all is well.
 CONECL_API std::string driver_advice(std::span<const DeviceInfo> devices);
 
 namespace ocl {

@@ -35,8 +35,8 @@ void describe_plan(const DevicePlan& part, const slabs::SlabUse& use, const std:
 
 }  // namespace
 
-DevicePlan plan_on(const DeviceInfo& device, const FdkJob& job, const slabs::SlabUse& use,
-                   Range slices, std::uint64_t budget) {
+DevicePlan plan_on(const DeviceInfo& device, const JobKernels& kernels, const FdkJob& job,
+                   const slabs::SlabUse& use, Range slices, std::uint64_t budget) {
   const auto of_visitor = [&](std::uint64_t whole) {
     return use.visitor_memory ? use.visitor_memory(device, whole) : slabs::VisitorMemory{};
   };
@@ -52,27 +52,23 @@ DevicePlan plan_on(const DeviceInfo& device, const FdkJob& job, const slabs::Sla
     return whole - std::min(whole, working + results + (stage ? stage->memory() : 0));
   };
   const PreparedScan& scan = job.scan;
-  const KernelShape kernel =
-      choose_kernel(device, job.kernel, job.geometry, ocl::load_tuning(ocl::tuning_path(), device));
-  const PlanRequest request{
-      .device = device,
-      .geometry = job.geometry,
-      .preparation = scan.preparation,
-      .raw = scan.source->shape(),
-      .kernel = kernel,
-      .filter =
-          shape_filter(device, job.weights, job.filtered_geometry().columns, kernel.by_columns()),
-      .budget = left_of(budget),
-      .host_threads = host_threads(),
-      .slices = slices,
-      .in_chunks = use.in_chunks(),
-      .host_budget = ocl::host_budget(use.devices),
-      .reads_whole_views = scan.source->reads_whole_views(),
-      .measures_rings = scan.corrections.ring_width_px > 0,
-      .prepass_rows = prepass_rows(scan),
-      .upright = job.upright.get()};
+  const PlanRequest request{.device = device,
+                            .geometry = job.geometry,
+                            .preparation = scan.preparation,
+                            .raw = scan.source->shape(),
+                            .kernel = kernels.backprojection,
+                            .filter = kernels.filter,
+                            .budget = left_of(budget),
+                            .host_threads = host_threads(),
+                            .slices = slices,
+                            .in_chunks = use.in_chunks(),
+                            .host_budget = ocl::host_budget(use.devices),
+                            .reads_whole_views = scan.source->reads_whole_views(),
+                            .measures_rings = scan.corrections.ring_width_px > 0,
+                            .prepass_rows = prepass_rows(scan),
+                            .upright = job.upright.get()};
   try {
-    return {make_plan(request), slices, budget, of_visitor(budget), filter(budget)};
+    return {make_plan(request), slices, budget, of_visitor(budget), filter(budget), kernels};
   } catch (const TooLittleMemory& refusal) {
     const auto enough = [&](std::uint64_t whole) { return left_of(whole) >= refusal.least(); };
     ocl::refuse_budget(budget, ocl::least_budget(enough), job.grid.size);
@@ -80,10 +76,13 @@ DevicePlan plan_on(const DeviceInfo& device, const FdkJob& job, const slabs::Sla
 }
 
 std::vector<DevicePlan> plan_devices(std::span<const DeviceInfo> devices, const FdkJob& job,
-                                     const slabs::SlabUse& use, const Observer& observer) {
+                                     const slabs::SlabUse& use, const Observer& observer,
+                                     std::span<const JobKernels> settled) {
   std::vector<DevicePlan> plans = ocl::plan_each(
       devices, job.memory, job.grid.size, [&](const DeviceInfo& device, std::uint64_t budget) {
-        return plan_on(device, job, use, job.unfiltered(job.slices), budget);
+        const JobKernels kernels =
+            settled.empty() ? likely_kernels(device, job) : settled[&device - devices.data()];
+        return plan_on(device, kernels, job, use, job.unfiltered(job.slices), budget);
       });
   for (std::size_t i = 0; i < plans.size(); ++i) {
     const std::string whose =

@@ -11,7 +11,11 @@ FdkExecutor::FdkExecutor(std::span<const Device> devices, FdkJob job, slabs::Sla
                          VolumeSink* sink, const Observer& observer)
     : job_(std::move(job)), use_(std::move(use)), output_{.sink = sink}, executor_{job_.slices} {
   use_.devices = static_cast<int>(devices.size());
-  const std::vector<DevicePlan> plans = plan_devices(ocl::infos_of(devices), job_, use_, observer);
+  std::vector<JobKernels> kernels;
+  for (const Device& device : devices)
+    kernels.push_back(settle_kernels(device.runtime(), job_, observer));
+  const std::vector<DevicePlan> plans =
+      plan_devices(ocl::infos_of(devices), job_, use_, observer, kernels);
   if (devices.size() > 1) output_.order.emplace(job_.slices.first, 0);
   if (sink != nullptr) sink->begin(job_.grid);
   for (std::size_t i = 0; i < devices.size(); ++i) {

@@ -40,7 +40,7 @@ slabs::Pace FdkProducer::pace() const {
 
 void FdkProducer::replan(std::uint64_t budget, const Observer& observer) {
   pipeline_.reset();
-  plan_ = plan_on(runtime().info(), job_, use_, plan_.slices, budget);
+  plan_ = plan_on(runtime().info(), plan_.kernels, job_, use_, plan_.slices, budget);
   prepare_source(observer);
 }
 
@@ -77,7 +77,7 @@ std::vector<Pass> FdkProducer::passes_for(Range slices) {
   if (!use_.in_chunks()) {
     if (slices != plan_.slices) {
       pipeline_.reset();
-      plan_ = plan_on(runtime().info(), job_, use_, slices, plan_.budget);
+      plan_ = plan_on(runtime().info(), plan_.kernels, job_, use_, slices, plan_.budget);
     }
     return plan_.plan.passes;
   }

@@ -20,7 +20,7 @@ ocl::Launcher backprojection_kernel(Runtime& runtime, const KernelShape& shape) 
                     {"PORTABLE", runtime.info().float_lanes < 8}});
     return runtime.kernel("ct/projectors/backproject_cpu.cl", "backproject", defines);
   }
-  defines.insert({{"BATCH", round_up(settings.batch, 32)},
+  defines.insert({{"BATCH", round_up(std::max(settings.batch, shape.most_views), 32)},
                   {"MAX_REGISTERS", settings.registers},
                   {"USE_TEXTURE", settings.uses_texture()},
                   {"USE_TILES", settings.uses_tiles()}});

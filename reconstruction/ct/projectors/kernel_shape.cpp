@@ -122,6 +122,8 @@ std::string device_obstacle(const DeviceInfo& device, const LaunchSettings& sett
   }
   if (!settings.uses_texture()) return {};
   if (!device.images) return "the device has no images";
+  if (!device.float_images) return "the device has no images of single floats";
+  if (device.embedded_profile) return "OpenCL's embedded profile does not interpolate floats";
   const ViewLayout layout = ViewLayout::by_rows(geometry.columns, geometry.rows);
   if (std::max(layout.pitch, layout.view_floats / layout.pitch) > device.max_image_side ||
       settings.batch > device.max_image_layers) {
@@ -142,7 +144,7 @@ std::optional<KernelShape> fit_kernel(const DeviceInfo& device, const LaunchSett
                                       const VoxelGeometry& geometry, std::string& obstacle) {
   obstacle = device_obstacle(device, settings, geometry);
   if (!obstacle.empty()) return std::nullopt;
-  KernelShape shape{settings};
+  KernelShape shape{.settings = settings, .most_views = settings.batch};
   if (settings.kernel == Kernel::coalesced) return shape;
 
   // GPU kernels compute whole runs, so a thin volume gets a short one, and a slab's last run may
@@ -161,8 +163,8 @@ std::optional<KernelShape> fit_kernel(const DeviceInfo& device, const LaunchSett
   return obstacle.empty() ? std::optional(shape) : std::nullopt;
 }
 
-KernelShape choose_kernel(const DeviceInfo& device, Kernel wanted, const VoxelGeometry& geometry,
-                          const ocl::Tuning& tuning) {
+std::vector<KernelShape> fitting_shapes(const DeviceInfo& device, Kernel wanted,
+                                        const VoxelGeometry& geometry, const ocl::Tuning& tuning) {
   const Workload workload = classify(geometry);
   std::vector<LaunchSettings> candidates = default_settings(device, workload);
   if (const auto tuned = tuning.find(workload.name()); tuned != tuning.end()) {
@@ -173,13 +175,21 @@ KernelShape choose_kernel(const DeviceInfo& device, Kernel wanted, const VoxelGe
            ocl::tuning_path().string(), error.what(), vocabulary.tuner);
     }
   }
+  std::vector<KernelShape> shapes;
   std::string obstacle;
   for (const LaunchSettings& settings : candidates) {
     if (wanted != Kernel::automatic && settings.kernel != wanted) continue;
-    if (const auto shape = fit_kernel(device, settings, geometry, obstacle)) return *shape;
+    const auto shape = fit_kernel(device, settings, geometry, obstacle);
+    if (shape && std::ranges::count(shapes, *shape) == 0) shapes.push_back(*shape);
   }
+  if (!shapes.empty()) return shapes;
   fail("the {} kernel cannot do this job on {}: {}. Leave the choice to {}", to_string(wanted),
        device.name, obstacle, vocabulary.setting("kernel", "auto"));
+}
+
+KernelShape choose_kernel(const DeviceInfo& device, Kernel wanted, const VoxelGeometry& geometry,
+                          const ocl::Tuning& tuning) {
+  return fitting_shapes(device, wanted, geometry, tuning).front();
 }
 
 }  // namespace conecl::ct

@@ -16,6 +16,7 @@ struct KernelShape {
   int tile_columns = 0;
   int tile_rows = 0;
   int tile_pitch = 0;
+  int most_views = 0;  ///< The batch that it was fitted for. A plan's lower one keeps the program.
 
   bool by_columns() const { return settings.kernel == Kernel::cpu; }
   ViewLayout layout(int columns, int rows) const {
@@ -31,8 +32,12 @@ Workload classify(const VoxelGeometry& geometry);
 std::optional<KernelShape> fit_kernel(const DeviceInfo& device, const LaunchSettings& settings,
                                       const VoxelGeometry& geometry, std::string& obstacle);
 
-/// The first of the tuned and then the default settings that fits. A kernel that was asked for and
-/// cannot run is an Error, never a fallback.
+/// The shapes of the tuned and then the default settings that fit, best first and at least one. A
+/// kernel that was asked for and cannot run is an Error, never a fallback.
+std::vector<KernelShape> fitting_shapes(const DeviceInfo& device, Kernel wanted,
+                                        const VoxelGeometry& geometry, const ocl::Tuning& tuning);
+
+/// The first of them.
 KernelShape choose_kernel(const DeviceInfo& device, Kernel wanted, const VoxelGeometry& geometry,
                           const ocl::Tuning& tuning);
 
