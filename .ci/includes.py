@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[1]
 # Folders joined by + count as one.
 FOLDERS = {
     "kernels_cl": ". filters surface features+features/surf lines"
-    " ct/preprocess ct/projectors ct/fdk",
+    " ct/preprocess ct/projectors ct/projectors/cpu ct/fdk",
     "host": "include/conecl platform platform/linux base files threads opencl memory",
     "reconstruction": "include/conecl slabs filters filters/steps surface features+features/surf"
     " lines ct/geometry ct/preprocess+ct/preprocess/checks ct/projectors ct/fdk ct/calibrate"

@@ -66,6 +66,11 @@ class Module {
   ct::KernelShape shape_for_seen() const {
     ct::require_in_front(seen_);
     ct::KernelShape shape = ct::choose_kernel(device_.info(), Kernel::automatic, seen_, tuning_);
+    // A CPU kernel fits any view, and the waiting ones already lie in its layout.
+    if (std::string obstacle; volume_ && volume_->shape().by_columns()) {
+      shape = ct::fit_kernel(device_.info(), volume_->shape().settings, seen_, obstacle)
+                  .value_or(shape);
+    }
     shape.settings.batch = batch;
     return shape;
   }

@@ -32,6 +32,7 @@ std::vector<ct::LaunchSettings> neighbours(const ct::LaunchSettings& from,
   if (from.kernel == Kernel::cpu && device.float_lanes >= 16) {
     with(&ct::LaunchSettings::lanes, 8 - from.lanes, 0, 8);
   }
+  if (from.kernel == Kernel::cpu) with(&ct::LaunchSettings::pairs, 1 - from.pairs, 0, 1);
   if (from.uses_tiles()) {
     for (const auto& [pairs, direct_copy] : {std::pair{0, 0}, {0, 1}, {1, 0}}) {
       all.push_back(from);

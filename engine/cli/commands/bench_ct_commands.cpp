@@ -14,6 +14,7 @@
 #include "engine/jobs/drawing/bar_chart.hpp"
 #include "engine/jobs/output_guard.hpp"
 #include "host/base/fail.hpp"
+#include "reconstruction/ct/projectors/kernel_race.hpp"
 
 namespace conecl::cli {
 namespace {
@@ -90,12 +91,15 @@ ct::LaunchSettings parse_settings(const std::string& text) {
   return ct::from_tuned(tuned);
 }
 
-ct::KernelShape pick_kernel(const RabbitArguments& arguments, const DeviceInfo& device,
+ct::KernelShape pick_kernel(const RabbitArguments& arguments, const Device& open,
                             const ct::VoxelGeometry& geometry) {
+  const DeviceInfo& device = open.info();
   if (arguments.settings.empty()) {
     const Kernel kernel = from_flag([&] { return parse_kernel(arguments.workload.kernel); });
-    return ct::choose_kernel(device, kernel, geometry,
-                             ocl::load_tuning(ocl::tuning_path(), device));
+    std::vector<ct::KernelShape> shapes =
+        ct::fitting_shapes(device, kernel, geometry, ocl::load_tuning(ocl::tuning_path(), device));
+    if (geometry.size[0] >= 128) ct::put_faster_first(open.runtime(), geometry, shapes);
+    return shapes.front();
   }
   std::string obstacle;
   const auto shape = ct::fit_kernel(
@@ -136,7 +140,7 @@ void run_rabbit(const RabbitArguments& arguments) {
     writer = open_volume_writer(arguments.output);
   }
   const diagnostics::DataSet data = load_data(arguments);
-  const ct::KernelShape shape = pick_kernel(arguments, device.info(), data.geometry);
+  const ct::KernelShape shape = pick_kernel(arguments, device, data.geometry);
   const Grid grid = diagnostics::cube(data.geometry.size[0]);
   const std::string name = arguments.file.empty() ? "a generated stand-in" : arguments.file;
   observer.note(fmt::format("data: {}, {} views of {} x {} into {}^3 voxels", name,

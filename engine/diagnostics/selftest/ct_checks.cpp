@@ -32,6 +32,31 @@ DataSet small_data_set(bool tilted, ct::Border border) {
   return data;
 }
 
+double backprojection_error(const Device& device, const ct::KernelShape& shape,
+                            const DataSet& data) {
+  std::vector<float> volume(cube(data.geometry.size[0]).voxels(), NAN);
+  ct::DeviceVolume on_device(device.runtime(), shape, data.geometry, data.border);
+  on_device.backproject(on_device.upload_all(data.geometry.views, data.images.as<float>()));
+  on_device.download(volume);
+  return ExactSample(data).check(volume).relative_rms;
+}
+
+/// Which of its three forms the CPU kernel takes depends on the job, so each is named here.
+Check cpu_backprojection(bool pairs, bool tilted) {
+  const auto error = [=](const Device& device) {
+    const DataSet data = small_data_set(tilted, ct::Border::floor);
+    const ct::LaunchSettings settings{
+        .kernel = Kernel::cpu, .group_x = 16, .group_y = 2, .run = 16, .pairs = pairs ? 1 : 0};
+    std::string obstacle;
+    const auto shape = ct::fit_kernel(device.info(), settings, data.geometry, obstacle);
+    if (!shape) throw Unsupported{obstacle};
+    return backprojection_error(device, *shape, data);
+  };
+  return {
+      fmt::format("backproject cpu{}, {}", pairs ? " by pairs" : "", tilted ? "tilted" : "upright"),
+      2e-5, error};
+}
+
 Check backprojection(Kernel kernel, bool tilted, ct::Border border = ct::Border::floor) {
   const auto error = [=](const Device& device) {
     const DataSet data = small_data_set(tilted, border);
@@ -42,15 +67,10 @@ Check backprojection(Kernel kernel, bool tilted, ct::Border border = ct::Border:
       if (kernel == Kernel::automatic) throw;
       throw Unsupported{refusal.what()};
     }
-    std::vector<float> volume(cube(data.geometry.size[0]).voxels(), NAN);
-    ct::DeviceVolume on_device(device.runtime(), shape, data.geometry, data.border);
-    on_device.backproject(on_device.upload_all(data.geometry.views, data.images.as<float>()));
-    on_device.download(volume);
-    return ExactSample(data).check(volume).relative_rms;
+    return backprojection_error(device, shape, data);
   };
   // Texture units keep 8 bits of a position, and the automatic choice may use them.
-  const bool exact =
-      kernel == Kernel::coalesced || kernel == Kernel::cpu || kernel == Kernel::local;
+  const bool exact = kernel == Kernel::coalesced || kernel == Kernel::local;
   const std::string_view detail = border == ct::Border::truncate ? "RabbitCT border"
                                   : tilted                       ? "tilted"
                                                                  : "upright";
@@ -148,7 +168,9 @@ std::vector<Check> ct_checks() {
           backprojection(Kernel::automatic, true),
           backprojection(Kernel::coalesced, true),
           backprojection(Kernel::coalesced, true, ct::Border::truncate),
-          backprojection(Kernel::cpu, true),
+          cpu_backprojection(false, true),
+          cpu_backprojection(false, false),
+          cpu_backprojection(true, true),
           backprojection(Kernel::texture, true),
           backprojection(Kernel::local, false),
           backprojection(Kernel::hybrid, true),

@@ -1,5 +1,7 @@
 #include "reconstruction/ct/fdk/job_kernels.hpp"
 
+#include "reconstruction/ct/projectors/kernel_race.hpp"
+
 namespace conecl::ct {
 namespace {
 
@@ -20,7 +22,8 @@ JobKernels likely_kernels(const DeviceInfo& device, const FdkJob& job) {
 }
 
 JobKernels settle_kernels(Runtime& runtime, const FdkJob& job, const Observer& /*observer*/) {
-  const std::vector<KernelShape> shapes = shapes_for(runtime.info(), job);
+  std::vector<KernelShape> shapes = shapes_for(runtime.info(), job);
+  if (repays_race(runtime.info(), job.geometry)) put_faster_first(runtime, job.geometry, shapes);
   return {shapes.front(), filter_before(shapes.front(), runtime.info(), job)};
 }
 

@@ -17,8 +17,9 @@ ocl::Launcher backprojection_kernel(Runtime& runtime, const KernelShape& shape) 
   if (settings.kernel == Kernel::cpu) {
     // A CPU that reports narrow vectors is not one of the x86 kinds, or is simulating that.
     defines.insert({{"LANES", lanes_of(settings, runtime.info())},
-                    {"PORTABLE", runtime.info().float_lanes < 8}});
-    return runtime.kernel("ct/projectors/backproject_cpu.cl", "backproject", defines);
+                    {"PORTABLE", runtime.info().float_lanes < 8},
+                    {"PAIRS", settings.pairs}});
+    return runtime.kernel("ct/projectors/cpu/backproject.cl", "backproject", defines);
   }
   defines.insert({{"BATCH", round_up(std::max(settings.batch, shape.most_views), 32)},
                   {"MAX_REGISTERS", settings.registers},

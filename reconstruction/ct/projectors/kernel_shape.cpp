@@ -137,7 +137,9 @@ std::string device_obstacle(const DeviceInfo& device, const LaunchSettings& sett
 
 Workload classify(const VoxelGeometry& geometry) {
   const Bounds bounds = find_bounds(geometry, {}, geometry.size[2]);
-  return {.upright = is_upright(geometry, bounds), .coarse = bounds.v_step > 2.2};
+  return {.upright = is_upright(geometry, bounds),
+          .coarse = bounds.v_step > 2.2,
+          .rows_a_voxel = bounds.v_step};
 }
 
 std::optional<KernelShape> fit_kernel(const DeviceInfo& device, const LaunchSettings& settings,
@@ -155,7 +157,10 @@ std::optional<KernelShape> fit_kernel(const DeviceInfo& device, const LaunchSett
   const Bounds bounds =
       find_bounds(geometry, {settings.group_x - 1.0, settings.group_y - 1.0, run - 1.0},
                   geometry.size[2] + (on_cpu ? 0 : run - 1));
-  shape.upright = is_upright(geometry, bounds);
+  const bool by_permutes = on_cpu && settings.pairs == 0;
+  shape.upright =
+      is_upright(geometry, bounds) && !(by_permutes && bounds.v_step > most_rows_for_permutes);
+  if (on_cpu && !by_permutes) return shape;
   const int longest = on_cpu ? lanes_of(settings, device) : run;
   shape.segment = shape.upright ? longest : longest_segment(bounds, longest);
   if (on_cpu && shape.segment < longest) shape.segment = 1;  // It takes a whole vector or none.

@@ -20,7 +20,8 @@ struct KernelShape {
 
   bool by_columns() const { return settings.kernel == Kernel::cpu; }
   ViewLayout layout(int columns, int rows) const {
-    return by_columns() ? ViewLayout::by_halves(columns, rows) : ViewLayout::by_rows(columns, rows);
+    if (!by_columns()) return ViewLayout::by_rows(columns, rows);
+    return (settings.pairs != 0 ? ViewLayout::by_columns : ViewLayout::by_halves)(columns, rows);
   }
 
   friend bool operator==(const KernelShape&, const KernelShape&) = default;

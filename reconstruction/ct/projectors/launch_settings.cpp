@@ -40,8 +40,27 @@ std::vector<LaunchSettings> modest_settings() {
       {.kernel = Kernel::local, .group_x = 8, .group_y = 4, .run = 2},
       {.kernel = Kernel::hybrid, .group_x = 8, .group_y = 8, .run = 8, .texture_eighths = 4},
       {.kernel = Kernel::hybrid, .group_x = 8, .group_y = 4, .run = 2, .texture_eighths = 4},
-      {.kernel = Kernel::cpu, .group_x = 16, .group_y = 1, .run = 16},
+      {.kernel = Kernel::cpu, .group_x = 16, .group_y = 1, .run = 16, .pairs = 1},
   };
+}
+
+// The order is only a guess, which kernel_race.hpp replaces by a measurement for long jobs.
+std::vector<LaunchSettings> cpu_settings(const DeviceInfo& device, const Workload& workload) {
+  const auto block = [](int side, int run, int pairs) {
+    return LaunchSettings{.kernel = Kernel::cpu,
+                          .group_x = side,
+                          .group_y = side,
+                          .run = run,
+                          .batch = 64,
+                          .pairs = pairs};
+  };
+  // Memory bounds very coarse voxels, and a wide, flat block reads each pixel fewer times.
+  if (workload.rows_a_voxel > most_rows_for_permutes) return {block(64, 16, 1)};
+  const LaunchSettings pairs = block(32, 64, 1);
+  if (device.float_lanes < 8) return {pairs};
+  const LaunchSettings permutes = block(32, workload.upright ? 64 : 32, 0);
+  if (workload.rows_a_voxel > 4 || !ocl::has_x86_builtins(device)) return {pairs, permutes};
+  return {permutes, pairs};
 }
 
 // Found with `conecl tune` on an H100. Blocks shrink down the list, for coarser voxels.
@@ -91,9 +110,7 @@ std::string Workload::name() const {
 }
 
 std::vector<LaunchSettings> default_settings(const DeviceInfo& device, const Workload& workload) {
-  const LaunchSettings cpu{
-      .kernel = Kernel::cpu, .group_x = 32, .group_y = 32, .run = 32, .batch = 64};
-  auto all = device.type == DeviceType::cpu ? std::vector{cpu} : gpu_settings(device, workload);
+  auto all = (device.type == DeviceType::cpu ? cpu_settings : gpu_settings)(device, workload);
   const std::vector<LaunchSettings> modest = modest_settings();
   all.insert(all.end(), modest.begin(), modest.end());
   return all;

@@ -15,8 +15,8 @@ struct LaunchSettings {
   int group_y = 4;
   int run = 8;
   int batch = 32;       ///< Views in one launch.
-  int pairs = 0;        ///< Tiles hold lines through pairs of pixels; see tile.cl.
-  int direct_copy = 0;  ///< Tiles are filled by NVIDIA's asynchronous copy; likewise.
+  int pairs = 0;        ///< Two pixels come in one load; see tile.cl and view_by_pairs.cl.
+  int direct_copy = 0;  ///< Tiles are filled by NVIDIA's asynchronous copy; see tile.cl.
   int registers = 0;    ///< A cap for one work-item on NVIDIA's cards; 0 leaves it to the compiler.
   int lanes = 0;        ///< The CPU kernel's vector width, 8 or 16; 0 is the device's.
   int texture_eighths = 0;  ///< The hybrid kernel's share of views for the texture units.
@@ -31,10 +31,15 @@ struct LaunchSettings {
 
 int lanes_of(const LaunchSettings& settings, const DeviceInfo& device);
 
+/// Up to this many rows a voxel, a vector's pixels fit the four registers of view_by_lines.cl, and
+/// lie within the views' border.
+inline constexpr double most_rows_for_permutes = 7.5;
+
 /// The kinds of job whose best settings differ.
 struct Workload {
-  bool upright = false;  ///< Only the row changes along z.
-  bool coarse = false;   ///< Voxels are about two pixels apart or more.
+  bool upright = false;     ///< Only the row changes along z.
+  bool coarse = false;      ///< Voxels are about two pixels apart or more.
+  double rows_a_voxel = 0;  ///< The most by which a voxel's row differs from the next one's.
 
   /// Its name in the tuning file, such as "fdk-upright-fine".
   std::string name() const;

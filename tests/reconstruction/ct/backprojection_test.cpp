@@ -1,7 +1,9 @@
 #include <random>
 
 #include "engine/diagnostics/reference/fdk_reference.hpp"
+#include "host/opencl/kernel_log.hpp"
 #include "reconstruction/ct/projectors/backprojector.hpp"
+#include "reconstruction/ct/projectors/kernel_race.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/device.hpp"
 #include "tests/support/scans.hpp"
@@ -83,6 +85,7 @@ std::vector<ct::LaunchSettings> every_kernel(int run) {
   std::vector<ct::LaunchSettings> all{
       {.kernel = Kernel::coalesced, .group_x = 8, .group_y = 2, .run = 4},
       {.kernel = Kernel::cpu, .group_x = 16, .group_y = 2, .run = 16},
+      {.kernel = Kernel::cpu, .group_x = 16, .group_y = 2, .run = 16, .pairs = 1},
       {.kernel = Kernel::texture, .group_x = 8, .group_y = 4, .run = run},
       {.kernel = Kernel::local, .group_x = 8, .group_y = 8, .run = run, .pairs = 1},
       {.kernel = Kernel::hybrid, .group_x = 16, .group_y = 4, .run = run, .texture_eighths = 3}};
@@ -107,10 +110,9 @@ TEST_CASE("every kernel equals the reference" * doctest::test_suite("small")) {
   }
 }
 
-TEST_CASE("RabbitCT's first border rule, in both layouts" * doctest::test_suite("small")) {
+TEST_CASE("RabbitCT's first border rule, in every layout" * doctest::test_suite("small")) {
   const Case job({19, 11, 18}, 1.3, 0.003, 7);
-  check_kernel(job, every_kernel(8)[0], true);
-  check_kernel(job, every_kernel(8)[1], true);
+  for (const int layout : {0, 1, 2}) check_kernel(job, every_kernel(8)[layout], true);
 }
 
 TEST_CASE("steep tilts take no shortcut along z") {
@@ -121,19 +123,66 @@ TEST_CASE("steep tilts take no shortcut along z") {
   }
 }
 
-TEST_CASE("the CPU kernel, for every width of window and of vector") {
+TEST_CASE("the CPU kernels, for every width of window and of vector") {
   const Device portable = device_as_if([](DeviceInfo& info) { info.float_lanes = 4; });
-  for (const double pixels_a_voxel : {0.3, 3.0, 7.0, 11.0}) {
+  for (const double pixels_a_voxel : {0.3, 3.0, 7.0, 7.8, 11.0}) {
     CAPTURE(pixels_a_voxel);
     for (const double tilt : {0.0, 0.003}) {
       const Case job({21, 9, 37}, pixels_a_voxel, tilt, 5);
       ct::LaunchSettings settings = every_kernel(8)[1];
       check_kernel(job, settings);
-      check_kernel(job, settings, false, portable);
+      check_kernel(job, every_kernel(8)[2]);
+      check_kernel(job, every_kernel(8)[2], false, portable);
       settings.lanes = 8;
       check_kernel(job, settings);
     }
   }
+}
+
+// The last vector that meets the detector then reaches farthest into the border.
+TEST_CASE("wide windows stay within the border, whichever way the rows run" *
+          doctest::test_suite("small")) {
+  Case job({3, 2, 35}, 8.1, 0, 4);
+  for (const int flips : {0, 1}) {
+    CAPTURE(flips);
+    CHECK(shape_of(device(), every_kernel(8)[1], job.geometry).upright);
+    for (const int kernel : {1, 2}) check_kernel(job, every_kernel(8)[kernel]);
+    for (std::size_t view = 0; view < job.matrices.size(); ++view) {
+      job.matrices[view][6] *= -1;
+      job.geometry.views[view] = ct::voxel_matrix(job.matrices[view], job.grid);
+    }
+  }
+}
+
+TEST_CASE("a CPU gets permutes only where they suit, and a race that is run once") {
+  const auto pairs_in = [](const DeviceInfo& info, const Case& job) {
+    std::vector<int> pairs;
+    for (const auto& shape : ct::fitting_shapes(info, Kernel::cpu, job.geometry, {}))
+      pairs.push_back(shape.settings.pairs);
+    return pairs;
+  };
+  const Case fine({45, 35, 70}, 1.0, 0, 4);
+  DeviceInfo cpu{
+      .platform = "Portable Computing Language", .type = DeviceType::cpu, .float_lanes = 8};
+  CHECK(pairs_in(cpu, fine) == std::vector{0, 1, 1});
+  CHECK(pairs_in(cpu, Case({9, 9, 9}, 6, 0, 4)) == std::vector{1, 0, 1});
+  CHECK(pairs_in(cpu, Case({9, 9, 9}, 12, 0, 4)) == std::vector{1, 1});
+  cpu.float_lanes = 4;
+  CHECK(pairs_in(cpu, fine) == std::vector{1, 1});
+  CHECK_FALSE(ct::repays_race(device().info(), fine.geometry));
+
+  const Device fresh = device_as_if([](DeviceInfo& /*info*/) {});
+  const auto race = [&] {
+    std::vector shapes{shape_of(fresh, every_kernel(8)[1], fine.geometry),
+                       shape_of(fresh, every_kernel(8)[2], fine.geometry)};
+    ct::put_faster_first(fresh.runtime(), fine.geometry, shapes);
+    CHECK(shapes[0].settings.pairs != shapes[1].settings.pairs);
+    return shapes[0].settings.pairs;
+  };
+  const int winner = race();
+  const ocl::KernelLog log;
+  CHECK(race() == winner);
+  CHECK(log.kernels().empty());
 }
 
 TEST_CASE("this device's defaults, for fine and coarse voxels and a single slice") {
@@ -171,13 +220,10 @@ TEST_CASE("voxels past 2^32 land in their place") {
   constexpr int slices = 1025;
   ocl::Runtime& runtime = device().runtime();
   const auto index_of_last = runtime.buffer(sizeof(cl_ulong));
-  const std::string source = ocl::kernel_source("ct/projectors/slab.cl") +
-                             "__kernel void last(__global ulong* out) {"
-                             "  const Slab slab = {2048, 2048};"
-                             "  *out = voxel_index(slab, 2047, 2047, 1024); }";
-  ocl::Launcher last(
-      ocl::build_program(runtime.context(), runtime.info(), source, "-w", ocl::BinaryCache({})),
-      "last", runtime.compute_queue());
+  ocl::Launcher last = runtime.kernel("ct/projectors/slab.cl", "last", {},
+                                      "__kernel void last(__global ulong* out) {"
+                                      "  const Slab slab = {2048, 2048};"
+                                      "  *out = voxel_index(slab, 2047, 2047, 1024); }");
   last({}, index_of_last);
   CHECK(runtime.download<cl_ulong>(index_of_last, 1)[0] == cl_ulong{side} * side * slices - 1);
 }

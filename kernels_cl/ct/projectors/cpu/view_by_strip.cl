@@ -1,26 +1,22 @@
-// Adds one view to a strip of backproject_cpu.cl, which has the defines. A vector of voxels along z
-// projects on to one detector column, or slants across a few. With views stored by columns, its
-// taps then come from a few loads and a permute instead of a gather.
+// Adds one view of any geometry to a block. A vector of voxels along z projects on to one detector
+// column, or slants across a few, so its taps come from a few loads and a permute.
 //
 // The window of one vector, in layout.cl's half columns:
 //
 //   |<- 1, 2 or 4 registers ->|
 //   [ 0  2  4  6 ..           ]  column c, even rows      A permute picks each voxel's row from
 //   [ 1  3  5  7 ..           ]  column c, odd rows       each line. A vector that needs more rows,
-//   [ 0  2  4  6 ..           ]  column c + 1, even rows  or over MOST_COLUMNS columns, gathers,
-//   [ 1  3  5  7 ..           ]  column c + 1, odd rows   as all do without AVX2 or AVX-512.
+//   [ 0  2  4  6 ..           ]  column c + 1, even rows  or over MOST_COLUMNS columns, gathers.
+//   [ 1  3  5  7 ..           ]  column c + 1, odd rows
+//
+// At each y the block is cut into strips of LANES x LANES voxels. Voxel (x, y, z) is lane z % LANES
+// of sums[z / LANES][x / LANES][y][x % LANES].
 
-#include "ct/projectors/slab.cl"
-#include "lanes.cl"
+#include "ct/projectors/cpu/block.cl"
+#include "ct/projectors/cpu/permute.cl"
 
-#if USE_AVX512 || USE_AVX2
-#define HAS_PERMUTES 1
-#else
-#define HAS_PERMUTES 0
-#endif
-
-// 1.5 * 2^23. Adding it leaves the nearest integer in a float's low bits, which a permute reads.
-#define ROUND_BIAS 12582912.0f
+// Several strips are projected before any is used, so that their divisions overlap.
+#define STRIPS_AT_ONCE 8
 
 // Beyond this many columns a gather is cheaper than a permute for each.
 #define MOST_COLUMNS 6
@@ -45,9 +41,7 @@ INLINE floatL cell_of(floatL x) { return (x - 0.5f + ROUND_BIAS) - ROUND_BIAS; }
 // t = k / (1 + perspective_slope k) for the voxel k from the middle; a segment takes two terms of
 // its series.
 INLINE floatL foreshortened(floatL k, floatL perspective_slope) {
-#if UPRIGHT
-  return k;
-#elif SEGMENT > 1
+#if SEGMENT > 1
   return k - perspective_slope * (k * k);
 #else
   return k / (1.0f + perspective_slope * k);
@@ -55,36 +49,20 @@ INLINE floatL foreshortened(floatL k, floatL perspective_slope) {
 }
 
 INLINE floatL weight_at(floatL t, float weight, float perspective_slope) {
-#if UPRIGHT
-  return weight;
-#elif SEGMENT > 1
+#if SEGMENT > 1
   return weight - (2.0f * perspective_slope * weight) * t;
 #else
   return weight * (1.0f - perspective_slope * t) * (1.0f - perspective_slope * t);
 #endif
 }
 
-INLINE floatL pick_from_two(__global const float* window, intL index, int registers) {
-#if USE_AVX512
-  if (registers == 1) return __builtin_ia32_permvarsf512(LOAD(window), index);
-  return __builtin_ia32_vpermi2varps512(LOAD(window), index, LOAD(window + LANES));
-#elif USE_AVX2
-  const floatL low = __builtin_ia32_permvarsf256(LOAD(window), index);
-  if (registers == 1) return low;
-  return (index << 28) < 0 ? __builtin_ia32_permvarsf256(LOAD(window + LANES), index) : low;
-#else
-  return 0.0f;
-#endif
-}
-
 INLINE floatL pick(__global const float* window, intL index, int registers) {
-  const floatL low = pick_from_two(window, index, registers);
-  if (registers <= 2) return low;
-  return (index & 2 * LANES) != 0 ? pick_from_two(window + 2 * LANES, index, 2) : low;
+#define REGISTER(i) LOAD(window + (i)*LANES)
+  return PICK(REGISTER, index, registers);
 }
 
 INLINE int lowest_bit(uint bits) {
-#if HAS_PERMUTES
+#if USE_AVX512 || USE_AVX2
   return __builtin_ctz(bits);
 #else
   return 31 - clz(bits & -bits);
@@ -100,7 +78,7 @@ INLINE void add_by_permutes(floatL* sums, const Strip* strip, uint bits, floatL 
   for (; bits != 0; bits &= bits - 1) {
     const int i = lowest_bit(bits);
     const floatL t = foreshortened(k, strip->perspective_slope[i]);
-    const floatL u = UPRIGHT ? strip->u[i] : strip->u[i] + strip->u_step[i] * t;
+    const floatL u = strip->u[i] + strip->u_step[i] * t;
     const floatL half_v = strip->half_v[i] + strip->half_v_step[i] * t;
     const floatL nearest = half_v + ROUND_BIAS;
     const intL even_row = AS_INTS(nearest), odd_row = TO_INTS(half_v);
@@ -125,7 +103,7 @@ INLINE void add_by_permutes(floatL* sums, const Strip* strip, uint bits, floatL 
   }
 }
 
-// As add_by_permutes, for any geometry and any CPU: each tap is loaded by itself.
+// As add_by_permutes, for any vector: each tap is loaded by itself.
 static void add_by_gathers(floatL* sums, uint bits, __constant float4* matrix, float first_x,
                            float y, floatL z, __global const float* image, Layout layout) {
   const int2 middle = middle_pixel(layout);
@@ -167,23 +145,21 @@ INLINE void project_strip(Strip* strip, __constant float4* matrix, float3 first,
   const floatL inverse_w = 1.0f / (mw.x * x + (mw.y * first.y + mw.z * z + mw.w));
   const floatL u = (mu.x * x + (mu.y * first.y + mu.z * z + mu.w)) * inverse_w;
   const floatL v = (mv.x * x + (mv.y * first.y + mv.z * z + mv.w)) * inverse_w;
-  const floatL perspective_slope = UPRIGHT ? 0.0f : mw.z * inverse_w;
+  const floatL perspective_slope = mw.z * inverse_w;
   const floatL u_step = mu.z * inverse_w - u * perspective_slope,
                v_step = mv.z * inverse_w - v * perspective_slope;
   const floatL back = foreshortened(-half_length, perspective_slope),
                ahead = foreshortened(half_length, perspective_slope);
-  const floatL u_low = UPRIGHT ? u : u + least(u_step * back, u_step * ahead);
-  const floatL u_high = UPRIGHT ? u : u + most(u_step * back, u_step * ahead);
+  const floatL u_low = u + least(u_step * back, u_step * ahead);
+  const floatL u_high = u + most(u_step * back, u_step * ahead);
   const floatL v_low = v + least(v_step * back, v_step * ahead);
   const floatL v_high = v + most(v_step * back, v_step * ahead);
 
   const int2 middle = middle_pixel(layout);
-  const float2 before = convert_float2(-1 - middle);
-  const float2 beyond = convert_float2((int2)(layout.columns, layout.rows) - middle);
+  const float2 before = before_detector(layout), beyond = beyond_detector(layout);
   strip->visible = ((1u << extent.x) - 1) & lane_bits((u_high > before.x) & (u_low < beyond.x) &
                                                       (v_high > before.y) & (v_low < beyond.y));
 
-#if HAS_PERMUTES
   const float margin = 0.01f;  // Keeps a rounded row inside its window.
   const floatL first_column = within(cell_of(u_low), before.x, beyond.x - 1.0f);
   const floatL columns = least(cell_of(u_high) + 1.0f, beyond.x) - first_column + 1.0f;
@@ -200,12 +176,10 @@ INLINE void project_strip(Strip* strip, __constant float4* matrix, float3 first,
         strip->window);
   STORE(TO_INTS(columns), strip->columns);
 
-  strip->in_two_columns =
-      UPRIGHT ? ~0u : lane_bits((u_low >= first_column) & (u_high < first_column + 1.0f));
-  const uint few_columns = UPRIGHT ? ~0u : lane_bits(columns <= MOST_COLUMNS);
+  strip->in_two_columns = lane_bits((u_low >= first_column) & (u_high < first_column + 1.0f));
+  const uint few_columns = lane_bits(columns <= MOST_COLUMNS);
 #pragma unroll
   for (int i = 0; i < 3; ++i) strip->fits[i] = few_columns & lane_bits(halves < (LANES << i));
-#endif
 }
 
 INLINE void add_view_to_strip(floatL* sums, const Strip* strip, __constant float4* matrix,
@@ -214,19 +188,48 @@ INLINE void add_view_to_strip(floatL* sums, const Strip* strip, __constant float
   const floatL lane = least(TO_FLOATS(LANE_NUMBERS), slices - 1);
   uint pending = strip->visible;
   if (pending == 0) return;
-#if HAS_PERMUTES
   // Grouping the vectors by window size keeps unpredictable branches out of the loops.
   const floatL k = lane - 0.5f * (slices - 1);
 #pragma unroll
   for (int i = 0; i < 3; ++i) {
     if (i < 2 && (pending & ~strip->fits[i]) != 0) continue;
     const uint fitting = pending & strip->fits[i];
-    const uint in_two_columns = UPRIGHT ? ~0u : strip->in_two_columns;
+    const uint in_two_columns = strip->in_two_columns;
     add_by_permutes(sums, strip, fitting & in_two_columns, k, image, layout.pitch, 1 << i, true);
     add_by_permutes(sums, strip, fitting & ~in_two_columns, k, image, layout.pitch, 1 << i, false);
     pending &= ~fitting;
     if (pending == 0) return;
   }
-#endif
   add_by_gathers(sums, pending, matrix, first.x, first.y, first.z + lane, image, layout);
+}
+
+#define STRIP_SUMS (sums + (z / LANES * GROUP_X + x) * GROUP_Y + y * LANES)
+
+INLINE void add_view(floatL* sums, Block block, __constant float4* matrix,
+                     __global const float* image, Layout layout, Prefetch ahead) {
+  const int runs_per_strip = ahead.runs_left / (GROUP_X * GROUP_Y * RUN / (LANES * LANES)) + 1;
+  for (int z = 0; z < block.size.z; z += LANES) {
+    for (int x = 0; x < block.size.x; x += LANES) {
+      const int2 extent = min(block.size.xz - (int2)(x, z), (int2)LANES);
+      for (int first_y = 0; first_y < block.size.y; first_y += STRIPS_AT_ONCE) {
+        const int end_y = min(first_y + STRIPS_AT_ONCE, block.size.y);
+        Strip strips[STRIPS_AT_ONCE];
+        for (int y = first_y; y < end_y; ++y) {
+          project_strip(strips + (y - first_y), matrix, block.low + (float3)(x, y, z), extent,
+                        layout);
+        }
+        for (int y = first_y; y < end_y; ++y) {
+          prefetch_some(&ahead, runs_per_strip);
+          add_view_to_strip(STRIP_SUMS, strips + (y - first_y), matrix,
+                            block.low + (float3)(x, y, z), extent.y, image, layout);
+        }
+      }
+    }
+  }
+}
+
+INLINE void take_rows(const floatL* sums, int x, int y, int z, floatL* rows) {
+#pragma unroll
+  for (int i = 0; i < LANES; ++i) rows[i] = STRIP_SUMS[i];
+  transpose(rows);
 }
