@@ -43,6 +43,9 @@ void declare_commands(Command& program) {
 // NOLINTNEXTLINE(bugprone-exception-escape): run_program catches what the commands throw.
 int main(int argc, char** argv) {
   conecl::platform::survive_file_size_limit();
+  // PoCL would compile each kernel again for each shape of launch, which makes ours no faster. The
+  // library leaves this alone, since it holds for every user of OpenCL in the process.
+  conecl::platform::set_default_variable("POCL_WORK_GROUP_SPECIALIZATION", "0");
   conecl::vocabulary = conecl::cli::command_vocabulary;
   return conecl::cli::run_program(argc, argv, conecl::cli::declare_commands);
 }

@@ -55,7 +55,8 @@ cl::Program build_program(const cl::Context& context, const DeviceInfo& info,
     fail("a kernel did not compile for {} (code {}, options {}). The compiler said:\n{}", info.name,
          status, options, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(devices.front()));
   }
-  // To hand out a binary, PoCL compiles each kernel a second time.
+  // To hand out a binary, PoCL compiles a form of each kernel that suits any launch. Unless told to
+  // run that form, as the command tells it, it compiles another at the first launch.
   if (!cache.is_on()) return program;
   const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>(&status);
   if (status == CL_SUCCESS && binaries.size() == 1) cache.store(key, binaries.front());

@@ -19,6 +19,11 @@ inline bool needs_images_macro(const DeviceInfo& info) {
 /// NVIDIA's driver is reported to give 256 as the limit of kernels that it runs in larger groups.
 inline bool understates_group_limits(const DeviceInfo& info) { return info.nvidia_generation > 0; }
 
+/// PoCL's CPU devices generate a kernel's code three times; see COMPILED_ONCE in types.cl.
+inline bool repeats_kernel_code(const DeviceInfo& info) {
+  return info.type == DeviceType::cpu && info.platform.starts_with("Portable Computing Language");
+}
+
 /// Drivers built on one shared LLVM context gain nothing from two builds at once, or crash.
 inline bool compiles_in_parallel(const DeviceInfo& info) { return info.nvidia_generation > 0; }
 

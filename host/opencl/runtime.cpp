@@ -104,6 +104,7 @@ Launcher Runtime::kernel(std::string_view file, const std::string& name, const D
   options += fmt::format(" -DACCURATE_NATIVE_RECIP={:d}", has_accurate_native_recip(info_));
   for (const auto& [define, value] : defines) options += fmt::format(" -D{}={}", define, value);
   options += fmt::format(" -DNVIDIA_GENERATION={}", info_.nvidia_generation);
+  if (repeats_kernel_code(info_)) options += " -DREPEATS_KERNEL_CODE=1";
   const auto cap = defines.find("MAX_REGISTERS");
   if (cap != defines.end() && cap->second > 0 && info_.nvidia_generation > 0) {
     options += fmt::format(" -cl-nv-maxrregcount={}", cap->second);

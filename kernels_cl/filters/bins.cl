@@ -4,6 +4,7 @@
 //   LOCAL_BINS  0, 1      A group counts in local memory, and adds that to the totals at its end
 //   GROUP       1 .. 256  Work-items in a group: 1 on a CPU, which then needs no local atomics
 
+#include "group.cl"
 #include "lanes.cl"
 
 // 64 bits, from 32-bit atomics.
@@ -19,8 +20,8 @@ INLINE void add_to_total(global Total* total, uint count) {
 
 // Every work-item of the group must call this, and close_bins.
 INLINE void open_bins(local uint* bins) {
-  for (int bin = get_local_id(0); bin < GROUP_BINS; bin += GROUP) bins[bin] = 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int bin = LOCAL_ID; bin < GROUP_BINS; bin += GROUP) bins[bin] = 0;
+  LOCAL_BARRIER();
 }
 
 INLINE void count_in(int bin, local uint* bins, global Total* totals) {
@@ -34,8 +35,8 @@ INLINE void count_in(int bin, local uint* bins, global Total* totals) {
 }
 
 INLINE void close_bins(local const uint* bins, global Total* totals) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int bin = get_local_id(0); bin < GROUP_BINS; bin += GROUP) {
+  LOCAL_BARRIER();
+  for (int bin = LOCAL_ID; bin < GROUP_BINS; bin += GROUP) {
     if (bins[bin] != 0) add_to_total(totals + bin, bins[bin]);
   }
 }

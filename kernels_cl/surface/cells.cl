@@ -12,6 +12,7 @@
 //
 //   A word's start:  bit 31 ACTIVE | bits 30 .. 16 vertices | bits 15 .. 0 triangles
 
+#include "group.cl"
 #if GROUP == 1
 #include "surface/generate_serial.cl"
 #else
@@ -32,22 +33,19 @@ INLINE uint count_word(const Lattice* lattice, global const word* at, int index,
 }
 
 // Sets `sum` to the total of `value` over this work-item and those before it.
-#define INCLUSIVE_SCAN(sum, value, scratch)                                  \
-  sum = value;                                                               \
-  for (int stride = 1; stride < GROUP; stride *= 2) {                        \
-    scratch[get_local_id(0)] = sum;                                          \
-    barrier(CLK_LOCAL_MEM_FENCE);                                            \
-    if (get_local_id(0) >= stride) sum += scratch[get_local_id(0) - stride]; \
-    barrier(CLK_LOCAL_MEM_FENCE);                                            \
+#define INCLUSIVE_SCAN(sum, value, scratch)                    \
+  sum = value;                                                 \
+  for (int stride = 1; stride < GROUP; stride *= 2) {          \
+    scratch[LOCAL_ID] = sum;                                   \
+    LOCAL_BARRIER();                                           \
+    if (LOCAL_ID >= stride) sum += scratch[LOCAL_ID - stride]; \
+    LOCAL_BARRIER();                                           \
   }
 
-// Leaves each word's start within its block, and each block's (vertices, triangles). Planes 0 and 1
-// count as empty: they only supply the neighbours of later planes.
-kernel void count_words(global const word* restrict bits, Lattice lattice,
-                        global const ulong* restrict cases, global uint* restrict word_starts,
-                        global ulong2* restrict blocks) {
-  local uint scratch[GROUP];
-  const int plane = get_group_id(1), first = get_global_id(0) * RUN;
+// The RUN words of a plane from `first` on.
+COMPILED_ONCE void count_run(global const word* bits, Lattice lattice, global const ulong* cases,
+                             int plane, int first, SHARED uint* scratch, global uint* word_starts,
+                             global ulong2* blocks) {
   const size_t at = (size_t)plane * lattice.plane_words + first;
   uint counts[RUN], own = 0, inclusive;
   for (int i = 0; i < RUN; ++i) {
@@ -60,18 +58,28 @@ kernel void count_words(global const word* restrict bits, Lattice lattice,
     word_starts[at + i] = start | (counts[i] != 0 ? ACTIVE : 0);
     start += counts[i];
   }
-  if (get_local_id(0) == GROUP - 1) {
+  if (LOCAL_ID == GROUP - 1) {
     blocks[at / BLOCK_WORDS] = (ulong2)(VERTICES(inclusive), TRIANGLES(inclusive));
   }
+}
+
+// Leaves each word's start within its block, and each block's (vertices, triangles). Planes 0 and 1
+// count as empty: they only supply the neighbours of later planes.
+kernel void count_words(global const word* restrict bits, Lattice lattice,
+                        global const ulong* restrict cases, global uint* restrict word_starts,
+                        global ulong2* restrict blocks) {
+  SHARED uint scratch[GROUP];
+  count_run(bits, lattice, cases, get_group_id(1), get_global_id(0) * RUN, scratch, word_starts,
+            blocks);
 }
 
 // Group g turns the g-th run of `length` counts into its exclusive prefix sums, and puts its total
 // at totals[first_total + g].
 kernel void scan_runs(global ulong2* counts, int length, global ulong2* totals, int first_total) {
-  local ulong2 scratch[GROUP];
+  SHARED ulong2 scratch[GROUP];
   counts += get_group_id(0) * length;
   const int per_item = (length + GROUP - 1) / GROUP;
-  const int first = get_local_id(0) * per_item, end = min(first + per_item, length);
+  const int first = LOCAL_ID * per_item, end = min(first + per_item, length);
   ulong2 own = 0, inclusive;
   for (int i = first; i < end; ++i) own += counts[i];
   INCLUSIVE_SCAN(inclusive, own, scratch)
@@ -81,7 +89,7 @@ kernel void scan_runs(global ulong2* counts, int length, global ulong2* totals, 
     counts[i] = start;
     start += count;
   }
-  if (get_local_id(0) == GROUP - 1) totals[first_total + get_group_id(0)] = inclusive;
+  if (LOCAL_ID == GROUP - 1) totals[first_total + get_group_id(0)] = inclusive;
 }
 
 // Writes the vertices and triangles of the planes from `first_plane` on, from the start of both
@@ -104,7 +112,8 @@ kernel void generate(global const word* restrict bits, Lattice lattice,
   triangles += 3 * (begin.y - origin.y);
 #if GROUP == 1
   if (end.x == begin.x && end.y == begin.y) return;
-  generate_block(&lattice, bits, cases, &starts, plane, renumber, edges, triangles);
+  generate_block(&lattice, bits, cases, &starts, plane, get_group_id(0) * BLOCK_WORDS, renumber,
+                 edges, triangles);
 #else
   local uint queue[QUEUE];
   generate_block(&lattice, bits, cases, &starts, plane, renumber, convert_int2(end - begin), queue,

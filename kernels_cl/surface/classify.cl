@@ -31,20 +31,18 @@ INLINE floatL load_voxels(global const VOXEL* first) {
   return TO_FLOATS(LOAD(first));
 }
 
-// `voxels` starts at `window_slice`. Slices outside [used.x, used.y) come out clear. NaNs are
-// counted from `tallied_slice` on.
-kernel void classify(global const VOXEL* restrict voxels, int window_slice, int2 used,
-                     int tallied_slice, float level, Lattice lattice, int group_masks,
-                     global bitmask* restrict bits, global Tally* tally) {
-  local Tally group_tally;
-  const int slice = lattice.first_slice + get_group_id(1);
+COMPILED_ONCE void classify_part(int part, int plane, global const VOXEL* voxels, int window_slice,
+                                 int2 used, int tallied_slice, float level, Lattice lattice,
+                                 int group_masks, global bitmask* bits, SHARED Tally* group_tally,
+                                 global Tally* tally) {
+  const int slice = lattice.first_slice + plane;
   const int rows = slice >= used.x && slice < used.y ? lattice.rows : 0;
   const int row_masks = lattice.row_words * WORD_MASKS;
   const int plane_masks = lattice.plane_words * WORD_MASKS;
-  const int first = get_group_id(0) * group_masks + get_local_id(0);
-  const int end = min((int)(get_group_id(0) + 1) * group_masks, plane_masks);
+  const int first = part * group_masks + LOCAL_ID;
+  const int end = min((part + 1) * group_masks, plane_masks);
   const long first_row = (long)(slice - window_slice) * lattice.rows;
-  bits += get_group_id(1) * plane_masks;
+  bits += (size_t)plane * plane_masks;
 
   floatL lowest = INFINITY, highest = -INFINITY;
   intL nans = 0;
@@ -74,5 +72,15 @@ kernel void classify(global const VOXEL* restrict voxels, int window_slice, int2
     y += step_y;
     if (x >= row_points) x -= row_points, ++y;
   }
-  add_to_tally(lowest, highest, slice >= tallied_slice ? nans : (intL)0, &group_tally, tally);
+  add_to_tally(lowest, highest, slice >= tallied_slice ? nans : (intL)0, group_tally, tally);
+}
+
+// `voxels` starts at `window_slice`. Slices outside [used.x, used.y) come out clear. NaNs are
+// counted from `tallied_slice` on.
+kernel void classify(global const VOXEL* restrict voxels, int window_slice, int2 used,
+                     int tallied_slice, float level, Lattice lattice, int group_masks,
+                     global bitmask* restrict bits, global Tally* tally) {
+  SHARED Tally group_tally;
+  classify_part(get_group_id(0), get_group_id(1), voxels, window_slice, used, tallied_slice, level,
+                lattice, group_masks, bits, &group_tally, tally);
 }

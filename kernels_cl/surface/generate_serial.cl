@@ -49,11 +49,12 @@ INLINE void list_triangles(const Lattice* lattice, global const word* at, int3 p
   }
 }
 
-// The outputs start at the block's own. `renumber` turns vertices_before into a vertex's number.
-INLINE void generate_block(const Lattice* lattice, global const word* bits,
-                           global const ulong* cases, const Starts* starts, int plane,
-                           uint renumber, global uint* edges, global uint* triangles) {
-  const int first = get_group_id(0) * BLOCK_WORDS;
+// The block begins at the plane's word `first`, and the outputs start at the block's own.
+// `renumber` turns vertices_before into a vertex's number.
+COMPILED_ONCE void generate_block(const Lattice* lattice, global const word* bits,
+                                  global const ulong* cases, const Starts* starts, int plane,
+                                  int first, uint renumber, global uint* edges,
+                                  global uint* triangles) {
   for (int index = first; index < first + BLOCK_WORDS; ++index) {
     const size_t at = (size_t)plane * lattice->plane_words + index;
     const uint start = starts->words[at];

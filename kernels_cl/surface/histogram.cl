@@ -8,12 +8,10 @@
 #include "filters/voxel.cl"
 #include "surface/tally.cl"
 
-kernel void find_range(global const VOXEL* voxels, ulong skip, int count, global Tally* tally) {
-  local Tally group_tally;
-  voxels += skip;
-  const int first = get_group_id(0) * PIECE_SIZE, end = min(first + PIECE_SIZE, count);
+COMPILED_ONCE void tally_piece(global const VOXEL* voxels, int first, int end,
+                               SHARED Tally* group_tally, global Tally* tally) {
   floatL lowest = INFINITY, highest = -INFINITY;
-  for (int i = first + get_local_id(0) * LANES; i < end; i += GROUP * LANES) {
+  for (int i = first + LOCAL_ID * LANES; i < end; i += GROUP * LANES) {
     floatL values;
     if (i + LANES <= end) {
       values = TO_FLOATS(LOAD(voxels + i));
@@ -25,7 +23,13 @@ kernel void find_range(global const VOXEL* voxels, ulong skip, int count, global
     lowest = least(values, lowest);
     highest = most(values, highest);
   }
-  add_to_tally(lowest, highest, 0, &group_tally, tally);
+  add_to_tally(lowest, highest, 0, group_tally, tally);
+}
+
+kernel void find_range(global const VOXEL* voxels, ulong skip, int count, global Tally* tally) {
+  SHARED Tally group_tally;
+  const int first = get_group_id(0) * PIECE_SIZE;
+  tally_piece(voxels + skip, first, min(first + PIECE_SIZE, count), &group_tally, tally);
 }
 
 // Bin b holds the values for which floor(value * scale) is first_bin + b.
@@ -35,7 +39,7 @@ kernel void fill_bins(global const VOXEL* voxels, ulong skip, int count, float s
   voxels += skip;
   open_bins(bins);
   const int first = get_group_id(0) * PIECE_SIZE, end = min(first + PIECE_SIZE, count);
-  for (int i = first + get_local_id(0); i < end; i += GROUP) {
+  for (int i = first + LOCAL_ID; i < end; i += GROUP) {
     const float scaled = voxels[i] * scale;
     if (!(fabs(scaled) < INFINITY)) continue;
     const int toward_zero = (int)scaled;

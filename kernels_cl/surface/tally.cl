@@ -1,4 +1,5 @@
 // The lowest and highest value and the count of NaNs, gathered with integer atomics.
+#include "group.cl"
 #include "lanes.cl"
 
 typedef struct {
@@ -13,8 +14,8 @@ INLINE int ordered_bits(float value) {
 }
 
 // Every work-item of the group must call this.
-INLINE void add_to_tally(floatL lowest, floatL highest, intL nans, local Tally* group,
-                         global Tally* total) {
+COMPILED_ONCE void add_to_tally(floatL lowest, floatL highest, intL nans, SHARED Tally* group,
+                                global Tally* total) {
   float lows[LANES], highs[LANES];
   int counts[LANES];
   STORE(lowest, lows);
@@ -26,17 +27,21 @@ INLINE void add_to_tally(floatL lowest, floatL highest, intL nans, local Tally* 
     highs[0] = highs[i] > highs[0] ? highs[i] : highs[0];
     counts[0] += counts[i];
   }
-  if (get_local_id(0) == 0) {
+#if GROUP == 1
+  *group = (Tally){ordered_bits(lows[0]), ordered_bits(highs[0]), counts[0], 0};
+#else
+  if (LOCAL_ID == 0) {
     group->lowest = INT_MAX;
     group->highest = INT_MIN;
     group->nans = 0;
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  LOCAL_BARRIER();
   atomic_min(&group->lowest, ordered_bits(lows[0]));
   atomic_max(&group->highest, ordered_bits(highs[0]));
   if (counts[0] != 0) atomic_add(&group->nans, counts[0]);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (get_local_id(0) == 0) {
+  LOCAL_BARRIER();
+#endif
+  if (LOCAL_ID == 0) {
     atomic_min(&total->lowest, group->lowest);
     atomic_max(&total->highest, group->highest);
     if (group->nans != 0 && atomic_add(&total->nans, group->nans) > UINT_MAX - group->nans) {

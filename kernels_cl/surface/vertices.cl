@@ -3,11 +3,12 @@
 // REGRESSION normals: Neumann, Csebfalvi, Koenig and Groeller, "Gradient estimation in volume data
 // using 4D linear regression", Computer Graphics Forum 19(3), 2000.
 //
-//   RUN  1, 2048  Consecutive vertices of a work-item: 2048 on a CPU
+//   VERTEX_RUN       1, 2048  Consecutive vertices of a work-item: 2048 on a CPU
+//   CENTRAL_NORMALS  0, 1     The method is the default, so the others are left out
 
 #include "filters/voxel.cl"
+#include "lanes.cl"
 
-#define INLINE static inline __attribute__((always_inline))
 #define LOOK_AHEAD 12
 
 // In the order of NormalMethod.
@@ -134,7 +135,7 @@ INLINE void place(global const VOXEL* voxels, int window_slice, const Placement*
 // On a CPU, prefetches the rows around a later vertex; no hardware prefetcher follows a surface.
 INLINE void prefetch_rows(global const VOXEL* voxels, int window_slice, int4 size,
                           global const float* edge) {
-#if RUN > 1 && (defined(__x86_64__) || defined(__aarch64__))
+#if VERTEX_RUN > 1 && (defined(__x86_64__) || defined(__aarch64__))
   const long row = size.x, slice = row * size.y;
   global const VOXEL* at = voxels + ((as_int(edge[2]) >> 2) - window_slice) * slice +
                            as_int(edge[1]) * row + as_int(edge[0]);
@@ -145,23 +146,21 @@ INLINE void prefetch_rows(global const VOXEL* voxels, int window_slice, int4 siz
 #endif
 }
 
-INLINE void place_run(global const VOXEL* voxels, int window_slice, const Placement* p, int method,
-                      uint count, global float* positions, global float* normals) {
-  const size_t first = get_global_id(0) * RUN, end = min(first + RUN, (size_t)count);
+COMPILED_ONCE void place_run(global const VOXEL* voxels, int window_slice, Placement placement,
+                             size_t first, size_t end, global float* positions,
+                             global float* normals) {
+  const int method = CENTRAL_NORMALS ? CENTRAL : placement.method;
   for (size_t i = first; i < end; ++i) {
     if (i + LOOK_AHEAD < end)
-      prefetch_rows(voxels, window_slice, p->size, positions + 3 * (i + LOOK_AHEAD));
-    place(voxels, window_slice, p, method, positions + 3 * i, normals + 3 * i);
+      prefetch_rows(voxels, window_slice, placement.size, positions + 3 * (i + LOOK_AHEAD));
+    place(voxels, window_slice, &placement, method, positions + 3 * i, normals + 3 * i);
   }
 }
 
-// The default method has its own copy of the loop, in which `method` is a constant.
 kernel void place_vertices(global const VOXEL* restrict voxels, int window_slice,
                            Placement placement, uint count, global float* positions,
                            global float* normals) {
-  if (placement.method == CENTRAL) {
-    place_run(voxels, window_slice, &placement, CENTRAL, count, positions, normals);
-  } else {
-    place_run(voxels, window_slice, &placement, placement.method, count, positions, normals);
-  }
+  const size_t first = get_global_id(0) * VERTEX_RUN;
+  place_run(voxels, window_slice, placement, first, min(first + VERTEX_RUN, (size_t)count),
+            positions, normals);
 }

@@ -16,9 +16,8 @@
 // sum of its word plus a count of bits. That order is the same for every word size and every cut
 // into slabs.
 
+#include "lanes.cl"
 #include "surface/lattice.cl"
-
-#define INLINE static inline __attribute__((always_inline))
 
 // A block of 8192 points is one group's work. Its counts are small enough to share 32 bits.
 #define BLOCK_WORDS (8192 / WORD_BITS)

@@ -22,16 +22,13 @@ std::size_t classified_blocks(const DeviceInfo& device) {
   return device.type == DeviceType::cpu ? 16 : 4;
 }
 
-ocl::Launcher cell_kernel(Runtime& runtime, const std::string& name) {
-  return runtime.kernel(
-      "surface/cells.cl", name,
-      {{"GROUP", filters::walk_group(runtime.info())}, {"WORD_BITS", word_bits(runtime.info())}});
-}
-
-ocl::Launcher classify_kernel(Runtime& runtime, PixelType type) {
-  const ocl::Defines own{{"WORD_BITS", word_bits(runtime.info())}};
-  return runtime.kernel("surface/classify.cl", "classify",
-                        filters::voxel_defines(runtime.info(), type, own));
+ocl::Launcher march_kernel(Runtime& runtime, PixelType type, NormalMethod normals,
+                           const std::string& name) {
+  const DeviceInfo& device = runtime.info();
+  const ocl::Defines own{{"WORD_BITS", word_bits(device)},
+                         {"VERTEX_RUN", vertex_run(device)},
+                         {"CENTRAL_NORMALS", normals == NormalMethod::central}};
+  return runtime.kernel("surface/march.cl", name, filters::voxel_defines(device, type, own));
 }
 
 }  // namespace
@@ -50,13 +47,11 @@ Marcher::Marcher(Runtime& runtime, const Grid& grid, PixelType type, double leve
       lattice_(make_lattice(runtime.info(), grid, options.open)),
       group_(filters::walk_group(runtime.info())),
       plane_blocks_(lattice_.plane_words / block_words(runtime.info())),
-      classify_(classify_kernel(runtime, type)),
-      count_words_(cell_kernel(runtime, "count_words")),
-      scan_runs_(cell_kernel(runtime, "scan_runs")),
-      generate_(cell_kernel(runtime, "generate")),
-      place_vertices_(runtime.kernel(
-          "surface/vertices.cl", "place_vertices",
-          {{"VOXEL_TYPE", static_cast<int>(type)}, {"RUN", vertex_run(runtime.info())}})),
+      classify_(march_kernel(runtime, type, options.normals, "classify")),
+      count_words_(march_kernel(runtime, type, options.normals, "count_words")),
+      scan_runs_(march_kernel(runtime, type, options.normals, "scan_runs")),
+      generate_(march_kernel(runtime, type, options.normals, "generate")),
+      place_vertices_(march_kernel(runtime, type, options.normals, "place_vertices")),
       cases_(runtime.upload(case_table(options.invert != is_mirrored(grid)))),
       tally_(runtime.upload(std::vector<Tally>(1))) {}
 

@@ -3,6 +3,8 @@
 //
 // Taubin, "A signal processing approach to fair surface design", SIGGRAPH, 1995.
 
+#include <numeric>
+
 #include "host/base/fail.hpp"
 #include "host/memory/primitives.hpp"
 #include "host/opencl/pacer.hpp"
@@ -21,17 +23,28 @@ struct DeviceAdjacency {
   cl::Buffer adjacency;
 };
 
+cl::Buffer starts_of(Runtime& runtime, const cl::Buffer& sizes, std::size_t count) {
+  // A CPU would take far longer to compile Boost.Compute's scan than to add these up.
+  if (runtime.info().type == DeviceType::cpu) {
+    std::vector<cl_uint> sums = runtime.download<cl_uint>(sizes, count);
+    std::exclusive_scan(sums.begin(), sums.end(), sums.begin(), cl_uint{0});
+    return runtime.upload(sums);
+  }
+  cl::Buffer starts = runtime.buffer(count * sizeof(cl_uint));
+  ocl::exclusive_scan(runtime, sizes, starts, count);
+  return starts;
+}
+
 DeviceAdjacency make_adjacency(Runtime& runtime, const Mesh& mesh) {
   const auto vertices = static_cast<cl_uint>(mesh.vertices.size());
   const auto count = static_cast<cl_uint>(3 * mesh.triangles.size());
   const std::size_t start_count = mesh.vertices.size() + 1;
   const cl::Buffer corners = runtime.upload(mesh.triangles);
   const cl::Buffer sizes = runtime.zeroed_buffer(start_count * sizeof(cl_uint));
-  DeviceAdjacency made{runtime.buffer(start_count * sizeof(cl_uint)),
-                       runtime.buffer(count * sizeof(cl_uint2))};
   const auto kernel = [&](const char* name) { return runtime.kernel("surface/smooth.cl", name); };
   kernel("count_adjacency")(runtime.over(count), corners, count, sizes);
-  ocl::exclusive_scan(runtime, sizes, made.starts, start_count);
+  DeviceAdjacency made{starts_of(runtime, sizes, start_count),
+                       runtime.buffer(count * sizeof(cl_uint2))};
   kernel("fill_adjacency")(runtime.over(count), corners, count, made.starts, sizes, made.adjacency);
   kernel("sort_adjacency")(runtime.over(vertices), made.starts, vertices, made.adjacency);
   return made;

@@ -102,9 +102,14 @@ double textbook_fdk_error(const Device& device) {
 double weighted_fdk_error(const Device& device) {
   const Geometry geometry = make_geometry({300, 600, {2, 2}, even_angles(24, 200), 0, 0, 6}, 21, 3);
   const Grid grid = Grid::centred({5, 5, 1}, {2, 2, 1});
-  const Volume volume =
-      fdk(device, *project({{{}, {15, 15, 1e3}, 0.02}}, geometry), geometry, grid);
-  return worst_error(volume.voxels.as<float>(), std::vector(grid.voxels(), 0.02));
+  const auto views = project({{{}, {15, 15, 1e3}, 0.02}}, geometry);
+  std::vector<float> found;
+  // On a CPU these two have different ramp filters.
+  for (const Kernel kernel : {Kernel::automatic, Kernel::coalesced}) {
+    const Volume volume = fdk(device, *views, geometry, grid, {.kernel = kernel});
+    std::ranges::copy(volume.voxels.as<float>(), std::back_inserter(found));
+  }
+  return worst_error(found, std::vector(found.size(), 0.02));
 }
 
 /// Each column has one value, so a repair and a median both give back the pixel that was spoilt.

@@ -12,12 +12,16 @@
 // A work-group takes 2 LANES rows at a time. Lane i holds row top + 2i as its real part and the row
 // below as its imaginary part. Along the transform:
 //
-//   0                   lead_in                                    FFT_SIZE
+//   0                   lead_in                                    fft.size
 //   | zeros | extension |      columns      | extension |  zeros   |   the input
 //            | widening |                   |                          the output; a half fan is
 //            |<------ layout.columns ------>|                          widened on its narrow side
 
-#include "ct/fdk/fft.cl"
+#if LANES > 1
+#include "ct/fdk/fft_serial.cl"
+#else
+#include "ct/fdk/fft_shared.cl"
+#endif
 #include "ct/fdk/weights.cl"
 #include "ct/projectors/layout.cl"
 
@@ -30,17 +34,12 @@ typedef struct {
 } Rows;
 
 // A truncated row is extended by the projection of an ellipse centred on the axis, whose p^2 falls
-// linearly with the squared distance from the axis. A work-item fits that slope to the outer pixels
-// of one side of one row, and stores the edge's p and the decay, which is the slope over p^2.
-__kernel void fit_edges(__global const float* restrict line_integrals, Rows rows, int view_count,
-                        int band_rows, __global const ViewWeights* restrict weights,
-                        int first_weights, __global float2* restrict edges) {
-  const int row = get_global_id(0) / 2, side = get_global_id(0) % 2;
-  if (row >= view_count * band_rows) return;
+// linearly with the squared distance from the axis. This fits that slope to the outer pixels of one
+// side of one row, and gives the edge's p and the decay, which is the slope over p^2.
+INLINE float2 fit_edge(__global const float* row, Rows rows, float axis, int side) {
   const int edge = side == 0 ? 0 : rows.columns - 1, inward = side == 0 ? 1 : -1;
-  __global const float* pixels = line_integrals + (size_t)row * rows.columns + edge;
-  const float radius =
-      fmax(fabs(edge - weights[first_weights + row / band_rows].axis_column), 1.0f);
+  __global const float* pixels = row + edge;
+  const float radius = fmax(fabs(edge - axis), 1.0f);
   const int count = min(rows.columns, max(4, rows.columns / 16));
   float sum_x = 0.0f, sum_y = 0.0f, sum_xx = 0.0f, sum_xy = 0.0f, near_edge = 0.0f;
   for (int i = 0; i < count; ++i) {
@@ -54,9 +53,20 @@ __kernel void fit_edges(__global const float* restrict line_integrals, Rows rows
   const float decay = (count * sum_xy - sum_x * sum_y) / (count * sum_xx - sum_x * sum_x);
   const float slowest = 1.0f / (rows.extension * (2.0f * radius + rows.extension));
   // fmax also turns the NaN of an empty row into the slowest decay.
-  edges[get_global_id(0)] =
-      (float2)(near_edge, fmin(fmax(decay / (near_edge * near_edge), slowest), 1.0f));
+  return (float2)(near_edge, fmin(fmax(decay / (near_edge * near_edge), slowest), 1.0f));
 }
+
+// A work-item for each side of each row. With more lanes, ramp_filter fits its own rows.
+#if LANES == 1
+__kernel void fit_edges(__global const float* restrict line_integrals, Rows rows, int view_count,
+                        int band_rows, __global const ViewWeights* restrict weights,
+                        int first_weights, __global float2* restrict edges) {
+  const int row = get_global_id(0) / 2, side = get_global_id(0) % 2;
+  if (row >= view_count * band_rows) return;
+  edges[get_global_id(0)] = fit_edge(line_integrals + (size_t)row * rows.columns, rows,
+                                     weights[first_weights + row / band_rows].axis_column, side);
+}
+#endif
 
 // One column of some rows, on the detector or beyond it.
 INLINE floatL line_integrals_at(__global const float* view, Rows rows, __global const float* edges,
@@ -89,28 +99,28 @@ INLINE void store_rows(__global float* view, Layout layout, int u, int top, floa
   STORE(odd, first + layout.pitch);
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void ramp_filter(
-    __global const float* restrict line_integrals, Rows rows, int view_count,
-    __global const ViewWeights* restrict weights, int first_weights, int zone_count,
-    __global const ZoneBlend* zones, __global const GapSpan* gaps, __global const ViewSteps* steps,
-    __global const float* restrict edges, __global const float2* restrict table,
-    __global const float* restrict spectrum, __global Complex* scratch,
-    __global float* restrict views, Layout layout, int first_view) {
-#if FFT_IN_LOCAL
-  __local Complex data[FFT_SIZE];
-#else
-  __global Complex* data = scratch + get_group_id(0) * FFT_SIZE;
-#endif
+// The part of the work that falls to one of `groups` work-groups.
+COMPILED_ONCE void filter_rows(int group, int groups, __global const float* line_integrals,
+                               Rows rows, int view_count, __global const ViewWeights* weights,
+                               int first_weights, int zone_count, __global const ZoneBlend* zones,
+                               __global const GapSpan* gaps, __global const ViewSteps* steps,
+                               __global float* edges, FftSize fft, __global const float2* table,
+                               __global const float* spectrum, FFT_SPACE Complex* data,
+                               __global float* views, Layout layout, int first_view) {
   const int bundles = (layout.rows + 2 * LANES - 1) / (2 * LANES);
-  const int tasks = bundles * view_count,
-            per_group = (tasks + get_num_groups(0) - 1) / get_num_groups(0);
-  const int first_task = get_group_id(0) * per_group, end_task = min(tasks, first_task + per_group);
+  const int tasks = bundles * view_count, per_group = (tasks + groups - 1) / groups;
+  const int first_task = group * per_group, end_task = min(tasks, first_task + per_group);
   for (int task = first_task; task < end_task; ++task) {
     const int view = task / bundles, top = task % bundles * 2 * LANES;
     const size_t first_row = (size_t)view * layout.rows;
     __global const float* input = line_integrals + first_row * rows.columns;
-    __global const float* view_edges = edges + (rows.extension > 0 ? 4 * first_row : 0);
+    __global float* view_edges = edges + (rows.extension > 0 ? 4 * first_row : 0);
     const ViewWeights view_weights = weights[first_weights + view];
+    if (LANES > 1 && rows.extension > 0) {
+      for (int i = 2 * top; i < 2 * min(top + 2 * LANES, layout.rows); ++i)
+        vstore2(fit_edge(input + i / 2 * rows.columns, rows, view_weights.axis_column, i % 2), i,
+                view_edges);
+    }
     const Redundancy redundancy = {zone_count, zones, gaps,
                                    steps + (first_weights + view) * 2 * max(zone_count, 1)};
     const intL even_row = top + 2 * LANE_NUMBERS;
@@ -123,7 +133,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void ramp_filter(
                    (zone_count == 0 ? 0.5f * redundancy.steps->own : 1.0f);
     }
 
-    GROUP_FOR(i, FFT_SIZE) {
+    GROUP_FOR(i, fft_length(fft)) {
       const int column = i - rows.lead_in;
       floatL parts[2] = {0.0f, 0.0f};
       if (column >= -rows.extension && column < rows.columns + rows.extension) {
@@ -138,7 +148,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void ramp_filter(
       }
       data[swizzle(i)] = complex_of(parts[0], parts[1]);
     }
-    convolve(data, table, spectrum);
+    convolve(data, fft, table, spectrum);
 
     // A row past the band's end lands in the border, which must stay zero.
     __global float* output = views + (size_t)(first_view + view) * layout.view_floats;
@@ -149,4 +159,21 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void ramp_filter(
     }
     SYNC();
   }
+}
+
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void ramp_filter(
+    __global const float* restrict line_integrals, Rows rows, int view_count,
+    __global const ViewWeights* restrict weights, int first_weights, int zone_count,
+    __global const ZoneBlend* zones, __global const GapSpan* gaps, __global const ViewSteps* steps,
+    __global float* restrict edges, FftSize fft, __global const float2* restrict table,
+    __global const float* restrict spectrum, __global Complex* scratch,
+    __global float* restrict views, Layout layout, int first_view) {
+#if FFT_IN_LOCAL
+  __local Complex data[FFT_SIZE];
+#else
+  __global Complex* data = scratch + get_group_id(0) * fft_length(fft);
+#endif
+  filter_rows(get_group_id(0), get_num_groups(0), line_integrals, rows, view_count, weights,
+              first_weights, zone_count, zones, gaps, steps, edges, fft, table, spectrum, data,
+              views, layout, first_view);
 }

@@ -24,6 +24,15 @@ INLINE floatL row_scale(ViewWeights view, floatL row) {
   return view.scale / fabs(x * view.column_step[1] - y * view.column_step[0]);
 }
 
+// The angle that a ray counts for, from its part along the source's path and its squared length
+// across the axis.
+COMPILED_ONCE floatL angle_of_ray(const Redundancy* redundancy, float view_angle, float nearness,
+                                  floatL along, floatL level) {
+  const floatL across = along / nearness;
+  const floatL offset = atan(across * rsqrt(most(level - across * across, 1e-30f)));
+  return counted_angle(*redundancy, view_angle - nearness * offset, offset);
+}
+
 // `column` counts from the detector's middle. With no zones, every line is measured twice.
 INLINE floatL ray_weight(ViewWeights view, Redundancy redundancy, float column, floatL row) {
   floatL ray[3];
@@ -33,7 +42,5 @@ INLINE floatL ray_weight(ViewWeights view, Redundancy redundancy, float column, 
   const floatL level = ray[0] * ray[0] + ray[1] * ray[1];
   const floatL cosine = (ray[0] + view.outward * ray[1]) * rsqrt(level + ray[2] * ray[2]);
   if (redundancy.zone_count == 0) return cosine;
-  const floatL across = ray[1] / view.nearness;
-  const floatL offset = atan(across * rsqrt(most(level - across * across, 1e-30f)));
-  return cosine * counted_angle(redundancy, view.angle - view.nearness * offset, offset);
+  return cosine * angle_of_ray(&redundancy, view.angle, view.nearness, ray[1], level);
 }

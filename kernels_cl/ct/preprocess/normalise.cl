@@ -100,7 +100,7 @@ INLINE float from_neighbours(View view, int i) {
 
 // Looks from `nearest` to `room` strides away from pixel i. The steps grow, or every pixel of a
 // blank view would read its whole row.
-INLINE Found search(View view, int i, int stride, int nearest, int room) {
+COMPILED_ONCE Found search(View view, int i, int stride, int nearest, int room) {
   Found found = {NAN, 0};
   for (int distance = nearest; distance <= room; distance += 1 + distance / 16) {
     const float value = line_integral_at(view, i + stride * distance);
@@ -151,7 +151,7 @@ INLINE int is_starved(View view, int i, float around, float opaque, int clumps_a
 }
 
 // Gives pixel i a value, and returns which counter it goes to.
-INLINE int repair(View view, int i, Faults faults, float* value) {
+COMPILED_ONCE int repair(View view, int i, Faults faults, float* value) {
   const float signal = signal_at(view, i);
   const int is_dark = FIELDS > 1 && signal <= 0.0f && isfinite(signal) && beam_at(view, i) > 0.0f;
   // A dead pixel among starved ones is as dense as they are.
@@ -167,6 +167,42 @@ INLINE int repair(View view, int i, Faults faults, float* value) {
   if (USABLE(*value)) return FROM_NEIGHBOURS;
   *value = bridge(view, i, faults.tallest_gap);
   return BRIDGED;
+}
+
+// The pixels of one work-item, from `start` on. `output` begins at the band's row `output_first`.
+COMPILED_ONCE void normalise_run(View view, Band band, Faults faults, int start,
+                                 __global float* output, __global uint* counters) {
+  const int skipped = band.output_first * band.columns, end = band.output_end * band.columns;
+  for (int first = start; first < min(start + LANES * VECTORS, end); first += LANES) {
+#if LANES > 1
+    if (first + LANES <= end) {
+      floatL values = TO_FLOATS(LOAD(view.raw + first));
+#if FIELDS > 0
+      values -= LOAD(view.dark + first);
+#endif
+#if FIELDS > 1
+      floatL beams = LOAD(view.beam + first);
+#if FIELDS > 2
+      beams += view.progress * LOAD(view.beam_change + first);
+#endif
+      values = log(most(beams, 0.0f) / values);
+#endif
+      STORE(values, output + (first - skipped));
+      if (!ANY(!USABLE(values))) continue;
+    }
+#endif
+    for (int i = first; i < min(first + LANES, end); ++i) {
+      float value = line_integral_at(view, i);
+      if (!USABLE(value)) {
+        const int counter = repair(view, i, faults, &value);
+        const int row = band.first_row + i / band.columns;
+        if (row < band.counted_first || row >= band.counted_end) {
+          atomic_inc(counters + counter);
+        }
+      }
+      output[i - skipped] = value;
+    }
+  }
 }
 
 // `progress` has a number for each view, and `repairs` three counters.
@@ -187,36 +223,6 @@ __kernel void normalise(__global const Raw* restrict raw, Band band, Faults faul
                      0.0f,
                      band.columns,
                      band.rows};
-  line_integrals += index * (end - skipped);
-  const int start = skipped + get_global_id(0) * (LANES * VECTORS);
-  for (int first = start; first < min(start + LANES * VECTORS, end); first += LANES) {
-#if LANES > 1
-    if (first + LANES <= end) {
-      floatL values = TO_FLOATS(LOAD(view.raw + first));
-#if FIELDS > 0
-      values -= LOAD(view.dark + first);
-#endif
-#if FIELDS > 1
-      floatL beams = LOAD(view.beam + first);
-#if FIELDS > 2
-      beams += view.progress * LOAD(view.beam_change + first);
-#endif
-      values = log(most(beams, 0.0f) / values);
-#endif
-      STORE(values, line_integrals + (first - skipped));
-      if (!ANY(!USABLE(values))) continue;
-    }
-#endif
-    for (int i = first; i < min(first + LANES, end); ++i) {
-      float value = line_integral_at(view, i);
-      if (!USABLE(value)) {
-        const int counter = repair(view, i, faults, &value);
-        const int row = band.first_row + i / band.columns;
-        if (row < band.counted_first || row >= band.counted_end) {
-          atomic_inc(repairs + 3 * (first_view + index) + counter);
-        }
-      }
-      line_integrals[i - skipped] = value;
-    }
-  }
+  normalise_run(view, band, faults, skipped + get_global_id(0) * (LANES * VECTORS),
+                line_integrals + index * (end - skipped), repairs + 3 * (first_view + index));
 }

@@ -11,15 +11,17 @@ FilterShape shape_filter(const DeviceInfo& device, const Weights& weights, int c
       columns + weights.extension + std::max(weights.widening_left, weights.widening_right);
   FilterShape shape{.fft = FftSize::at_least(2 * farthest)};
   if (by_columns) {
+    // A CPU's local memory is no faster than a buffer, and would hold only some lengths.
     shape.lanes = ocl::vector_lanes(device);
-  } else {
-    // One work-item for each radix-8 butterfly, or for an equal count of them.
-    shape.group = shape.fft.size / 8;
-    const int most = std::min(device.max_group_size, shape.fft.size > 4096 ? 512 : 256);
-    while (shape.group > most) shape.group = (shape.group + 1) / 2;
+    shape.scratch_groups = device.compute_units;
+    return shape;
   }
+  // One work-item for each radix-8 butterfly, or for an equal count of them.
+  shape.group = shape.fft.size / 8;
+  const int most = std::min(device.max_group_size, shape.fft.size > 4096 ? 512 : 256);
+  while (shape.group > most) shape.group = (shape.group + 1) / 2;
   // Compilers keep a little local memory for themselves.
-  shape.in_local = shape.transform_bytes() + 1024 <= device.local_memory;
+  shape.in_local = shape.group > 1 && shape.transform_bytes() + 1024 <= device.local_memory;
   if (!shape.in_local) shape.scratch_groups = 4 * device.compute_units;
   return shape;
 }

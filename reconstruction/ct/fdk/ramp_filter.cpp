@@ -23,13 +23,12 @@ RampFilter::RampFilter(Runtime& runtime, const FilterShape& shape, const Weights
       edges_(runtime.buffer(0)) {}
 
 ocl::Launcher RampFilter::kernel(const std::string& name) const {
-  return runtime_.kernel("ct/fdk/ramp_filter.cl", name,
-                         {{"LANES", shape_.lanes},
-                          {"BY_COLUMNS", shape_.lanes > 1},
-                          {"GROUP", shape_.group},
-                          {"FFT_SIZE", shape_.fft.size},
-                          {"LEAD", shape_.fft.lead},
-                          {"FFT_IN_LOCAL", shape_.in_local}});
+  ocl::Defines defines{{"LANES", shape_.lanes},
+                       {"BY_COLUMNS", shape_.lanes > 1},
+                       {"GROUP", shape_.group},
+                       {"FFT_IN_LOCAL", shape_.in_local}};
+  if (shape_.lanes == 1) defines.insert({{"FFT_SIZE", shape_.fft.size}, {"LEAD", shape_.fft.lead}});
+  return runtime_.kernel("ct/fdk/ramp_filter.cl", name, defines);
 }
 
 void RampFilter::fit_edges(const cl::Buffer& images, Range views, int rows) {
@@ -38,6 +37,7 @@ void RampFilter::fit_edges(const cl::Buffer& images, Range views, int rows) {
     edge_rows_ = row_count;
     edges_ = runtime_.buffer(sizeof(cl_float4) * row_count);
   }
+  if (shape_.lanes > 1) return;  // The filter fits them itself.
   const ocl::Launch launch = runtime_.over(std::size_t{2} * row_count);
   clock_.count(&StageSeconds::filter, kernel("fit_edges")(launch, images, rows_, views.count, rows,
                                                           weights_, views.first, edges_));
@@ -49,10 +49,11 @@ void RampFilter::operator()(const cl::Buffer& images, Range views, Range rows,
   if (rows_.extension > 0) fit_edges(images, views, rows.count);
   const int tasks = views.count * divide_up(rows.count, 2 * shape_.lanes);
   const std::size_t groups = shape_.in_local ? tasks : std::min(tasks, shape_.scratch_groups);
-  clock_.count(&StageSeconds::filter,
-               filter_(ocl::Launch::of_groups(shape_.group, groups), images, rows_, views.count,
-                       weights_, views.first, zone_count_, zones_, gaps_, steps_, edges_, table_,
-                       spectrum_, scratch_, target.views, target.layout, target.first_view));
+  clock_.count(
+      &StageSeconds::filter,
+      filter_(ocl::Launch::of_groups(shape_.group, groups), images, rows_, views.count, weights_,
+              views.first, zone_count_, zones_, gaps_, steps_, edges_, shape_.fft, table_,
+              spectrum_, scratch_, target.views, target.layout, target.first_view));
 }
 
 }  // namespace conecl::ct

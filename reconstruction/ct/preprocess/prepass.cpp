@@ -60,7 +60,7 @@ std::vector<float> mean_projection(Runtime& runtime, const ProjectionSource& sou
   const int pixels = preparation.region.columns * preparation.region.rows;
   const cl::Buffer weights = runtime.upload(shares);
   const cl::Buffer mean = runtime.zeroed_buffer(sizeof(float) * pixels);
-  ocl::Launcher add_views = runtime.kernel("ct/preprocess/prepass.cl", "add_views");
+  ocl::Launcher add_views = runtime.kernel("ct/preprocess/add_views.cl", "add_views");
   slabs::StageClock clock;
   LineIntegrals(runtime, source, preparation, clock)
       .stream({{0, preparation.region.rows}, group}, [&](const cl::Buffer& images, Range views) {

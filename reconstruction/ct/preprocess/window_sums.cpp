@@ -5,7 +5,7 @@
 namespace conecl::ct {
 namespace {
 
-// The struct of the same name in prepass.cl.
+// The struct of the same name in window_sums.cl.
 struct Sums {
   cl_int columns, rows, input_columns, input_rows, column_step, row_step, taps, tap_stride;
 };
@@ -38,7 +38,7 @@ WindowSums::WindowSums(Runtime& runtime, const StackShape& shape, int group, Win
       shape_(shape),
       across_(std::move(across)),
       down_(std::move(down)),
-      kernel_(runtime.kernel("ct/preprocess/prepass.cl", "window_sums")),
+      kernel_(runtime.kernel("ct/preprocess/window_sums.cl", "window_sums")),
       across_weights_(runtime.upload(across_.weights)),
       down_weights_(runtime.upload(down_.weights)),
       summed_down_(runtime.buffer(sizeof(float) * group * down_.count * shape.columns)),

@@ -41,9 +41,10 @@ TEST_CASE("every length of transform equals direct convolution") {
     const TestScan scan =
         scan_of(sample_phantom(12), skewed_circle(columns, columns > 4000 ? 4 : 3, 5));
     const auto exact = reference::fdk(scan.pixels, scan.geometry, grid);
-    const Kernel kernel = columns % 2 == 0 ? Kernel::coalesced : Kernel::cpu;
-    CHECK(relative_rms(reconstruct(scan, grid, plain_with(kernel)).voxels, exact) <
-          (columns > 4000 ? 1e-3 : 1e-4));
+    for (const Kernel kernel : {Kernel::coalesced, Kernel::cpu}) {
+      CHECK(relative_rms(reconstruct(scan, grid, plain_with(kernel)).voxels, exact) <
+            (columns > 4000 ? 1e-3 : 1e-4));
+    }
     if (columns > 4000) CHECK(relative_rms(reconstruct(scan, grid, plain).voxels, exact) < 2e-3);
   }
 }

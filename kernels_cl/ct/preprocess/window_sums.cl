@@ -23,16 +23,3 @@ __kernel void window_sums(__global const float* restrict input, Sums sums,
   for (int tap = 0; tap < sums.taps; ++tap) sum += weights[tap] * input[tap * sums.tap_stride];
   output[((first_output_view + view) * sums.rows + v) * sums.columns + u] = sum;
 }
-
-// Adds a group of views to `total`, each with its own weight.
-__kernel void add_views(__global const float* restrict images, int pixels, int views,
-                        __global const float* restrict weights, int first_view,
-                        __global float* restrict total) {
-  const int pixel = get_global_id(0);
-  if (pixel >= pixels) return;
-  float sum = 0.0f;
-  for (int view = 0; view < views; ++view) {
-    sum += weights[first_view + view] * images[(size_t)view * pixels + pixel];
-  }
-  total[pixel] += sum;
-}
