@@ -17,6 +17,8 @@
 #define VECTORS (RUN / LANES)
 // Several strips are projected before any is used, so that their divisions overlap.
 #define STRIPS_AT_ONCE 4
+// A longer burst of prefetches would fill the core's queue of misses, and stall it.
+#define LINES_A_PREFETCH 4
 
 // The projections of LANES lines that lie side by side along x. Rows count in halves. Tables keep
 // the arithmetic that finds a window out of the loop that loads it, which would wait for it.
@@ -87,8 +89,9 @@ INLINE floatL pick_blended(__global const float* nearer, __global const float* o
 }
 
 INLINE void add_to_strip(floatL* sums, const Strip* strip, floatL lane, __global const float* image,
-                         int pitch, int registers) {
+                         int pitch, Prefetch* ahead, int runs, int registers) {
   for (int i = 0; i < LANES; ++i, sums += VECTORS) {
+    if (i % LINES_A_PREFETCH == 0) prefetch_some(ahead, runs);
     const float ratio = strip->ratio[i], weight = strip->weight[i];
     __global const float* other = image + strip->other[i];
     const floatL offsets = lane * strip->step[i];
@@ -118,7 +121,7 @@ INLINE void add_view(floatL* sums, Block block, __constant float4* matrix,
                      __global const float* image, Layout layout, Prefetch ahead) {
   const floatL lane = TO_FLOATS(LANE_NUMBERS) - top_lane(matrix);
   const int registers = registers_for(block, matrix);
-  const int runs_per_strip = ahead.runs_left / (GROUP_X * GROUP_Y / LANES) + 1;
+  const int runs = ahead.runs_left / (GROUP_X * GROUP_Y / LINES_A_PREFETCH) + 1;
   for (int x = 0; x < block.size.x; x += LANES) {
     for (int y = 0; y < block.size.y; y += STRIPS_AT_ONCE) {
       const int count = min(STRIPS_AT_ONCE, block.size.y - y);
@@ -128,11 +131,13 @@ INLINE void add_view(floatL* sums, Block block, __constant float4* matrix,
         project_strip(strips + j, matrix, block, x, y + j, layout, registers);
 #pragma nounroll
       for (int j = 0; j < count; ++j) {
-        prefetch_some(&ahead, runs_per_strip);
         floatL* own = sums + (x * GROUP_Y + (y + j) * LANES) * VECTORS;
-        if (registers == 1) add_to_strip(own, strips + j, lane, image, layout.pitch, 1);
-        if (registers == 2) add_to_strip(own, strips + j, lane, image, layout.pitch, 2);
-        if (registers == 4) add_to_strip(own, strips + j, lane, image, layout.pitch, 4);
+        if (registers == 1)
+          add_to_strip(own, strips + j, lane, image, layout.pitch, &ahead, runs, 1);
+        if (registers == 2)
+          add_to_strip(own, strips + j, lane, image, layout.pitch, &ahead, runs, 2);
+        if (registers == 4)
+          add_to_strip(own, strips + j, lane, image, layout.pitch, &ahead, runs, 4);
       }
     }
   }
