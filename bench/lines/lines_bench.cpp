@@ -2,10 +2,10 @@
 #include <random>
 
 #include "bench/benches.hpp"
-#include "engine/diagnostics/reference/plain_chain.hpp"
 #include "engine/diagnostics/timing.hpp"
 #include "host/base/fail.hpp"
 #include "host/threads/parallel.hpp"
+#include "reconstruction/lines/plain_chain.hpp"
 
 namespace conecl::bench {
 namespace {

@@ -3,7 +3,6 @@
 #include <numbers>
 
 #include "bench/benches.hpp"
-#include "engine/diagnostics/reference/plain_marching_cubes.hpp"
 #include "engine/diagnostics/standard_scans.hpp"
 #include "engine/diagnostics/timing.hpp"
 #include "host/base/fail.hpp"
@@ -11,6 +10,7 @@
 #include "host/memory/primitives.hpp"
 #include "host/threads/parallel.hpp"
 #include "reconstruction/surface/marcher.hpp"
+#include "reconstruction/surface/plain_marching_cubes.hpp"
 
 namespace conecl::bench {
 namespace {

@@ -7,6 +7,7 @@
 #include "bench/module/rabbitct_interface.hpp"
 #include "bench/rabbit/rabbit_file.hpp"
 #include "host/base/fail.hpp"
+#include "reconstruction/ct/projectors/backprojection_answer.hpp"
 #include "reconstruction/ct/projectors/device_volume.hpp"
 
 namespace conecl::bench {
@@ -63,21 +64,31 @@ class Module {
   }
 
  private:
-  ct::KernelShape shape_for_seen() const {
+  ct::Border border() const { return version_ == 1 ? ct::Border::truncate : ct::Border::floor; }
+
+  ct::KernelShape shape_for_seen() {
     ct::require_in_front(seen_);
-    ct::KernelShape shape = ct::choose_kernel(device_.info(), Kernel::automatic, seen_, tuning_);
+    std::vector<ct::KernelShape> shapes =
+        ct::fitting_shapes(device_.info(), Kernel::automatic, seen_, tuning_);
     // A CPU kernel fits any view, and the waiting ones already lie in its layout.
     if (std::string obstacle; volume_ && volume_->shape().by_columns()) {
-      shape = ct::fit_kernel(device_.info(), volume_->shape().settings, seen_, obstacle)
-                  .value_or(shape);
+      shapes = {ct::fit_kernel(device_.info(), volume_->shape().settings, seen_, obstacle)
+                    .value_or(shapes.front())};
     }
-    shape.settings.batch = batch;
-    return shape;
+    for (ct::KernelShape& shape : shapes) shape.settings.batch = shape.most_views = batch;
+    Runtime& runtime = device_.runtime();
+    const auto fault_of = [&](const ct::KernelShape& shape) {
+      return ocl::fault_in(runtime, ct::backprojection_answer(runtime, shape, border()));
+    };
+    const auto warn_once = [this](const std::string& text) {
+      if (!std::exchange(has_warned_, true)) fmt::print(stderr, "conecl: warning: {}\n", text);
+    };
+    return ct::first_sound(device_.info(), Kernel::automatic, shapes, fault_of,
+                           {.on_warning = warn_once});
   }
 
   void start() {
-    volume_.emplace(device_.runtime(), shape_for_seen(), seen_,
-                    version_ == 1 ? ct::Border::truncate : ct::Border::floor);
+    volume_.emplace(device_.runtime(), shape_for_seen(), seen_, border());
     views_ = volume_->make_batch({}).views;
   }
 
@@ -102,6 +113,7 @@ class Module {
   // It divides the 496 views of the RabbitCT data, so that no remainder escapes the timed calls.
   static constexpr int batch = 31;
   int waiting_ = 0;
+  bool has_warned_ = false;
 };
 
 std::optional<Module> loaded;

@@ -28,7 +28,9 @@ Json listing(const DeviceInfo& device) {
           {"max_buffer", device.max_buffer},
           {"local_memory", device.local_memory},
           {"images", device.images},
-          {"max_image_side", device.max_image_side}};
+          {"max_image_side", device.max_image_side},
+          {"opencl_c_version", device.opencl_c_version},
+          {"embedded_profile", device.embedded_profile}};
 }
 
 Json listing(const Grid& grid) {

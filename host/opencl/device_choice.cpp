@@ -10,6 +10,7 @@
 #include "host/base/text.hpp"
 #include "host/base/vocabulary.hpp"
 #include "host/files/user_files.hpp"
+#include "host/opencl/requirements.hpp"
 
 namespace conecl {
 namespace {
@@ -83,7 +84,10 @@ bool matches(const DeviceInfo& device, const DeviceRequest& request) {
          device.type == request.type.value_or(device.type);
 }
 
+bool is_usable(const DeviceInfo& device) { return ocl::why_unusable(device).empty(); }
+
 int preference(const DeviceInfo& device) {
+  if (!is_usable(device)) return -1;
   if (device.type == DeviceType::gpu) return device.discrete ? 3 : 2;
   return device.type == DeviceType::cpu ? 1 : 0;
 }
@@ -98,13 +102,29 @@ bool names_several(std::span<const DeviceInfo> devices, const DeviceRequest& req
 
 // Two platforms for the CPU would only compete for the same cores.
 std::vector<DeviceInfo> all_but_second_cpus(std::span<const DeviceInfo> devices) {
-  const auto cpu = std::ranges::find(devices, DeviceType::cpu, &DeviceInfo::type);
+  const auto cpu = std::ranges::find_if(devices, [](const DeviceInfo& device) {
+    return device.type == DeviceType::cpu && is_usable(device);
+  });
   std::vector<DeviceInfo> chosen;
   for (const DeviceInfo& device : devices) {
-    if (device.type != DeviceType::cpu || device.platform == cpu->platform)
+    if (is_usable(device) && (device.type != DeviceType::cpu || device.platform == cpu->platform))
       chosen.push_back(device);
   }
   return chosen;
+}
+
+[[noreturn]] void refuse_request(std::span<const DeviceInfo> devices, const DeviceRequest& request,
+                                 std::string_view kind) {
+  std::string list;
+  for (const DeviceInfo& device : devices) {
+    list += fmt::format("\n  {}: {} ({}, {})", device.index, device.name, to_string(device.type),
+                        device.platform);
+    if (!is_usable(device)) list += ", unusable: " + ocl::why_unusable(device);
+  }
+  const std::string advice = driver_advice(devices);
+  fail("no {} matches {}. These exist:{}{}{}", kind,
+       request.origin.empty() ? "the request" : request.origin, list, advice.empty() ? "" : "\n",
+       advice);
 }
 
 DeviceInfo most_preferred(const std::vector<DeviceInfo>& devices) {
@@ -137,24 +157,17 @@ DeviceInfo choose_device(std::span<const DeviceInfo> devices, const DeviceReques
   std::copy_if(devices.begin(), devices.end(), std::back_inserter(found),
                [&](const DeviceInfo& device) { return matches(device, request); });
   const int index = request.index.value_or(0);
-  if (index < 0 || index >= std::ssize(found)) {
-    std::string list;
-    for (const DeviceInfo& device : devices) {
-      list += fmt::format("\n  {}: {} ({}, {})", device.index, device.name, to_string(device.type),
-                          device.platform);
-    }
-    const std::string advice = driver_advice(devices);
-    fail("no device matches {}. These exist:{}{}{}",
-         request.origin.empty() ? "the request" : request.origin, list, advice.empty() ? "" : "\n",
-         advice);
-  }
-  return request.index ? found[index] : most_preferred(found);
+  if (index < 0 || index >= std::ssize(found)) refuse_request(devices, request, "device");
+  DeviceInfo chosen = request.index ? found[index] : most_preferred(found);
+  if (!is_usable(chosen)) refuse_request(devices, request, "usable device");
+  return chosen;
 }
 
 std::vector<DeviceInfo> choose_devices(std::span<const DeviceInfo> devices,
                                        const DeviceRequest& request) {
   if (devices.empty() || !names_several(devices, request)) return {choose_device(devices, request)};
   const std::string_view list = request.platform_or_name;
+  if (std::ranges::none_of(devices, is_usable)) refuse_request(devices, request, "usable device");
   if (list == "all") return all_but_second_cpus(devices);
   std::vector<DeviceInfo> chosen;
   for (std::size_t first = 0; first <= list.size();) {

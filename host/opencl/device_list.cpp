@@ -7,6 +7,7 @@
 #include "host/files/scratch_file.hpp"
 #include "host/files/scratch_folder.hpp"
 #include "host/opencl/opencl.hpp"
+#include "host/opencl/requirements.hpp"
 #include "host/platform/process.hpp"
 
 namespace conecl::ocl {
@@ -57,6 +58,8 @@ DeviceInfo info_of(const cl::Device& device, int index) {
                                         device.getInfo<CL_DEVICE_IMAGE2D_MAX_HEIGHT>())),
       .max_image_layers = as_int(device.getInfo<CL_DEVICE_IMAGE_MAX_ARRAY_SIZE>()),
       .nvidia_generation = nvidia_generation(device),
+      .opencl_c_version = tidy(device.getInfo<CL_DEVICE_OPENCL_C_VERSION>()),
+      .embedded_profile = tidy(device.getInfo<CL_DEVICE_PROFILE>()) == "EMBEDDED_PROFILE",
   };
 }
 
@@ -107,21 +110,39 @@ void ensure_pocl_can_cache() {
   }
 }
 
-}  // namespace
+struct PlatformDevices {
+  cl::Platform platform;
+  std::vector<cl::Device> devices;
+};
 
-std::vector<cl::Device> opencl_devices() {
+std::vector<PlatformDevices> opencl_platforms() {
   // Drivers set themselves up in the first query, and not all do so safely on two threads.
   static std::mutex first_query;
   const std::lock_guard lock(first_query);
   ensure_pocl_can_cache();
   std::vector<cl::Platform> platforms;
-  std::vector<cl::Device> all;
+  std::vector<PlatformDevices> all;
   if (cl::Platform::get(&platforms) != CL_SUCCESS) return all;
   for (const cl::Platform& platform : platforms) {
     std::vector<cl::Device> devices;
-    if (platform.getDevices(CL_DEVICE_TYPE_ALL, &devices) != CL_SUCCESS) continue;
-    all.insert(all.end(), devices.begin(), devices.end());
+    if (platform.getDevices(CL_DEVICE_TYPE_ALL, &devices) != CL_SUCCESS) devices.clear();
+    all.push_back({platform, std::move(devices)});
   }
+  return all;
+}
+
+bool has_idle_rusticl() {
+  return std::ranges::any_of(opencl_platforms(), [](const PlatformDevices& one) {
+    return one.devices.empty() && tidy(one.platform.getInfo<CL_PLATFORM_NAME>()) == "rusticl";
+  });
+}
+
+}  // namespace
+
+std::vector<cl::Device> opencl_devices() {
+  std::vector<cl::Device> all;
+  for (const auto& [platform, devices] : opencl_platforms())
+    all.insert(all.end(), devices.begin(), devices.end());
   return all;
 }
 
@@ -150,6 +171,15 @@ std::string driver_advice(std::span<const DeviceInfo> devices) {
            "Without root, write that file in any folder and set OCL_ICD_VENDORS to the folder; the "
            "CUDA toolkit's loader takes OCL_ICD_FILENAMES=libnvidia-opencl.so.1 instead. If it is "
            "registered already, check that nvidia-smi sees the GPU.";
+  }
+  const bool has_gpu = std::ranges::any_of(devices, [](const DeviceInfo& device) {
+    return device.type == DeviceType::gpu && ocl::why_unusable(device).empty();
+  });
+  if (!has_gpu && ocl::has_idle_rusticl()) {
+    return "Mesa's Rusticl is installed, but lists a GPU only if RUSTICL_ENABLE names its driver: "
+           "RUSTICL_ENABLE=radeonsi for AMD, iris for Intel, nouveau for NVIDIA. For the CPU, PoCL "
+           "is much faster than its llvmpipe:\n"
+           "  sudo apt-get install pocl-opencl-icd";
   }
   if (devices.empty()) {
     return "No OpenCL platform is installed. For the CPU, install PoCL:\n"

@@ -30,6 +30,9 @@ class Launcher {
 
   /// The most work-items in a group of this kernel, which may be fewer than the device allows.
   std::size_t group_limit() const { return group_limit_; }
+  /// For a kernel that was compiled for narrower groups than its launches name. They keep their
+  /// count of groups, or with may_narrow their count of work-items.
+  void narrow_to(std::size_t group);
 
   /// Queues the kernel with its arguments in the order that it declares them.
   template <typename... Arguments>
@@ -47,6 +50,7 @@ class Launcher {
   cl::CommandQueue queue_;
   cl::Kernel kernel_;
   std::size_t group_limit_;
+  bool is_narrowed_ = false;
 };
 
 }  // namespace conecl::ocl

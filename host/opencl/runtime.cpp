@@ -9,8 +9,11 @@
 #include "host/base/integers.hpp"
 #include "host/base/text.hpp"
 #include "host/base/vocabulary.hpp"
+#include "host/files/user_files.hpp"
 #include "host/opencl/kernel_log.hpp"
+#include "host/opencl/known_answer.hpp"
 #include "host/opencl/quirks.hpp"
+#include "host/opencl/requirements.hpp"
 #include "kernels_cl/embedded.hpp"
 
 namespace conecl::ocl {
@@ -21,6 +24,8 @@ cl::Context open_context(const DeviceInfo& info) {
   if (info.index < 0 || info.index >= std::ssize(devices)) {
     fail("there is no device {}; see {}", info.index, vocabulary.device_list);
   }
+  if (const std::string reason = why_unusable(info); !reason.empty())
+    fail("{} cannot be used: {}", with_driver(info), reason);
   cl_int status = CL_SUCCESS;
   cl::Context context(devices[info.index], nullptr, nullptr, nullptr, &status);
   check(status, "opening " + info.name);
@@ -89,7 +94,8 @@ Runtime::Runtime(DeviceInfo info)
 
 void Runtime::tamper(Tampering tampering) {
   tampering_ = std::move(tampering);
-  verdicts_.emplace(cache_, circumstances(info_, tampering_));
+  verdicts_.emplace(BinaryCache(cache_.is_on() ? cache_path("verdicts") : ""),
+                    circumstances(info_, tampering_));
 }
 
 std::size_t Runtime::program_count() {
@@ -110,6 +116,7 @@ Launcher Runtime::kernel(std::string_view file, const std::string& name, const D
     options += fmt::format(" -cl-nv-maxrregcount={}", cap->second);
   }
   const std::string key = fmt::format("{} {} {}", file, options, appended);
+  note_program(key);
   std::unique_lock lock(programs_mutex_);
   if (!programs_.contains(key)) {
     if (compiles_in_parallel(info_)) lock.unlock();
@@ -121,7 +128,16 @@ Launcher Runtime::kernel(std::string_view file, const std::string& name, const D
     programs_.emplace(key, std::move(program));
   }
   KernelLog::note_made(file, name);
-  return launcher(programs_.at(key), file, name);
+  Launcher made = launcher(programs_.at(key), file, name);
+  lock.unlock();
+  const auto group = defines.find("GROUP");
+  if (group == defines.end() || std::cmp_less_equal(group->second, made.group_limit())) return made;
+  const std::size_t fitting = std::bit_floor(made.group_limit());
+  Defines narrower = defines;
+  narrower["GROUP"] = static_cast<long long>(fitting);
+  made = kernel(file, name, narrower, appended);
+  made.narrow_to(fitting);
+  return made;
 }
 
 Launcher Runtime::launcher(const cl::Program& program, std::string_view file,
@@ -137,7 +153,7 @@ Launcher Runtime::launcher(const cl::Program& program, std::string_view file,
   }
   const auto tampered = tampering_.group_limits.find(file);
   if (tampered != tampering_.group_limits.end()) limit = tampered->second;
-  return {kernel, name, compute_queue_, limit};
+  return {kernel, name, compute_queue_, std::max<std::size_t>(limit, 1)};
 }
 
 cl::Buffer Runtime::buffer(std::size_t bytes) const {

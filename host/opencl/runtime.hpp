@@ -33,7 +33,8 @@ class Runtime {
 
   /// A kernel of an embedded file, on the compute queue. Beside `defines` it sees
   /// ACCURATE_NATIVE_RECIP and NVIDIA_GENERATION. A MAX_REGISTERS above 0 also caps NVIDIA's
-  /// compiler. `appended` is a user's own source, compiled after the file.
+  /// compiler. `appended` is a user's own source, compiled after the file. A GROUP above the
+  /// kernel's own limit is lowered, so the kernel must work with any power of two below it.
   Launcher kernel(std::string_view file, const std::string& name, const Defines& defines = {},
                   std::string_view appended = {});
 

@@ -4,6 +4,7 @@
 #include "host/base/fail.hpp"
 #include "host/memory/staging.hpp"
 #include "reconstruction/features/colours.hpp"
+#include "reconstruction/features/colours_answer.hpp"
 #if CONECL_SURF
 #include "reconstruction/features/surf/surf.hpp"
 #endif
@@ -78,6 +79,8 @@ class Comparer::State {
     const ImageFormat& format = reference.format;
     const bool in_colour = format.channels > 1;
     const int bins = bins_for(options, in_colour);
+    const bool measures_range = !options.range && format.type != PixelType::uint8;
+    ocl::require(runtime_, features::colours_answer(runtime_, format, bins, measures_range));
     const ocl::DrainOnExit drain(runtime_);
     const cl::Buffer pixels = send(reference);
     colours_.emplace(runtime_, range_of(pixels, format), bins, in_colour);

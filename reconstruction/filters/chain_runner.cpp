@@ -1,7 +1,9 @@
 #include "reconstruction/filters/chain_runner.hpp"
-#include "host/opencl/pacer.hpp"
 
 #include <algorithm>
+
+#include "host/opencl/pacer.hpp"
+#include "reconstruction/filters/step_answer.hpp"
 
 namespace conecl::filters {
 
@@ -10,7 +12,8 @@ ChainRunner::ChainRunner(Runtime& runtime, const FilterChain& chain, const Chain
     : runtime_(runtime), shape_(shape) {
   ImageFormat format = shape.input;
   for (int step = 0; step < std::ssize(chain.steps()); ++step) {
-    for (FilterPass& pass : chain.steps()[step]->prepare({runtime, format, shape.is_3d})) {
+    const FilterStep& next = *chain.steps()[step];
+    for (FilterPass& pass : next.prepare(with_known_answer(next, {runtime, format, shape.is_3d}))) {
       if (!pass.measurement) {
         format = pass.output;
         ++writing_passes_;

@@ -29,7 +29,8 @@ Integrator::Integrator(Runtime& runtime, PixelType values, int channels, PixelTy
 
 ocl::Launch Integrator::side_by_side(std::size_t values, std::size_t slices) const {
   return {.items = {divide_up(values, defines_.at("WIDTH")), slices, 1},
-          .group = {static_cast<std::size_t>(defines_.at("GROUP")), 1, 1}};
+          .group = {static_cast<std::size_t>(defines_.at("GROUP")), 1, 1},
+          .may_narrow = true};
 }
 
 cl::Event Integrator::within_slices(const cl::Buffer& values, int skip, int columns, int rows,

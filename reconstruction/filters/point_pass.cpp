@@ -9,7 +9,7 @@ std::vector<FilterPass> point_passes(const StepSetup& setup, PointFilter filter)
   const ImageFormat& input = setup.input;
   const cl_ulong slice = input.row_values() * input.rows / (filter.by_value ? 1 : input.channels);
   const int lanes = filter_lanes(setup.runtime.info(), slice);
-  const std::size_t group = lanes > 1 ? 1 : ocl::row_group(setup.runtime.info());
+  const std::size_t group = lanes > 1 ? 1 : setup.row_group();
   const std::size_t run = lanes > 1 ? 256 : 8;
   filter.defines.merge(value_defines(input.type, filter.output.type, lanes));
   filter.defines.insert({{"SOURCE_CHANNELS", filter.by_value ? 1 : input.channels},

@@ -57,7 +57,8 @@ std::vector<FilterPass> separable_passes(const StepSetup& setup, const AxisWeigh
     tiling.tile[2] = 64;
   } else if (depth > 0) {
     const FilterPass first = depth_pass(setup, weights[2]);
-    return {first, plane_pass({setup.runtime, first.output}, tiling, weights, setup.input.type)};
+    const StepSetup second{setup.runtime, first.output, false, setup.most_items};
+    return {first, plane_pass(second, tiling, weights, setup.input.type)};
   }
   return {plane_pass(setup, tiling, weights, setup.input.type)};
 }
@@ -66,10 +67,19 @@ std::vector<FilterPass> separable_passes(const StepSetup& setup, const AxisWeigh
 
 FilterStep separable_step(const AxisWeights& weights, bool names_z) {
   const int depth = reach_of(weights[2]);
+  const auto definition = [weights](reference::Field field, PixelType /*type*/) {
+    for (int axis = 0; axis < (field.size[2] > 1 ? 3 : 2); ++axis) {
+      reference::Sides sides{1, 1, 1};
+      sides[axis] = static_cast<int>(weights[axis].size());
+      field = reference::correlate(field, sides, weights[axis]);
+    }
+    return field;
+  };
   return {.prepare = [weights](const StepSetup& setup) { return separable_passes(setup, weights); },
           .reach = depth,
           .needs_3d = names_z && depth > 0,
-          .through_floats = depth > 0};
+          .through_floats = depth > 0,
+          .definition = definition};
 }
 
 }  // namespace conecl::filters

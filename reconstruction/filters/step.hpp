@@ -2,6 +2,7 @@
 
 #include <conecl/filter.hpp>
 
+#include "reconstruction/filters/filter_reference.hpp"
 #include "reconstruction/slabs/device_slices.hpp"
 
 namespace conecl::filters {
@@ -24,6 +25,12 @@ struct StepSetup {
   Runtime& runtime;
   ImageFormat input;
   bool is_3d = false;  ///< False for a picture, and for a volume filtered slice by slice.
+  int most_items = runtime.info().max_group_size;  ///< In a work-group.
+
+  std::size_t row_group() const {
+    return std::min<std::size_t>(ocl::row_group(runtime.info()),
+                                 std::bit_floor(static_cast<unsigned>(most_items)));
+  }
 };
 
 /// A step with its parameters checked, before a device or a format is known.
@@ -38,6 +45,9 @@ struct FilterStep {
   bool sums_along_z = false;  ///< In 3-D it takes each slice once, and carries two slices of sums.
   bool measures = false;      ///< It passes the pixels on as they are.
   std::string name;           ///< Set by the chain.
+  /// What it makes of values of a type, on the host and before rounding, for its known answer. It
+  /// is 3-D if the field has several slices. An empty result leaves the step unchecked.
+  std::function<reference::Field(const reference::Field&, PixelType)> definition;
 };
 
 }  // namespace conecl::filters

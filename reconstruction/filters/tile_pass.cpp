@@ -82,7 +82,7 @@ Tiling row_tiling(const StepSetup& setup, const std::array<int, 3>& reach, bool 
   const DeviceInfo& device = setup.runtime.info();
   Tiling tiling{reach, setup.input.channels, whole_pixels ? setup.input.channels : 1};
   tiling.lanes = scalar ? 1 : filter_lanes(device, setup.input.row_values() / tiling.planes);
-  tiling.group[0] = tiling.lanes > 1 ? 1 : ocl::row_group(device);
+  tiling.group[0] = tiling.lanes > 1 ? 1 : setup.row_group();
   tiling.tile[0] = tiling.lanes > 1 ? 512 : tiling.group[0];
   return tiling;
 }

@@ -31,7 +31,7 @@ Tiling roomy_tiling(const StepSetup& setup, const WindowFilter& filter, bool sca
     tiling.tile[1] = std::bit_ceil<unsigned>(std::max(16, 4 * tiling.reach[1]));
     tiling.tile[2] = is_deep ? 4 : 1;
   } else {
-    const unsigned items = std::min(256, setup.runtime.info().max_group_size);
+    const unsigned items = std::min(256, setup.most_items);
     tiling.group[0] = std::min(64, tiling.group[0]);
     tiling.group[1] = std::bit_floor(items) / tiling.group[0];
     tiling.tile = {tiling.group[0], is_deep ? 8 : std::max(8, 4 * filter.run), is_deep ? 8 : 1};
@@ -91,10 +91,22 @@ std::vector<FilterPass> window_passes(const StepSetup& setup, WindowFilter filte
               cost, std::move(filter.defines), std::move(filter.own_source)})};
 }
 
-FilterStep window_step(const WindowFilter& filter) {
+FilterStep window_step(const WindowFilter& filter, const WindowDefinition& definition) {
   return {.prepare = [filter](const StepSetup& setup) { return window_passes(setup, filter); },
           .reach = filter.reach.along[2],
-          .needs_3d = filter.reach.names_z};
+          .needs_3d = filter.reach.names_z,
+          .definition = over_windows(filter.reach, definition)};
+}
+
+decltype(FilterStep::definition) over_windows(const Reach& reach,
+                                              const WindowDefinition& definition) {
+  if (!definition) return {};
+  return [=](const reference::Field& field, PixelType type) {
+    const auto [x, y, z] = reach.in(field.size[2] > 1);
+    const reference::Sides sides{2 * x + 1, 2 * y + 1, 2 * z + 1};
+    const bool is_quick = sides[0] * sides[1] * sides[2] <= 15 * 15 * 15;
+    return is_quick ? definition(field, sides, type) : reference::Field{};
+  };
 }
 
 }  // namespace conecl::filters

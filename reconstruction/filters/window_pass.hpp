@@ -23,7 +23,14 @@ struct WindowFilter {
 
 std::vector<FilterPass> window_passes(const StepSetup& setup, WindowFilter filter);
 
+using WindowDefinition =
+    std::function<reference::Field(const reference::Field&, const reference::Sides&, PixelType)>;
+
 /// A step that runs this one filter for every format.
-FilterStep window_step(const WindowFilter& filter);
+FilterStep window_step(const WindowFilter& filter, const WindowDefinition& definition = {});
+
+/// A step's definition. It leaves out windows over which the host would take too long.
+decltype(FilterStep::definition) over_windows(const Reach& reach,
+                                              const WindowDefinition& definition);
 
 }  // namespace conecl::filters

@@ -9,6 +9,7 @@
 #include "host/opencl/pacer.hpp"
 #include "host/platform/host_memory.hpp"
 #include "host/threads/heartbeat.hpp"
+#include "reconstruction/lines/lines_answer.hpp"
 
 namespace conecl {
 namespace {
@@ -56,6 +57,11 @@ class Walker {
   }
 
   const std::vector<Batch>& batches() const { return batches_; }
+
+  void require_known_answers(const Device& device, bool as_chains) const {
+    for (const Batch& batch : batches_)
+      ocl::require(runtime_, lines::lines_answer(device, as_chains, batch.wide));
+  }
 
   template <typename... Outputs>
   cl::Event run(const std::string& kernel, const Batch& batch, const cl_int4& box,
@@ -108,6 +114,7 @@ void draw_slabs(const Device& device, std::span<const Segment> segments, const G
   const auto thickness =
       static_cast<int>(std::min<std::uint64_t>(room / grid.slice_voxels(), slices));
   const Walker walker(runtime, segments, most_steps(device.info()));
+  walker.require_known_answers(device, false);
   for (const auto [first, count] : cut_into({0, slices}, thickness)) {
     const std::span<std::byte> slab = room_for(first, grid.slice_voxels() * count);
     ocl::prepare_pages(slab);
@@ -182,6 +189,7 @@ Chains trace_chains(const Device& device, std::span<const Segment> segments, con
   const std::uint64_t room =
       output_room(device.info(), segments, options, step_bytes * (columns + rows + slices));
   const Walker walker(runtime, segments, std::min(most_steps(device.info()), room / step_bytes));
+  walker.require_known_answers(device, true);
 
   Chains chains{.starts = {0}};
   for (const Walker::Batch& batch : walker.batches()) {

@@ -114,7 +114,8 @@ cl::Event Marcher::generate(const slabs::DeviceSlices& window, Range planes,
   if (vertices == 0) return listed;
   cl::Event placed =
       place_vertices_({.items = {divide_up(vertices, vertex_run(runtime_.info())), 1, 1},
-                       .group = {std::min<std::size_t>(group_, 128), 1, 1}},
+                       .group = {std::min<std::size_t>(group_, 128), 1, 1},
+                       .may_narrow = true},
                       window.voxels, window.slices.first, placement_,
                       static_cast<cl_uint>(vertices), out.vertices, out.normals);
   launches_.emplace_back("place_vertices", placed);

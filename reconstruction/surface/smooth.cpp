@@ -10,6 +10,7 @@
 #include "host/opencl/pacer.hpp"
 #include "host/threads/heartbeat.hpp"
 #include "reconstruction/surface/adjacency.hpp"
+#include "reconstruction/surface/surface_answers.hpp"
 
 namespace conecl {
 namespace {
@@ -68,6 +69,7 @@ void smooth(const Device& device, Mesh& mesh, const SmoothOptions& options,
   validate(options);
   if (options.iterations == 0 || mesh.triangles.empty()) return;
   Runtime& runtime = device.runtime();
+  ocl::require(runtime, surface::smoothing_answer(device));
   const ocl::DrainOnExit drain(runtime);
   const auto [starts, adjacency] = make_adjacency(runtime, mesh);
   const auto vertices = static_cast<cl_uint>(mesh.vertices.size());

@@ -4,6 +4,7 @@
 
 #include "host/memory/memory_budget.hpp"
 #include "reconstruction/surface/level.hpp"
+#include "reconstruction/surface/surface_answers.hpp"
 
 namespace conecl::surface {
 namespace {
@@ -63,6 +64,12 @@ double find_level(const SweptVolume& volume, const Level& wanted, const Observer
 
 Surface sweep_surface(const SweptVolume& volume, const SurfaceOptions& options,
                       const TakeMeshPiece& take, const Observer& observer) {
+  for (const Device& device : volume.devices) {
+    Runtime& runtime = device.runtime();
+    if (options.level.kind != Level::Kind::absolute)
+      ocl::require(runtime, level_answer(runtime, volume.type, options.level.kind));
+    ocl::require(runtime, marching_answer(runtime, volume.type));
+  }
   const double level = find_level(volume, options.level, observer);
   MeshTarget target{take};
   if (volume.devices.size() > 1)

@@ -1,5 +1,5 @@
 #include <array>
-#include <conecl/device.hpp>
+#include <conecl/devices.hpp>
 #include <cstdlib>
 
 #include "host/opencl/tuning_file.hpp"
@@ -62,6 +62,25 @@ TEST_CASE("a discrete GPU comes first, then any GPU, then the CPU") {
   CHECK(choose_device(machine, {}).index == 2);
   CHECK(choose_device(std::span(machine).first(2), {}).index == 1);
   CHECK(choose_device(std::span(machine).first(1), {}).index == 0);
+}
+
+TEST_CASE("a device below OpenCL 1.2 is never chosen, and the error says why") {
+  std::vector<DeviceInfo> old = machine;
+  old[2].opencl_version = "OpenCL 1.1 Mesa 22.3.6";
+  old[3].opencl_version = "OpenCL 1.2";
+  old[3].opencl_c_version = "OpenCL C 1.1";
+  CHECK(choose_device(old, {}).index == 1);
+  CHECK(choose_devices(old, {.platform_or_name = "all"}).size() == 2);
+  for (const char* const choice : {"2", "nvidia", "0,3"}) {
+    check_mentions(error_of([&] { choose_devices(old, configured_device(choice)); }),
+                   "no usable device", "only OpenCL 1.1", "only OpenCL C 1.1", "needs 1.2");
+  }
+  check_mentions(error_of([&] {
+                   choose_devices({&old[2], 1}, {.platform_or_name = "all"});
+                 }),
+                 "only OpenCL 1.1");
+  old[2].index = 0;
+  check_mentions(error_of([&] { return Device(old[2]); }), "RTX 4090", "only OpenCL 1.1");
 }
 
 TEST_CASE("a choice is an index, a type or part of a name") {

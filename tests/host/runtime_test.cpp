@@ -16,9 +16,10 @@ namespace {
 ocl::Launcher fill_kernel(int value, const std::filesystem::path& cache) {
   ocl::Runtime& runtime = device().runtime();
   const std::string source = "__kernel void fill(__global int* out) { *out = VALUE; }";
-  return {ocl::build_program(runtime.context(), runtime.info(), source,
-                             "-DVALUE=" + std::to_string(value), ocl::BinaryCache(cache)),
-          "fill", runtime.compute_queue()};
+  const cl::Program program =
+      ocl::build_program(runtime.context(), runtime.info(), source,
+                         "-DVALUE=" + std::to_string(value), ocl::BinaryCache(cache));
+  return {cl::Kernel(program, "fill"), "fill", runtime.compute_queue(), 1};
 }
 
 int filled_by(ocl::Launcher kernel) {

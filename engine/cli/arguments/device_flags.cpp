@@ -4,6 +4,8 @@
 
 #include <conecl/devices.hpp>
 
+#include "host/opencl/requirements.hpp"
+
 namespace conecl::cli {
 namespace {
 
@@ -11,9 +13,17 @@ void announce(const DeviceInfo& device, const DeviceRequest& wish,
               std::span<const DeviceInfo> devices, const Observer& observer) {
   observer.note(fmt::format("device: {} ({}), {}", device.name, device.platform,
                             wish.origin.empty() ? "chosen automatically" : "from " + wish.origin));
-  if (wish.origin.empty() && device.type == DeviceType::cpu && !driver_advice(devices).empty()) {
+  if (!wish.origin.empty() || device.type != DeviceType::cpu) return;
+  for (const DeviceInfo& other : devices) {
+    const std::string reason = ocl::why_unusable(other);
+    if (!reason.empty()) observer.note(fmt::format("{} is passed over: {}", other.name, reason));
+  }
+  const std::string advice = driver_advice(devices);
+  if (advice.starts_with("NVIDIA")) {
     observer.warn(
         "an NVIDIA driver is installed but not in use; `conecl devices` says how to fix that");
+  } else if (!advice.empty()) {
+    observer.note("if this machine has a GPU, `conecl devices` says how RUSTICL_ENABLE lists it");
   }
 }
 

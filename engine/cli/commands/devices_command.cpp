@@ -1,6 +1,7 @@
 #include "engine/cli/arguments/device_flags.hpp"
 #include "engine/cli/output/result_text.hpp"
 #include "host/base/text.hpp"
+#include "host/opencl/requirements.hpp"
 
 namespace conecl::cli {
 namespace {
@@ -11,6 +12,8 @@ std::string describe_device(Json device) {
   if (device.at("discrete") == true) device["type"] = fill("discrete {type}", device);
   device["images"] =
       fill(device.at("images") == true ? "up to {max_image_side} pixels a side" : "none", device);
+  if (device.at("embedded_profile") == true)
+    device["opencl_version"] = fill("{opencl_version}, embedded profile", device);
   return fill(device.at("chosen") == true ? "* {index}: {name}  (chosen)\n" : "  {index}: {name}\n",
               device) +
          fill(
@@ -19,7 +22,8 @@ std::string describe_device(Json device) {
              "{max_group_size} work-items a group\n"
              "     memory    {memory}, {max_buffer} in one buffer, {local_memory} local\n"
              "     images    {images}\n",
-             device);
+             device) +
+         (device.at("unusable").is_null() ? "" : fill("     unusable  {unusable}\n", device));
 }
 
 void run_devices(const JobArguments& arguments) {
@@ -29,6 +33,8 @@ void run_devices(const JobArguments& arguments) {
   for (const DeviceInfo& device : devices) {
     Json& entry = list.emplace_back(jobs::listing(device));
     entry["chosen"] = device.index == chosen;
+    const std::string reason = ocl::why_unusable(device);
+    entry["unusable"] = reason.empty() ? Json() : Json(reason);
     if (!arguments.json) fmt::print("{}", describe_device(entry));
   }
   if (arguments.json) print_json(list);

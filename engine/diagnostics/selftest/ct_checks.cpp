@@ -18,11 +18,7 @@ namespace {
 
 constexpr StackShape small_stack{3, 37, 6};
 
-std::vector<float> jumbled_values(std::size_t count) {
-  std::vector<float> values(count);
-  for (std::size_t i = 0; i < count; ++i) values[i] = 0.5 + 0.5 * std::sin(0.37 * i * i);
-  return values;
-}
+using ocl::jumbled_values;
 
 /// Noisy views on a detector that the volume overhangs.
 DataSet small_data_set(bool tilted, ct::Border border) {
@@ -85,6 +81,13 @@ double naive_error(const Device& device) {
   return ExactSample(data).check(volume).relative_rms;
 }
 
+// A job goes on with another kernel when one fails its known answer, but the selftest must tell.
+Observer failing_with(const Device& device) {
+  return {.on_warning = [driver = ocl::with_driver(device.info())](const std::string& text) {
+    if (text.starts_with(driver)) throw Error(text);
+  }};
+}
+
 double textbook_fdk_error(const Device& device) {
   const Geometry geometry =
       make_geometry({100, 180, {2, 1.3}, even_angles(9, -360, 7), 0.7, 0.4, 1}, 29, 5);
@@ -94,7 +97,8 @@ double textbook_fdk_error(const Device& device) {
   const Volume volume =
       fdk(device, MemorySource(std::as_bytes(std::span(views)), shape), geometry, grid,
           {.normalisation = {ProjectionKind::line_integral},
-           .weighting = {.extend_edges = Choice::off}});
+           .weighting = {.extend_edges = Choice::off}},
+          failing_with(device));
   return worst_error(volume.voxels.as<float>(), reference::fdk(views, geometry, grid));
 }
 
@@ -106,7 +110,8 @@ double weighted_fdk_error(const Device& device) {
   std::vector<float> found;
   // On a CPU these two have different ramp filters.
   for (const Kernel kernel : {Kernel::automatic, Kernel::coalesced}) {
-    const Volume volume = fdk(device, *views, geometry, grid, {.kernel = kernel});
+    const Volume volume =
+        fdk(device, *views, geometry, grid, {.kernel = kernel}, failing_with(device));
     std::ranges::copy(volume.voxels.as<float>(), std::back_inserter(found));
   }
   return worst_error(found, std::vector(found.size(), 0.02));

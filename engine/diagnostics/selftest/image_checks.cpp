@@ -1,9 +1,9 @@
 #include <conecl/compare.hpp>
 
 #include "engine/diagnostics/reference/filter_cases.hpp"
-#include "engine/diagnostics/reference/measure_reference.hpp"
 #include "engine/diagnostics/reference/scene.hpp"
 #include "engine/diagnostics/selftest/checks.hpp"
+#include "reconstruction/filters/measure_reference.hpp"
 
 namespace conecl::diagnostics {
 namespace {

@@ -2,10 +2,11 @@
 
 #include <numeric>
 
-#include "engine/diagnostics/reference/plain_chain.hpp"
-#include "engine/diagnostics/reference/plain_marching_cubes.hpp"
 #include "engine/diagnostics/selftest/checks.hpp"
 #include "host/memory/primitives.hpp"
+#include "reconstruction/lines/lines_answer.hpp"
+#include "reconstruction/surface/plain_marching_cubes.hpp"
+#include "reconstruction/surface/surface_answers.hpp"
 
 namespace conecl::diagnostics {
 namespace {
@@ -22,23 +23,6 @@ double prefix_sum_error(const Device& device) {
   return worst_error(runtime.download<std::uint32_t>(sums, counts.size()), expected);
 }
 
-/// A number for each triangle, from its area, vertices and normals. They are sorted, as triangles
-/// may come in any order.
-std::vector<double> triangle_checksums(const Mesh& mesh) {
-  std::vector<double> checksums;
-  for (const Mesh::Triangle& triangle : mesh.triangles) {
-    Vec3 sum = surface::area_vector(mesh, triangle);
-    for (const std::uint32_t vertex : triangle) {
-      sum = sum + surface::to_vec3(mesh.vertices.at(vertex)) +
-            surface::to_vec3(mesh.normals.at(vertex));
-    }
-    checksums.push_back(dot(sum, {1, 0.618, 0.414}));
-    if (std::isnan(checksums.back())) return {};
-  }
-  std::ranges::sort(checksums);
-  return checksums;
-}
-
 /// The voxels are near 0 or near 1, so that the automatic level must fall between the two.
 double surface_error(const Device& device) {
   const Grid grid = Grid::centred({35, 7, 5}, {1, 1.5, 2});
@@ -49,36 +33,16 @@ double surface_error(const Device& device) {
   }
   const Surface surface = extract_surface(device, volume);
   if (!(surface.level > 0.1 && surface.level < 0.9)) return all_wrong;
-  return worst_error(
-      triangle_checksums(surface.mesh),
-      triangle_checksums(reference::PlainMarchingCubes(voxels, grid, surface.level).run()));
+  return worst_error(surface::triangle_checksums(surface.mesh),
+                     surface::triangle_checksums(
+                         reference::PlainMarchingCubes(voxels, grid, surface.level).run()));
 }
 
-/// The neighbours of a tetrahedron's corner have their mean at a third of it, on the other side.
-double smoothing_error(const Device& device) {
-  Mesh mesh{.vertices = {{3, 6, 9}, {3, -6, -9}, {-3, 6, -9}, {-3, -6, 9}},
-            .triangles = {{0, 1, 2}, {0, 3, 1}, {0, 2, 3}, {1, 3, 2}}};
-  smooth(device, mesh, {Smoothing::laplacian, 1, 0.5});
-  std::vector<float> found;
-  for (const Mesh::Point& point : mesh.vertices)
-    found.insert(found.end(), point.begin(), point.end());
-  return worst_error(found, std::array{1, 2, 3, 1, -2, -3, -1, 2, -3, -1, -2, 3});
-}
+double smoothing_error(const Device& device) { return surface::smoothing_answer(device).error(); }
 
 double lines_error(const Device& device) {
-  const Grid grid{{13, 11, 7}};
-  std::vector<Segment> segments;
-  std::vector<VoxelIndex> chained;
-  std::vector<int> drawn(grid.voxels());
-  for (int i = 0; i < 9; ++i) {
-    segments.push_back({{i, 5 * i % 11, 3 * i % 7}, {12 - i * i % 13, 7 * i % 11, 6 - i % 7}});
-    reference::walk_plainly(segments.back(), [&](const VoxelIndex& voxel) {
-      chained.push_back(voxel);
-      drawn[(voxel[2] * grid.size[1] + voxel[1]) * grid.size[0] + voxel[0]] = 1;
-    });
-  }
-  if (trace_chains(device, segments, grid).voxels != chained) return all_wrong;
-  return worst_error(voxelise(device, segments, grid).voxels.to_float(), drawn);
+  return lines::lines_answer(device, true, false).error() +
+         lines::lines_answer(device, false, false).error();
 }
 
 }  // namespace

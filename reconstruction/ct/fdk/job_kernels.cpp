@@ -1,5 +1,8 @@
 #include "reconstruction/ct/fdk/job_kernels.hpp"
 
+#include "reconstruction/ct/fdk/ramp_answer.hpp"
+#include "reconstruction/ct/fdk/resample_answer.hpp"
+#include "reconstruction/ct/projectors/backprojection_answer.hpp"
 #include "reconstruction/ct/projectors/kernel_race.hpp"
 
 namespace conecl::ct {
@@ -21,10 +24,18 @@ JobKernels likely_kernels(const DeviceInfo& device, const FdkJob& job) {
   return {shape, filter_before(shape, device, job)};
 }
 
-JobKernels settle_kernels(Runtime& runtime, const FdkJob& job, const Observer& /*observer*/) {
+JobKernels settle_kernels(Runtime& runtime, const FdkJob& job, const Observer& observer) {
   std::vector<KernelShape> shapes = shapes_for(runtime.info(), job);
   if (repays_race(runtime.info(), job.geometry)) put_faster_first(runtime, job.geometry, shapes);
-  return {shapes.front(), filter_before(shapes.front(), runtime.info(), job)};
+  if (job.upright) ocl::require(runtime, resample_answer(runtime, *job.upright));
+  const auto fault_of = [&](const KernelShape& shape) {
+    const FilterShape filter = filter_before(shape, runtime.info(), job);
+    std::string fault = ocl::fault_in(runtime, ramp_answer(runtime, filter, shape, job.weights));
+    if (fault.empty()) fault = ocl::fault_in(runtime, backprojection_answer(runtime, shape));
+    return fault;
+  };
+  const KernelShape sound = first_sound(runtime.info(), job.kernel, shapes, fault_of, observer);
+  return {sound, filter_before(sound, runtime.info(), job)};
 }
 
 }  // namespace conecl::ct

@@ -17,7 +17,7 @@ struct JobKernels {
 /// Those that a job would try first, for a plan that opens no device.
 JobKernels likely_kernels(const DeviceInfo& device, const FdkJob& job);
 
-/// Those that the job runs.
+/// The first that give their known answers on the device. Throws Error if none do.
 JobKernels settle_kernels(Runtime& runtime, const FdkJob& job, const Observer& observer);
 
 }  // namespace conecl::ct

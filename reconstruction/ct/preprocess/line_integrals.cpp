@@ -10,6 +10,7 @@
 #include "host/opencl/vector_width.hpp"
 #include "host/threads/parallel.hpp"
 #include "reconstruction/ct/preprocess/checks/probe.hpp"
+#include "reconstruction/ct/preprocess/preprocess_answers.hpp"
 
 namespace conecl::ct {
 namespace {
@@ -61,6 +62,7 @@ LineIntegrals::LineIntegrals(Runtime& runtime, const ProjectionSource& source,
       coefficients_(runtime.upload(std::vector<float>(preparation.beam_hardening.begin(),
                                                       preparation.beam_hardening.end()))),
       repairs_(runtime.zeroed_buffer(shape_.views * sizeof(Repairs::InView))) {
+  ocl::require(runtime, line_integrals_answer(runtime, shape_, preparation));
   upload_fields();
 }
 

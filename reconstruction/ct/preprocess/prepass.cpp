@@ -8,6 +8,7 @@
 #include "host/base/out_of_memory.hpp"
 #include "reconstruction/ct/preprocess/drift.hpp"
 #include "reconstruction/ct/preprocess/line_integrals.hpp"
+#include "reconstruction/ct/preprocess/preprocess_answers.hpp"
 #include "reconstruction/ct/preprocess/rings.hpp"
 #include "reconstruction/slabs/retry.hpp"
 
@@ -61,6 +62,7 @@ std::vector<float> mean_projection(Runtime& runtime, const ProjectionSource& sou
   const cl::Buffer weights = runtime.upload(shares);
   const cl::Buffer mean = runtime.zeroed_buffer(sizeof(float) * pixels);
   ocl::Launcher add_views = runtime.kernel("ct/preprocess/add_views.cl", "add_views");
+  ocl::require(runtime, mean_projection_answer(runtime, add_views));
   slabs::StageClock clock;
   LineIntegrals(runtime, source, preparation, clock)
       .stream({{0, preparation.region.rows}, group}, [&](const cl::Buffer& images, Range views) {

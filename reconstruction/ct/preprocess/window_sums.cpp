@@ -1,6 +1,7 @@
 #include "reconstruction/ct/preprocess/window_sums.hpp"
 
 #include "reconstruction/ct/geometry/angles.hpp"
+#include "reconstruction/ct/preprocess/preprocess_answers.hpp"
 
 namespace conecl::ct {
 namespace {
@@ -42,7 +43,9 @@ WindowSums::WindowSums(Runtime& runtime, const StackShape& shape, int group, Win
       across_weights_(runtime.upload(across_.weights)),
       down_weights_(runtime.upload(down_.weights)),
       summed_down_(runtime.buffer(sizeof(float) * group * down_.count * shape.columns)),
-      means_(runtime.buffer(sizeof(float) * mean_count())) {}
+      means_(runtime.buffer(sizeof(float) * mean_count())) {
+  ocl::require(runtime, window_sums_answer(runtime));
+}
 
 void WindowSums::add(const cl::Buffer& images, Range views) {
   const Sums down{.columns = shape_.columns,

@@ -47,7 +47,7 @@ KeypointMatcher::KeypointMatcher(Runtime& runtime, double ratio, std::size_t cap
 
 ocl::Launch KeypointMatcher::over_keypoints(std::size_t each) const {
   const std::size_t group = std::min<std::size_t>(128, filters::walk_group(runtime_.info()));
-  return {.items = {capacity_ / each, 1, 1}, .group = {group, 1, 1}};
+  return {.items = {capacity_ / each, 1, 1}, .group = {group, 1, 1}, .may_narrow = true};
 }
 
 void KeypointMatcher::pair_up(const DeviceKeypoints& ours, const DeviceKeypoints& theirs) {

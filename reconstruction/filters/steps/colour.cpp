@@ -34,40 +34,67 @@ std::vector<float> hsv_scales(PixelType type) {
   return {turn, static_cast<float>(white_of(type))};
 }
 
+// From the order that the defines give to red, green and blue, or back.
+reference::Field reordered(const reference::Field& field, const ocl::Defines& red) {
+  return red.at("RED") == 0 ? field : reference::swap_red_and_blue(field);
+}
+
 FilterStep make_swap(const StepParameters& /*parameters*/) {
-  return {[](const StepSetup& setup) {
-            return point_passes(setup, {"filters/reorder.cl", setup.input});
-          },
-          in_colour};
+  const auto prepare = [](const StepSetup& setup) {
+    return point_passes(setup, {"filters/reorder.cl", setup.input});
+  };
+  const auto definition = [](const reference::Field& field, PixelType /*type*/) {
+    return reference::swap_red_and_blue(field);
+  };
+  return {.prepare = prepare, .output = in_colour, .definition = definition};
 }
 
 FilterStep make_grey(const StepParameters& parameters) {
-  return {[red = place_of_red(parameters)](const StepSetup& setup) {
-            if (setup.input.channels == 1) return std::vector<FilterPass>();
-            return point_passes(setup, {"filters/grey.cl", with_channels(setup.input, 1), {}, red});
-          },
-          [](const ImageFormat& input) { return with_channels(input, 1); }};
+  const ocl::Defines red = place_of_red(parameters);
+  const auto prepare = [red](const StepSetup& setup) {
+    if (setup.input.channels == 1) return std::vector<FilterPass>();
+    return point_passes(setup, {"filters/grey.cl", with_channels(setup.input, 1), {}, red});
+  };
+  const auto definition = [red](const reference::Field& field, PixelType /*type*/) {
+    return field.channels == 1 ? field : reference::grey(reordered(field, red));
+  };
+  return {.prepare = prepare,
+          .output = [](const ImageFormat& input) { return with_channels(input, 1); },
+          .definition = definition};
 }
 
 FilterStep make_hsv(const StepParameters& parameters) {
-  return {[red = place_of_red(parameters)](const StepSetup& setup) {
-            return point_passes(
-                setup, {"filters/to_hsv.cl", setup.input, hsv_scales(setup.input.type), red});
-          },
-          fit_for_hsv};
+  const ocl::Defines red = place_of_red(parameters);
+  const auto prepare = [red](const StepSetup& setup) {
+    return point_passes(setup,
+                        {"filters/to_hsv.cl", setup.input, hsv_scales(setup.input.type), red});
+  };
+  const auto definition = [red](const reference::Field& field, PixelType type) {
+    return reference::to_hsv(reordered(field, red), hsv_scales(type)[0], hsv_scales(type)[1]);
+  };
+  return {.prepare = prepare, .output = fit_for_hsv, .definition = definition};
 }
 
 FilterStep make_rgb(const StepParameters& parameters) {
-  return {[red = place_of_red(parameters)](const StepSetup& setup) {
-            if (setup.input.channels == 1) {
-              return point_passes(setup, {"filters/reorder.cl", with_channels(setup.input, 3)});
-            }
-            return point_passes(
-                setup, {"filters/from_hsv.cl", setup.input, hsv_scales(setup.input.type), red});
-          },
-          [](const ImageFormat& input) {
-            return input.channels == 1 ? with_channels(input, 3) : fit_for_hsv(input);
-          }};
+  const ocl::Defines red = place_of_red(parameters);
+  const auto prepare = [red](const StepSetup& setup) {
+    if (setup.input.channels == 1) {
+      return point_passes(setup, {"filters/reorder.cl", with_channels(setup.input, 3)});
+    }
+    return point_passes(setup,
+                        {"filters/from_hsv.cl", setup.input, hsv_scales(setup.input.type), red});
+  };
+  const auto output = [](const ImageFormat& input) {
+    return input.channels == 1 ? with_channels(input, 3) : fit_for_hsv(input);
+  };
+  const auto definition = [red](const reference::Field& field, PixelType type) {
+    if (field.channels > 1)
+      return reordered(reference::from_hsv(field, hsv_scales(type)[0], hsv_scales(type)[1]), red);
+    reference::Field colour{field.size, 3};
+    for (const double value : field.values) colour.values.insert(colour.values.end(), 3, value);
+    return colour;
+  };
+  return {.prepare = prepare, .output = output, .definition = definition};
 }
 
 }  // namespace

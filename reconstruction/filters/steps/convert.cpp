@@ -20,7 +20,14 @@ FilterStep make_convert(const StepParameters& parameters) {
                                 .parameters = line,
                                 .by_value = true});
   };
-  return {.prepare = prepare, .output = output, .takes_32_bit_integers = true};
+  const auto definition = [line](reference::Field field, PixelType /*type*/) {
+    for (double& value : field.values) value = value * line[0] + line[1];
+    return field;
+  };
+  return {.prepare = prepare,
+          .output = output,
+          .takes_32_bit_integers = true,
+          .definition = definition};
 }
 
 }  // namespace

@@ -38,14 +38,20 @@ FilterStep make_median(const StepParameters& parameters) {
   const Reach reach = parameters.reach("size", 255);
   return {.prepare = [reach](const StepSetup& setup) { return median_passes(setup, reach); },
           .reach = reach.along[2],
-          .needs_3d = reach.names_z};
+          .needs_3d = reach.names_z,
+          .definition = over_windows(reach, [](const auto& field, const auto& sides, PixelType) {
+            return reference::median(field, sides);
+          })};
 }
 
 FilterStep make_kuwahara(const StepParameters& parameters) {
   return window_step({.file = "filters/kuwahara.cl",
                       .reach = parameters.reach("size", 99),
                       .whole_pixels = true,
-                      .cost_per_neighbour = 8});
+                      .cost_per_neighbour = 8},
+                     [](const auto& field, const auto& sides, PixelType) {
+                       return reference::kuwahara(field, sides);
+                     });
 }
 
 FilterStep make_bilateral(const StepParameters& parameters) {
@@ -54,15 +60,18 @@ FilterStep make_bilateral(const StepParameters& parameters) {
   const double space = parameters.has("sigma_space")
                            ? parameters.number("sigma_space", 1e-3, any_value)
                            : size / 4.0;
+  const double value = parameters.number("sigma_value", 1e-15, 1e15);
   const auto factor = [](double sigma) -> float {
     return -std::numbers::log2e / (2 * sigma * sigma);
   };
-  return window_step(
-      {.file = "filters/bilateral.cl",
-       .reach = reach,
-       .parameters = {factor(space), factor(parameters.number("sigma_value", 1e-15, 1e15))},
-       .whole_pixels = true,
-       .cost_per_neighbour = 12});
+  return window_step({.file = "filters/bilateral.cl",
+                      .reach = reach,
+                      .parameters = {factor(space), factor(value)},
+                      .whole_pixels = true,
+                      .cost_per_neighbour = 12},
+                     [=](const auto& field, const auto& /*sides*/, PixelType) {
+                       return reference::bilateral(field, size, space, value);
+                     });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "reconstruction/filters/integral.hpp"
 
 #include "host/base/fail.hpp"
+#include "reconstruction/filters/measure_reference.hpp"
 #include "reconstruction/filters/registry.hpp"
 
 namespace conecl::filters {
@@ -42,8 +43,20 @@ FilterStep make_integral(const StepParameters& parameters) {
   const auto prepare = [=](const StepSetup& setup) {
     return std::vector{integral_pass(setup, output(setup.input))};
   };
-  return {
-      .prepare = prepare, .output = output, .takes_32_bit_integers = true, .sums_along_z = true};
+  const auto definition = [=](reference::Field field, PixelType type) {
+    const ImageFormat sums = output({field.size[0], field.size[1], field.channels, type});
+    field.values = reference::integral(field.values, sums, false);
+    // Below 0 an unsigned sum wraps.
+    if (sums.type == PixelType::uint32) {
+      for (double& value : field.values) value += value < 0 ? 0x1p32 : 0;
+    }
+    return field;
+  };
+  return {.prepare = prepare,
+          .output = output,
+          .takes_32_bit_integers = true,
+          .sums_along_z = true,
+          .definition = definition};
 }
 
 }  // namespace

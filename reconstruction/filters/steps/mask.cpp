@@ -53,7 +53,10 @@ FilterStep make_mask(const StepParameters& parameters) {
                       .reach = {{x / 2, y / 2, z / 2}, z > 1},
                       .parameters = std::vector<float>(mask.weights.begin(), mask.weights.end()),
                       .run = 8,
-                      .rows_at_once = 8});
+                      .rows_at_once = 8},
+                     [mask](const auto& field, const auto& sides, PixelType) {
+                       return reference::correlate(field, sides, mask.weights);
+                     });
 }
 
 }  // namespace

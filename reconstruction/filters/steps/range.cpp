@@ -4,6 +4,7 @@
 #include "host/base/fail.hpp"
 #include "reconstruction/filters/point_pass.hpp"
 #include "reconstruction/filters/registry.hpp"
+#include "reconstruction/filters/value_types.hpp"
 
 namespace conecl::filters {
 namespace {
@@ -43,11 +44,19 @@ FilterStep make_range(const StepParameters& parameters) {
   constexpr double endless = std::numeric_limits<double>::infinity();
   const ChannelLimits limits{limit("low", -endless), limit("high", endless)};
   limits.interleaved(std::max(limits.low.size(), limits.high.size()));
-  return {[limits](const StepSetup& setup) {
-            return point_passes(setup, {"filters/range.cl", limits.output(setup.input),
-                                        limits.interleaved(setup.input.channels)});
-          },
-          [limits](const ImageFormat& input) { return limits.output(input); }};
+  const auto definition = [limits](const reference::Field& field, PixelType type) {
+    const std::vector<float> both = limits.interleaved(field.channels);
+    std::array<std::vector<double>, 2> ends;
+    for (std::size_t i = 0; i < both.size(); ++i) ends[i % 2].push_back(both[i]);
+    return reference::in_range(field, ends[0], ends[1], white_of(type));
+  };
+  return {.prepare =
+              [limits](const StepSetup& setup) {
+                return point_passes(setup, {"filters/range.cl", limits.output(setup.input),
+                                            limits.interleaved(setup.input.channels)});
+              },
+          .output = [limits](const ImageFormat& input) { return limits.output(input); },
+          .definition = definition};
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ namespace {
 std::set<std::filesystem::path> compiled_files(const std::filesystem::path& cache) {
   std::set<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(cache)) {
+    if (entry.path().parent_path().filename() == "verdicts") continue;
     const std::filesystem::path extension = entry.path().extension();
     if (extension == ".bin" || extension == ".bc" || extension == ".so") files.insert(entry.path());
   }

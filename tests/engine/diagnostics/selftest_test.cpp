@@ -33,7 +33,7 @@ std::vector<std::string> kernels_defined_in(std::string_view source) {
   return names;
 }
 
-TEST_CASE("the selftest passes, and leaves no embedded kernel out") {
+TEST_CASE("the selftest passes, and leaves out no kernel that such a device can be given") {
   std::set<std::string> launched;
   for (const diagnostics::Check& check : diagnostics::all_checks()) {
     const diagnostics::Outcome outcome = run(check, device());
@@ -44,6 +44,7 @@ TEST_CASE("the selftest passes, and leaves no embedded kernel out") {
   int defined = 0;
   for (const auto& embedded : ocl::embedded_kernel_files()) {
     const std::string file(embedded.first);
+    if (file == "filters/median_counts.cl" && device().info().type != DeviceType::cpu) continue;
     // What ran from this file, or from one that includes it.
     std::set<std::string> names;
     for (const std::string& entry : launched) {

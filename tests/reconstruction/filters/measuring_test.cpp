@@ -3,9 +3,9 @@
 #include <conecl/filter.hpp>
 #include <random>
 
-#include "engine/diagnostics/reference/measure_reference.hpp"
 #include "reconstruction/filters/histogram.hpp"
 #include "reconstruction/filters/integral.hpp"
+#include "reconstruction/filters/measure_reference.hpp"
 #include "reconstruction/filters/statistics.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/device.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <random>
 
-#include "engine/diagnostics/reference/plain_chain.hpp"
+#include "reconstruction/lines/plain_chain.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/device.hpp"
 #include "tests/support/meshes.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "engine/diagnostics/reference/plain_marching_cubes.hpp"
+#include "reconstruction/surface/plain_marching_cubes.hpp"
 #include "reconstruction/surface/slab_mesher.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/device.hpp"

@@ -1,4 +1,4 @@
-#include "engine/diagnostics/reference/measure_reference.hpp"
+#include "reconstruction/filters/measure_reference.hpp"
 
 #include <algorithm>
 #include <cmath>

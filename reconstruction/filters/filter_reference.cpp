@@ -1,4 +1,4 @@
-#include "engine/diagnostics/reference/filter_reference.hpp"
+#include "reconstruction/filters/filter_reference.hpp"
 
 #include <algorithm>
 #include <cmath>

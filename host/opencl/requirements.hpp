@@ -1,0 +1,10 @@
+#pragma once
+
+#include <conecl/device.hpp>
+
+namespace conecl::ocl {
+
+/// Why no job can run on a device, such as "it has OpenCL 1.1, and conecl needs 1.2"; or empty.
+std::string why_unusable(const DeviceInfo& device);
+
+}  // namespace conecl::ocl
