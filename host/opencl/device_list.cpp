@@ -36,15 +36,19 @@ int nvidia_generation(const cl::Device& device) {
 DeviceInfo info_of(const cl::Device& device, int index) {
   const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
   const DeviceType type = type_of(device);
+  const std::string platform_name = tidy(platform.getInfo<CL_PLATFORM_NAME>());
+  // Mesa's llvmpipe spreads work-items over the lanes of a CPU's vectors, as a GPU would. It takes
+  // minutes to compile the explicit vectors of our kernels for CPUs.
+  const bool imitates_gpu = type == DeviceType::cpu && platform_name == "rusticl";
   const auto item_limits = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
   return {
       .index = index,
-      .platform = tidy(platform.getInfo<CL_PLATFORM_NAME>()),
+      .platform = platform_name,
       .name = tidy(device.getInfo<CL_DEVICE_NAME>()),
       .vendor = tidy(device.getInfo<CL_DEVICE_VENDOR>()),
       .driver = tidy(device.getInfo<CL_DRIVER_VERSION>()),
       .opencl_version = tidy(device.getInfo<CL_DEVICE_VERSION>()),
-      .type = type,
+      .type = imitates_gpu ? DeviceType::accelerator : type,
       .discrete = type != DeviceType::cpu && device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == 0,
       .compute_units = as_int(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
       .float_lanes = as_int(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>()),
