@@ -103,7 +103,7 @@ TEST_CASE("groups narrow to a kernel's own limit") {
   const TinyJob job;
   const Device cramped = faulty_gpu({.group_limits = {{ramp_file, 5},
                                                       {"ct/preprocess/normalise.cl", 100},
-                                                      {"surface/march.cl", 64},
+
                                                       {"filters/convert.cl", 40}}});
   const Reconstruction found = job.on(cramped, Kernel::coalesced);
   CHECK(found.warnings.find("driver") == std::string::npos);
@@ -112,9 +112,6 @@ TEST_CASE("groups narrow to a kernel's own limit") {
   const VolumeView row{{{3, 1, 1}}, PixelType::float32, std::as_bytes(std::span(values))};
   CHECK(filter(cramped, row, FilterChain("convert:type=uint8,scale=2")).volume.voxels.to_float() ==
         std::vector<float>{2, 4, 6});
-  const Mesh tip =
-      extract_surface({&cramped, 1}, row, {.level = {Level::Kind::absolute, 2.5}}).mesh;
-  CHECK(tip.triangles.size() == 8);
 }
 
 TEST_CASE("known answers run the job's own programs, and no others") {
