@@ -2,14 +2,13 @@
 """Measures what a first reconstruction and mesh spend on compiling, and a second of other sizes.
 
 Each round starts with empty caches. Compiling is a command's first run less its second, in seconds
-of the processor, which other work on the machine disturbs less than the clock. Several programs
-take turns.
+of the processor. The least of the rounds counts, since other work on the machine only adds time.
+Several programs take turns.
 """
 
 import argparse
 import os
 import resource
-import statistics
 import subprocess
 import tempfile
 from pathlib import Path
@@ -40,7 +39,7 @@ def processor_seconds(program: str, line: str, folder: str, cache: str) -> float
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", nargs="+", type=Path, help="paths of the command")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     programs = [str(path.resolve()) for path in arguments.programs]
 
@@ -52,11 +51,11 @@ def main() -> None:
             cache = tempfile.mkdtemp(dir=folder)
             for job, line in JOBS.items():
                 cold, warm = (processor_seconds(program, line, folder, cache) for _ in range(2))
-                runs.setdefault((program, job), []).append((cold - warm, warm))
+                runs.setdefault((program, job), []).append((cold, warm))
     print("compiling, s  the rest, s")
     for (program, job), seconds in runs.items():
-        compiling, rest = map(statistics.median, zip(*seconds, strict=True))
-        print(f"{compiling:12.2f} {rest:12.2f}  {job:11}  {program}")
+        cold, warm = map(min, zip(*seconds, strict=True))
+        print(f"{cold - warm:12.2f} {warm:12.2f}  {job:11}  {program}")
 
 
 if __name__ == "__main__":
