@@ -17,6 +17,9 @@ struct FilterShape {
 
   std::size_t transform_bytes() const { return 2 * sizeof(float) * lanes * fft.size; }
   std::size_t scratch_bytes() const { return transform_bytes() * scratch_groups; }
+  /// A CPU's one transform a core stands in for local memory, and like that is outside the budget.
+  /// Otherwise a budget that serves on one machine would fail on another with more cores.
+  std::size_t budgeted_bytes() const { return lanes > 1 ? 0 : scratch_bytes(); }
 };
 
 FilterShape shape_filter(const DeviceInfo& device, const Weights& weights, int columns,

@@ -184,7 +184,7 @@ class Planner {
     use.device += (holds_all ? slice_bytes_ * slices_ : plan.slab_buffers * slab) +
                   layout.bytes(resident ? raw.views : batch) +
                   layout.bytes(plan.kernel.settings.texture_views(batch)) +
-                  plan.filter.scratch_bytes() + ViewProfiles::device_bytes(raw, plan.group) +
+                  plan.filter.budgeted_bytes() + ViewProfiles::device_bytes(raw, plan.group) +
                   resampled;
     if (request_.device.discrete)
       use.host += ocl::pinned_blocks * slice_bytes_ * plan.download_slices;
