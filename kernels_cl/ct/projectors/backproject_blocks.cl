@@ -10,9 +10,9 @@
 //   MAX_REGISTERS      0 .. 255       A work-item's cap on NVIDIA's cards; 0 for none
 //   NVIDIA_GENERATION  0 and up       The major compute capability; 0 for other vendors
 //
-// segment.cl has UPRIGHT and SEGMENT, and tile.cl the defines of the tiles. The hybrid kernel sets
-// both USE_ defines: it interleaves the first texture_views, read as textures, with the rest, so
-// that both kinds of hardware are busy at once.
+// segment.cl has UPRIGHT and SEGMENT, and tile.cl and view_by_tile.cl the defines of the tiles. The
+// hybrid kernel sets both USE_ defines: it interleaves the first texture_views, read as textures,
+// with the rest, so that both kinds of hardware are busy at once.
 //
 //   The block from above, in patches of 32 work-items     The work-items of a patch
 //
@@ -38,28 +38,76 @@ static inline int2 voxel_in_block(int item) {
                 patch / (GROUP_X / 8) * 4 + ((item >> 1 & 1) | (item >> 2 & 2)));
 }
 
-// The pixels that the block reads in a view, as tile_under gives them; 0 if it misses the detector.
-// Without tiles, only whether the result is 0 matters.
-static inline int4 area_of_block(__constant float4* matrix, Slab slab, int3 first, Layout layout) {
+// What a block's work-items need to know of one view. kernel_shape.cpp counts on its 64 bytes.
+typedef struct {
+  // From voxels counted from the block's first, to the coordinates of the tile or the texture. With
+  // a ROW_STEP, u has no slope along z, and that place holds the block's most_drift.
+  float4 matrix[3];
+  int4 area;  // As tile_under gives it, or 1 for a texture; 0 if the block misses the detector.
+} BlockView;
+
+static inline BlockView view_of_block(__constant float4* matrix, bool as_texture, Slab slab,
+                                      int3 first, Layout layout) {
   int3 last = first + (int3)(GROUP_X - 1, GROUP_Y - 1, RUN - 1);
   last.xy = min(last.xy, (int2)(slab.size_x - 1, slab.size_y - 1));
   // Voxels past the slab's end are computed and dropped, so a tile must hold their pixels too.
-  if (!USE_TILES) last.z = min(last.z, slab.end_slice - 1);
+  if (as_texture) last.z = min(last.z, slab.end_slice - 1);
   const float3 corner = (float3)(slab.corner_x, slab.corner_y, slab.corner_z);
-  const float4 footprint =
-      footprint_of_box(matrix, corner + convert_float3(first), corner + convert_float3(last));
-  if (misses_detector(footprint, layout)) return 0;
+  const float3 low = corner + convert_float3(first), high = corner + convert_float3(last);
+  const float4 footprint = footprint_of_box(matrix, low, high);
+  const int2 origin = middle_pixel(layout) + (int2)(COLUMN_BORDER, ROW_BORDER);
+  float2 shift = convert_float2(origin) + 0.5f;
+  int4 area = 0;
+  if (!misses_detector(footprint, layout)) {
+    area = 1;
 #if USE_TILES
-  return tile_under(footprint, layout);
-#else
-  return 1;
+    if (!as_texture) {
+      area = tile_under(footprint, origin);
+      shift = convert_float2(origin + 1 - area.xy);
+    }
 #endif
+  }
+  const VoxelLine line = voxel_line_at(ROWS_OF(matrix), low.x, low.y);
+  const float3 start = line.base + line.slope * (UPRIGHT ? (float3)(0.0f, low.z, 0.0f) : low.z);
+  const float4 w = (float4)(matrix[2].xyz, start.z);
+  float4 u = (float4)(matrix[0].xyz, start.x) + shift.x * w;
+  const float4 v = (float4)(matrix[1].xyz, start.y) + shift.y * w;
+#if USE_TILES && ROW_STEP
+  u.z = most_drift(v, w);
+#endif
+  return (BlockView){{u, v, w}, area};
+}
+
+static inline __global const float* view_at(__global const float* views, uint view, Layout layout) {
+  return views + (size_t)view * (uint)layout.view_floats;
 }
 
 // The first view from `view` on in which the block is visible, or `end`.
-static inline int next_visible(__local const int4* areas, int view, int end) {
-  while (view < end && areas[view].z == 0) ++view;
+static inline int next_visible(__local const BlockView* seen, int view, int end) {
+  while (view < end && seen[view].area.z == 0) ++view;
   return view;
+}
+
+// Adds a work-item's sums to the first `count` voxels of its run. Loads come in groups before their
+// stores, so that their latencies overlap; longer groups would spill registers.
+static inline void store_run(__global float* run, const float* sums, int count, Slab slab) {
+  const size_t slice = (size_t)slab.size_x * slab.size_y;
+  enum { AT_ONCE = RUN < 16 ? RUN : 16 };
+#pragma unroll
+  for (int first = 0; first < RUN; first += AT_ONCE) {
+    if (first + AT_ONCE <= count && !slab.is_new) {
+      float old[AT_ONCE];
+#pragma unroll
+      for (int k = 0; k < AT_ONCE; ++k) old[k] = run[k * slice];
+#pragma unroll
+      for (int k = 0; k < AT_ONCE; ++k, run += slice) *run = old[k] + sums[first + k];
+    } else {
+#pragma unroll
+      for (int k = 0; k < AT_ONCE; ++k, run += slice) {
+        if (first + k < count) add_to_voxel(run, slab, sums[first + k]);
+      }
+    }
+  }
 }
 
 // NVIDIA's compiler ignores a cap on registers once it knows the group's size.
@@ -77,76 +125,62 @@ __kernel KNOWN_GROUP void backproject(__global float* restrict volume, Slab slab
                                       __read_only image2d_array_t images, int texture_views
 #endif
 ) {
+#if !USE_TEXTURE
+  const int texture_views = 0;
+#endif
   const int3 first = (int3)(get_group_id(0) * GROUP_X, get_group_id(1) * GROUP_Y,
                             slab.first_slice + get_group_id(2) * RUN);
-  __local int4 areas[BATCH];
-  __local float4 rows[3 * BATCH];
+  __local BlockView seen[BATCH];
 #if USE_TILES
   __local float4 tiles[(1 + DIRECT_COPY) * TILE_STORES];
 #endif
   for (int view = get_local_id(0); view < view_count; view += GROUP_X * GROUP_Y) {
-    areas[view] = area_of_block(matrices + 3 * view, slab, first, layout);
-    for (int i = 0; i < 3; ++i) rows[3 * view + i] = matrices[3 * view + i];
+    const bool as_texture = !USE_TILES || view < texture_views;
+    seen[view] = view_of_block(matrices + 3 * view, as_texture, slab, first, layout);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
   // Work-items past the volume's edge still help to stage, and repeat the edge's voxels.
   const int2 voxel = first.xy + voxel_in_block(get_local_id(0));
-  const float x = slab.corner_x + min(voxel.x, slab.size_x - 1);
-  const float y = slab.corner_y + min(voxel.y, slab.size_y - 1);
-  const float z = slab.corner_z + first.z;
+  const float x = min(voxel.x, slab.size_x - 1) - first.x;
+  const float y = min(voxel.y, slab.size_y - 1) - first.y;
   float sums[RUN] = {0};
 
-#if !USE_TEXTURE
-  const int texture_views = 0;
-#endif
   const int tile_views = view_count - texture_views;
   int layer = 0;
 #if USE_TILES
   Fetched fetched = {0};
   int side = 0;
-  int next = next_visible(areas, texture_views, view_count);
+  int next = next_visible(seen, texture_views, view_count);
   if (next < view_count) {
-    fetch_tile(&fetched, tiles, areas[next], views + (size_t)next * layout.view_floats, layout);
+    fetch_tile(&fetched, tiles, seen[next].area, view_at(views, next, layout), layout);
   }
   while (next < view_count) {
     const int view = next;
     __local float4* tile = tiles + side;
     finish_tile(&fetched, tile);
     if (DIRECT_COPY) side = TILE_STORES - side;
-    next = next_visible(areas, view + 1, view_count);
+    next = next_visible(seen, view + 1, view_count);
     if (next < view_count) {
-      fetch_tile(&fetched, tiles + side, areas[next], views + (size_t)next * layout.view_floats,
-                 layout);
+      fetch_tile(&fetched, tiles + side, seen[next].area, view_at(views, next, layout), layout);
     }
-    add_view_by_tile(sums, voxel_line_at(ROWS_OF(rows + 3 * view), x, y), z, tile, areas[view]);
+    add_view_by_tile(sums, voxel_line_at(ROWS_OF(seen[view].matrix), x, y), tile);
 #if USE_TEXTURE
     for (; layer * tile_views < (view + 1 - texture_views) * texture_views; ++layer) {
-      if (areas[layer].z == 0) continue;
-      add_view_by_texture(sums, voxel_line_at(ROWS_OF(rows + 3 * layer), x, y), z, images, layer,
-                          layout);
+      if (seen[layer].area.z == 0) continue;
+      add_view_by_texture(sums, voxel_line_at(ROWS_OF(seen[layer].matrix), x, y), images, layer);
     }
 #endif
   }
 #endif
 #if USE_TEXTURE
   for (; layer < texture_views; ++layer) {
-    if (areas[layer].z == 0) continue;
-    add_view_by_texture(sums, voxel_line_at(ROWS_OF(rows + 3 * layer), x, y), z, images, layer,
-                        layout);
+    if (seen[layer].area.z == 0) continue;
+    add_view_by_texture(sums, voxel_line_at(ROWS_OF(seen[layer].matrix), x, y), images, layer);
   }
 #endif
 
   if (voxel.x >= slab.size_x || voxel.y >= slab.size_y) return;
-  __global float* run = volume + voxel_index(slab, voxel.x, voxel.y, first.z);
-  const size_t slice = (size_t)slab.size_x * slab.size_y;
-  // All loads come before the first store, so that their latencies overlap.
-#pragma unroll
-  for (int k = 0; k < RUN; ++k) {
-    sums[k] += slab.is_new || first.z + k >= slab.end_slice ? slab.start : run[k * slice];
-  }
-#pragma unroll
-  for (int k = 0; k < RUN; ++k) {
-    if (first.z + k < slab.end_slice) run[k * slice] = sums[k];
-  }
+  store_run(volume + voxel_index(slab, voxel.x, voxel.y, first.z), sums, slab.end_slice - first.z,
+            slab);
 }

@@ -27,12 +27,12 @@ typedef struct {
 // since they share their curvature term.
 #define NTH_VOXEL(i) (UPRIGHT ? (i) : (i) % 2 ? SEGMENT - 1 - (i) / 2 : (i) / 2)
 
-static inline Segment segment_from(VoxelLine line, float first_z, float2 shift) {
+static inline Segment segment_from(VoxelLine line, float first_z) {
   const float z = first_z - FROM_MIDDLE(0);
   Segment segment;
 #if UPRIGHT
   const float inverse_w = reciprocal(line.base.z);
-  segment.uv = (float2)(line.base.x, line.base.y + line.slope.y * z) * inverse_w + shift;
+  segment.uv = (float2)(line.base.x, line.base.y + line.slope.y * z) * inverse_w;
   segment.uv_step = (float2)(0.0f, line.slope.y * inverse_w);
   segment.weight = inverse_w * inverse_w;
   segment.weight_step = segment.v_curvature = 0.0f;
@@ -40,7 +40,7 @@ static inline Segment segment_from(VoxelLine line, float first_z, float2 shift) 
   const float3 point = line.base + line.slope * z;
   const float inverse_w = reciprocal(point.z);
   const float perspective_slope = line.slope.z * inverse_w;
-  segment.uv = point.xy * inverse_w + shift;
+  segment.uv = point.xy * inverse_w;
   segment.uv_step = (line.slope.xy - point.xy * perspective_slope) * inverse_w;
   segment.v_curvature = -perspective_slope * segment.uv_step.y;
   segment.weight = inverse_w * inverse_w;

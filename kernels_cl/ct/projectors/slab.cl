@@ -27,7 +27,11 @@ static inline void add_to_voxel(__global float* voxel, Slab slab, float sum) {
 }
 
 static inline float reciprocal(float x) {
-#if ACCURATE_NATIVE_RECIP
+#if NVIDIA_GENERATION
+  // There, native_recip spends four more instructions on denormal numbers.
+  __asm__("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#elif ACCURATE_NATIVE_RECIP
   return native_recip(x);
 #else
   return 1.0f / x;

@@ -33,12 +33,13 @@ typedef float Cell;
 #define STORES_PER_ROUND (ROWS_AT_ONCE * TILE_PITCH / CELLS_PER_STORE)
 #define TILE_STORES (TILE_ROWS * TILE_PITCH / CELLS_PER_STORE)
 
-// The pixels that a footprint touches: first column, first row, columns, rows. kernel_shape.cpp
-// sizes the tile for the same margin, which covers rounding and a segment's error.
-static inline int4 tile_under(float4 footprint, Layout layout) {
-  const float margin = 0.0625f;
-  const int4 cells = convert_int4(floor(footprint + (float4)(-margin, -margin, margin, margin)));
-  const int first_column = cells.x - ((cells.x + middle_pixel(layout).x) & (CELLS_PER_STORE - 1));
+// The part of a view's array which a footprint around `origin` touches: first column, first row,
+// columns, rows. kernel_shape.cpp sizes the tile for the same margin, which covers rounding, a
+// segment's error, and the row that a stretch (view_by_tile.cl) reads beyond either end.
+static inline int4 tile_under(float4 footprint, int2 origin) {
+  const float2 margin = (float2)(0.0625f, ROW_STEP ? 1.0625f : 0.0625f);
+  const int4 cells = convert_int4(floor(footprint + (float4)(-margin, margin))) + origin.xyxy;
+  const int first_column = cells.x & -CELLS_PER_STORE;
   return (int4)(first_column, cells.y, cells.z - first_column + (PAIRS ? 1 : 2),
                 min(cells.w - cells.y + 2, TILE_ROWS));
 }
@@ -59,16 +60,16 @@ static inline int own_store(void) {
 
 static inline void fetch_tile(Fetched* fetched, __local float4* tile, int4 area,
                               __global const float* image, Layout layout) {
-  const int2 first = area.xy + middle_pixel(layout) + (int2)(COLUMN_BORDER, ROW_BORDER);
   fetched->rows = own_column() < area.z && own_row() < ROWS_AT_ONCE ? area.w - own_row() : 0;
   // As unsigned, a negative coordinate is huge, so one min clamps both sides into the zero border.
-  image += min((uint)(first.x + own_column()), (uint)layout.pitch - 4);
+  const uint column = min((uint)(area.x + own_column()), (uint)layout.pitch - 4);
+  const uint first = (area.y + own_row()) * layout.pitch + column;
+  const uint below_last_row = (layout.rows + ROW_BORDER) * layout.pitch;
 #pragma unroll
   for (int round = 0; round < ROUNDS; ++round) {
     if (round * ROWS_AT_ONCE >= fetched->rows) continue;
-    const uint row =
-        min((uint)(first.y + own_row() + round * ROWS_AT_ONCE), (uint)layout.rows + ROW_BORDER);
-    __global const float* from = image + row * layout.pitch;
+    __global const float* from =
+        image + min(first + round * ROWS_AT_ONCE * layout.pitch, below_last_row);
 #if DIRECT_COPY
     const uint to = (uint)(size_t)(tile + own_store()) + round * STORES_PER_ROUND * 16;
     __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");

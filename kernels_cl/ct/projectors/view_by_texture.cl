@@ -6,14 +6,11 @@
 __constant sampler_t bilinear =
     CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
 
-static inline void add_view_by_texture(float* sums, VoxelLine line, float first_z,
-                                       __read_only image2d_array_t images, int layer,
-                                       Layout layout) {
-  const float2 to_texel =
-      convert_float2(middle_pixel(layout)) + (float2)(COLUMN_BORDER + 0.5f, ROW_BORDER + 0.5f);
+static inline void add_view_by_texture(float* sums, VoxelLine line,
+                                       __read_only image2d_array_t images, int layer) {
 #pragma unroll
   for (int first = 0; first < RUN; first += SEGMENT) {
-    const Segment segment = segment_from(line, first_z + first, to_texel);
+    const Segment segment = segment_from(line, first);
 #pragma unroll
     for (int turn = 0; turn < SEGMENT; ++turn) {
       const int k = NTH_VOXEL(turn);

@@ -14,7 +14,10 @@ VoxelGeometry trial_geometry(const KernelShape& shape, double scale, double tilt
   const int depth = shape.by_columns() ? 3 : std::min(settings.group_y, 16) + 1;
   VoxelGeometry geometry{{std::min(settings.group_x, 32) + 3, depth, settings.run + 3}, 61, 117};
   for (int i = 0; i < std::min(settings.batch, 8); ++i) {
-    const double step = scale * std::pow(0.72, i);
+    // With a row step, the last three views each take one length of stretch (view_by_tile.cl).
+    const bool in_stretches = shape.row_step != 0 && i >= 5;
+    const double step = in_stretches ? std::min(scale, 1.55 - 0.11 * i) : scale * std::pow(0.72, i);
+    const double direction = in_stretches ? shape.row_step : i % 3 == 2 ? -1 : 1;
     const double angle = 0.3 + 0.83 * i;
     const MatrixRow w{0.002 * step * Vec3{-std::sin(angle), std::cos(angle), tilt}, 1};
     const auto row = [&](const Vec3& slope, double middle) {
@@ -24,7 +27,7 @@ VoxelGeometry trial_geometry(const KernelShape& shape, double scale, double tilt
                         : i % 4 == 1 ? Vec3{2.3, 113.4, 0}
                                      : Vec3{57.6, 3.7, 0};
     geometry.views.push_back({row({std::cos(angle), std::sin(angle), tilt}, middle.x),
-                              row({tilt, 0, i % 3 == 2 ? -1.0 : 1.0}, middle.y), w});
+                              row({tilt, 0, direction}, middle.y), w});
   }
   return geometry;
 }
@@ -37,8 +40,10 @@ VoxelGeometry geometry_within(const DeviceInfo& device, const KernelShape& shape
   for (int attempt = 0; attempt < 200; ++attempt) {
     VoxelGeometry geometry = trial_geometry(shape, scale, tilt);
     const auto needed = fit_kernel(device, shape.settings, geometry, obstacle);
+    const int rows_for_stretches = needed && needed->row_step == 0 && shape.row_step != 0 ? 2 : 0;
     if (!needed || (shape.upright && !needed->upright) ||
-        needed->tile_columns > shape.tile_columns || needed->tile_rows > shape.tile_rows) {
+        needed->tile_columns > shape.tile_columns ||
+        needed->tile_rows + rows_for_stretches > shape.tile_rows) {
       scale *= 0.8;
     } else if (needed->segment < shape.segment) {
       tilt /= 2;

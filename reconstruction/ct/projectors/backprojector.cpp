@@ -31,6 +31,7 @@ ocl::Launcher backprojection_kernel(Runtime& runtime, const KernelShape& shape) 
   if (settings.uses_tiles()) {
     defines.insert({{"PAIRS", settings.pairs},
                     {"DIRECT_COPY", settings.direct_copy},
+                    {"ROW_STEP", shape.row_step},
                     {"TILE_COLUMNS", shape.tile_columns},
                     {"TILE_ROWS", shape.tile_rows},
                     {"TILE_PITCH", shape.tile_pitch}});

@@ -75,6 +75,15 @@ int longest_segment(const Bounds& bounds, int run) {
   return 1;
 }
 
+// Only a hint: the kernel judges each view and block, and shares rows from 2/3 to 4/3 of one apart.
+int row_step_of(const VoxelGeometry& geometry) {
+  for (const auto& [u, v, w] : geometry.views) {
+    const double step = v.slope.z / w.constant;
+    if (std::abs(step) > 0.6 && std::abs(step) < 1.5) return step > 0 ? 1 : -1;
+  }
+  return 0;
+}
+
 std::string size_tile(const DeviceInfo& device, const Bounds& bounds, KernelShape& shape) {
   const LaunchSettings& settings = shape.settings;
   if (!bounds.in_front || bounds.block_columns > 1024 || bounds.block_rows > 4096) {
@@ -84,7 +93,8 @@ std::string size_tile(const DeviceInfo& device, const Bounds& bounds, KernelShap
   const int cells_per_store = settings.pairs != 0 ? 2 : 4;
   const int spare_columns = (settings.pairs != 0 ? 1 : 2) + cells_per_store - 1;
   shape.tile_columns = round_up(static_cast<int>(bounds.block_columns + 1.13) + spare_columns, 4);
-  shape.tile_rows = round_up(static_cast<int>(bounds.block_rows + 1.13) + 2, 2);
+  const int spare_rows = shape.row_step != 0 ? 4 : 2;
+  shape.tile_rows = round_up(static_cast<int>(bounds.block_rows + 1.13) + spare_rows, 2);
   // Neighbouring rows start half the banks apart, so a patch that straddles two has no conflict.
   const int banks = settings.pairs != 0 ? 16 : 32;
   shape.tile_pitch = round_up(shape.tile_columns - banks / 2, banks) + banks / 2;
@@ -164,6 +174,7 @@ std::optional<KernelShape> fit_kernel(const DeviceInfo& device, const LaunchSett
   const int longest = on_cpu ? lanes_of(settings, device) : run;
   shape.segment = shape.upright ? longest : longest_segment(bounds, longest);
   if (on_cpu && shape.segment < longest) shape.segment = 1;  // It takes a whole vector or none.
+  if (settings.uses_tiles() && shape.upright) shape.row_step = row_step_of(geometry);
   if (settings.uses_tiles()) obstacle = size_tile(device, bounds, shape);
   return obstacle.empty() ? std::optional(shape) : std::nullopt;
 }

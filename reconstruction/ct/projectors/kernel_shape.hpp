@@ -12,7 +12,8 @@ namespace conecl::ct {
 struct KernelShape {
   LaunchSettings settings;
   bool upright = false;
-  int segment = 1;  ///< Voxels along z that share a division; see segment.cl.
+  int segment = 1;   ///< Voxels along z that share a division; see segment.cl.
+  int row_step = 0;  ///< 1 or -1 if upright voxels are about a row apart; see view_by_tile.cl.
   int tile_columns = 0;
   int tile_rows = 0;
   int tile_pitch = 0;

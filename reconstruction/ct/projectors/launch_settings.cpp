@@ -65,6 +65,9 @@ std::vector<LaunchSettings> cpu_settings(const DeviceInfo& device, const Workloa
 
 // Found with `conecl tune` on an H100. Blocks shrink down the list, for coarser voxels.
 std::vector<LaunchSettings> gpu_settings(const DeviceInfo& device, const Workload& workload) {
+  // Upright voxels of about a pixel share a tile's rows, which makes tiles the faster way.
+  const bool shares_rows = workload.upright && !workload.coarse;
+  const int texture_eighths = shares_rows ? 2 : 4;
   const auto tiled = [&](Kernel kernel, int group_y, int run, int registers) {
     return LaunchSettings{.kernel = kernel,
                           .group_x = 16,
@@ -73,15 +76,16 @@ std::vector<LaunchSettings> gpu_settings(const DeviceInfo& device, const Workloa
                           .batch = 64,
                           .direct_copy = device.nvidia_generation >= 8 ? 1 : 0,
                           .registers = device.nvidia_generation > 0 ? registers : 0,
-                          .texture_eighths = kernel == Kernel::hybrid ? 4 : 0};
+                          .texture_eighths = kernel == Kernel::hybrid ? texture_eighths : 0};
   };
   std::vector<LaunchSettings> all;
-  if (!workload.coarse) all.push_back(tiled(Kernel::hybrid, 8, 32, 96));
+  if (!workload.coarse) all.push_back(tiled(Kernel::hybrid, 8, 32, shares_rows ? 80 : 96));
   all.push_back(tiled(Kernel::hybrid, 16, 16, 64));
   all.push_back(tiled(Kernel::hybrid, 8, 16, 80));
   // Tiles are known to pay only on NVIDIA's cards. Elsewhere `conecl tune` finds out.
   all.insert(device.nvidia_generation > 0 ? all.end() : all.begin(),
              {.kernel = Kernel::texture, .group_x = 16, .group_y = 8, .run = 16, .batch = 64});
+  if (shares_rows && device.nvidia_generation >= 8) all.push_back(tiled(Kernel::local, 8, 64, 128));
   if (!workload.coarse) {
     all.push_back({.kernel = Kernel::local,
                    .group_x = 16,

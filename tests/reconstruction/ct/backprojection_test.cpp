@@ -18,7 +18,8 @@ struct Case {
   std::vector<ProjectionMatrix> matrices;
   ct::VoxelGeometry geometry;
 
-  Case(const std::array<int, 3>& size, double pixels_a_voxel, double tilt, int views)
+  Case(const std::array<int, 3>& size, double pixels_a_voxel, double tilt, int views,
+       bool upside_down = false)
       : grid(Grid::centred(size, {1, 1.1, 0.9}, {0.7, -1.3, 0.4})) {
     const double pixel = 2 / pixels_a_voxel;
     const auto pixels = [&](int voxels) {
@@ -35,6 +36,7 @@ struct Case {
       const double lean_y = tilt * (random() / 2147483648.0 - 1);
       for (std::size_t row = 0; row < 12; row += 4)
         m[row + 2] += lean_x * m[row] + lean_y * m[row + 1];
+      for (std::size_t row = 0; upside_down && row < 12; row += 4) m[row + 2] = -m[row + 2];
       geometry.views.push_back(ct::voxel_matrix(m, grid));
     }
   }
@@ -113,6 +115,24 @@ TEST_CASE("every kernel equals the reference" * doctest::test_suite("small")) {
 TEST_CASE("RabbitCT's first border rule, in every layout" * doctest::test_suite("small")) {
   const Case job({19, 11, 18}, 1.3, 0.003, 7);
   for (const int layout : {0, 1, 2}) check_kernel(job, every_kernel(8)[layout], true);
+}
+
+// The step from voxel to voxel is 0.9 of `pixels_a_voxel` on the axis, and a seventh more or less
+// at the corners, so these cross the limit of every length of stretch, on both sides of one row.
+TEST_CASE("upright voxels about a row apart share rows, whichever way the rows run") {
+  ct::LaunchSettings settings{.kernel = Kernel::local, .group_x = 8, .group_y = 4, .run = 32};
+  settings.direct_copy = device().info().nvidia_generation >= 8 ? 1 : 0;
+  for (const auto& [pixels_a_voxel, upside_down] :
+       {std::pair{0.8, true}, {1.1, false}, {1.45, true}}) {
+    CAPTURE(pixels_a_voxel);
+    const Case job({45, 35, 37}, pixels_a_voxel, 0, 9, upside_down);
+    CHECK(shape_of(device(), settings, job.geometry).row_step == (upside_down ? 1 : -1));
+    check_kernel(job, settings);
+  }
+  for (const Case& job :
+       {Case({9, 9, 9}, 0.5, 0, 3), Case({9, 9, 9}, 2, 0, 3), Case({9, 9, 9}, 1.1, 0.003, 3)}) {
+    CHECK(shape_of(device(), settings, job.geometry).row_step == 0);
+  }
 }
 
 TEST_CASE("steep tilts take no shortcut along z") {
