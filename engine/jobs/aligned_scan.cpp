@@ -79,7 +79,11 @@ std::string describe_roll(const Alignment& alignment) {
 }
 
 Scan open_aligned_scan(const Device& device, ScanSettings& settings, const Observer& observer) {
-  Scan scan = open_scan(settings, observer);
+  return aligned_scan(device, open_scan(settings, observer), settings, observer);
+}
+
+Scan aligned_scan(const Device& device, Scan scan, ScanSettings& settings,
+                  const Observer& observer) {
   const bool aligns = settings.find_centre_offset || settings.find_roll;
   // Progress stays at 0 until the main job starts; it is reported so that the caller can cancel.
   const Observer without_progress{observer.on_note, observer.on_warning,

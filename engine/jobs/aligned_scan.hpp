@@ -17,5 +17,8 @@ std::string describe_roll(const Alignment& alignment);
 /// `settings`, so that a record of them repeats the run exactly. A direction that was read from a
 /// scanner's file is checked against the images.
 Scan open_aligned_scan(const Device& device, ScanSettings& settings, const Observer& observer);
+/// The same for the scan that open_scan has made of these settings.
+Scan aligned_scan(const Device& device, Scan scan, ScanSettings& settings,
+                  const Observer& observer);
 
 }  // namespace conecl::jobs

@@ -41,6 +41,8 @@ class File {
   [[nodiscard]] std::error_code write_at(std::uint64_t offset,
                                          std::span<const std::byte> bytes) const;
   [[nodiscard]] std::error_code resize(std::uint64_t bytes) const;
+  /// Asks for these bytes to be brought into the system's cache, and does not wait for them.
+  void read_ahead(std::uint64_t offset, std::uint64_t bytes) const;
   /// Returns once what was written is on the disk.
   [[nodiscard]] std::error_code sync() const;
   /// Hands the data to a network file system, which may report a full disk only now.

@@ -7,7 +7,9 @@
 #include "engine/jobs/cluster/rank_device.hpp"
 #include "engine/jobs/cluster/rank_leader.hpp"
 #include "engine/jobs/cluster/rank_worker.hpp"
+#include "engine/jobs/reconstruct/early_scan.hpp"
 #include "engine/jobs/reconstruct/reconstruct_listing.hpp"
+#include "host/platform/process.hpp"
 
 namespace conecl::cli {
 namespace {
@@ -88,6 +90,9 @@ void run_other_rank(const ReconstructArguments& arguments, jobs::Ranks& ranks) {
 }
 
 void run_reconstruct(const ReconstructArguments& arguments) {
+  // NVIDIA's driver otherwise takes a tenth of a second to open and close eight channels for
+  // kernels. Ours all go through one queue, and copies still overlap them.
+  platform::set_default_variable("CUDA_DEVICE_MAX_CONNECTIONS", "1");
   Console console(arguments.json);
   const MpiLaunch launch = arguments.no_mpi ? MpiLaunch{} : join_mpi_launch();
   if (launch.rank != 0) {
@@ -97,11 +102,13 @@ void run_reconstruct(const ReconstructArguments& arguments) {
   const auto leader = launch.ranks ? std::make_unique<jobs::RankLeader>(*launch.ranks) : nullptr;
   const Observer& observer = console.observer();
   const jobs::ReconstructJob job = job_of(arguments, observer);
+  const bool reads_all = !job.dry_run && !job.slices && !job.resume && !leader;
+  jobs::EarlyScan scan(job.settings, reads_all);
   const std::vector<Device> devices =
       leader ? std::vector{open_rank_device(arguments.device, *launch.ranks, observer)}
              : arguments.device.open_all(observer);
   Console::stop_on_interrupt();
-  Json result = jobs::listing(job, jobs::reconstruct(devices, job, observer, leader.get()));
+  Json result = jobs::listing(job, jobs::reconstruct(devices, job, observer, leader.get(), &scan));
   result["ranks"] = launch.size;
   if (job.dry_run) return console.print(result, devices, describe_plan);
   console.print(result, devices, describe_written);

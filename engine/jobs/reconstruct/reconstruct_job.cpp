@@ -6,6 +6,7 @@
 #include "engine/jobs/aligned_scan.hpp"
 #include "engine/jobs/describe.hpp"
 #include "engine/jobs/output_guard.hpp"
+#include "engine/jobs/reconstruct/early_scan.hpp"
 #include "engine/jobs/reconstruct/on_ranks.hpp"
 #include "engine/jobs/reconstruct/record.hpp"
 #include "host/base/fail.hpp"
@@ -50,8 +51,11 @@ void check_outputs(const ReconstructJob& job, bool on_ranks) {
   const io::VoxelEncoder checks_type_and_range(job.settings.output);
 }
 
-Scan open_guarded_scan(const Device& device, ReconstructJob& job, const Observer& observer) {
-  Scan scan = open_aligned_scan(device, job.settings, observer);
+Scan open_guarded_scan(const Device& device, ReconstructJob& job, EarlyScan* early,
+                       const Observer& observer) {
+  Scan scan = aligned_scan(
+      device, early != nullptr ? early->take(observer) : open_scan(job.settings, observer),
+      job.settings, observer);
   std::vector<fs::path> inputs = scan.input_files;
   inputs.push_back(job.scan_file);
   if (!job.output.empty()) refuse_overwriting(files_replaced_by(job.output), inputs);
@@ -165,9 +169,9 @@ fs::path record(const OpenedJob& opened, const pipelines::Report& report, const 
 }  // namespace
 
 ReconstructResult reconstruct(std::span<const Device> devices, ReconstructJob job,
-                              const Observer& observer, RankLeader* leader) {
+                              const Observer& observer, RankLeader* leader, EarlyScan* early) {
   check_outputs(job, leader != nullptr);
-  Scan scan = open_guarded_scan(devices.front(), job, observer);
+  Scan scan = open_guarded_scan(devices.front(), job, early, observer);
   OpenedJob opened(job, std::move(scan));
   note_what_is_made(opened, observer);
   // The system's temporary folder may be small, or lie in memory.

@@ -7,6 +7,7 @@
 
 namespace conecl::jobs {
 
+class EarlyScan;
 class RankLeader;
 class RankWorker;
 
@@ -29,9 +30,11 @@ struct ReconstructResult {
   int resumed_slices = 0;
 };
 
-/// With `leader`, the slices are shared with the other ranks, and each uses one device.
+/// With `leader`, the slices are shared with the other ranks, and each uses one device. `early` has
+/// begun to open the job's scan.
 ReconstructResult reconstruct(std::span<const Device> devices, ReconstructJob job,
-                              const Observer& observer, RankLeader* leader = nullptr);
+                              const Observer& observer, RankLeader* leader = nullptr,
+                              EarlyScan* early = nullptr);
 
 /// The share of a rank other than 0 in that same job.
 void reconstruct_share(const Device& device, ReconstructJob job, RankWorker& worker);

@@ -84,6 +84,10 @@ std::error_code File::resize(std::uint64_t bytes) const {
   return error_if(ftruncate(handle_, bytes) != 0);
 }
 
+void File::read_ahead(std::uint64_t offset, std::uint64_t bytes) const {
+  posix_fadvise(handle_, offset, bytes, POSIX_FADV_WILLNEED);
+}
+
 // EINVAL comes from a file system that cannot sync.
 std::error_code File::sync() const { return error_if(fdatasync(handle_) != 0 && errno != EINVAL); }
 
