@@ -5,6 +5,7 @@
 #endif
 
 #include <algorithm>
+#include <bit>
 #include <condition_variable>
 #include <cstdint>
 #include <cstring>
@@ -113,7 +114,9 @@ void streaming_copy(std::span<const std::byte> from, std::byte* to) {
 }
 
 void parallel_copy(std::span<const std::byte> from, std::byte* to) {
-  constexpr std::size_t piece = std::size_t{2} << 20;
+  // A huge page each, unless that leaves cores idle.
+  const std::size_t piece =
+      std::clamp<std::size_t>(std::bit_floor(from.size() / host_threads()), 512 << 10, 2 << 20);
   parallel_for(divide_up(from.size(), piece), [&](std::size_t i) {
     const std::size_t first = i * piece;
     streaming_copy(from.subspan(first, std::min(piece, from.size() - first)), to + first);

@@ -81,7 +81,19 @@ class Planner {
     // Slabs thinner than a run waste the kernel's work.
     if (plan && plan->thickest_slab() >= std::min(request_.kernel.settings.run, overlapping))
       return plan;
-    return fits(whole) ? std::optional(whole) : std::nullopt;
+    if (!fits(whole)) return std::nullopt;
+    return overlapping < slices_ ? in_bands(batch).value_or(whole) : whole;
+  }
+
+  // A single slab cannot be written until it is whole. Where the views do not fit on the device,
+  // a few passes let writing begin sooner, and cost little if each reads mostly rows of its own.
+  std::optional<Plan> in_bands(int batch) const {
+    if (request_.reads_whole_views || request_.keeps_slab) return std::nullopt;
+    Plan plan = in_passes(batch, round_up(divide_up(slices_, 4), request_.kernel.settings.run));
+    int rows = 0;
+    for (const Pass& pass : plan.passes) rows += pass.measured_rows.count;
+    if (2 * rows > 3 * whole_.measured_rows.count || !fits(plan)) return std::nullopt;
+    return plan;
   }
 
   // On a discrete GPU, the first slab's work should hide the upload, and each later slab's the
@@ -150,7 +162,10 @@ class Planner {
         batch == request_.raw.views ? round_up(batch, plan.group) : batch - batch % plan.group;
     // Uploads over a bus continue during a launch; on a CPU they would compete for its cores.
     if (request_.device.discrete) plan.upload_depth = plan.kernel.settings.batch / plan.group + 1;
-    const std::uint64_t piece = std::min(64 * mebibyte, request_.budget / 32);
+    // Large pieces are copied faster, but locking their memory would hold up a small job.
+    const std::uint64_t piece =
+        std::min(std::clamp(slice_bytes_ * slices_ / 32, 16 * mebibyte, 64 * mebibyte),
+                 request_.budget / 32);
     plan.download_slices = std::clamp<std::uint64_t>(piece / slice_bytes_, 1, plan.thickest_slab());
     count_memory(plan);
     return plan;

@@ -51,6 +51,7 @@ struct PlanRequest {
   bool in_chunks = false;
   std::uint64_t host_budget = budget;  ///< For Plan::host_memory, unless no plan fits that.
   bool reads_whole_views = false;
+  bool keeps_slab = false;  ///< A volume of one slab may be used again while it is on the device.
   bool measures_rings = false;
   int prepass_rows = 0;  ///< The most raw rows that a pre-pass reads.
   const UprightPanels* upright = nullptr;

@@ -84,6 +84,12 @@ TEST_CASE("a volume past 2^32 voxels is cut up for a small card and for a large 
   CHECK(job.plan(card(80 * gibibyte), 56 * gibibyte).passes.size() == 1);
 }
 
+TEST_CASE("a large volume that fits a card without its views is still written in parts") {
+  const Job job(950, 1440);
+  check_plan(job, card(80 * gibibyte), 5 * gibibyte);
+  CHECK(job.plan(card(80 * gibibyte), 5 * gibibyte).passes.size() == 4);
+}
+
 TEST_CASE("too little memory is refused with the least that would do") {
   const Job job(1000, 50);
   const std::string error = error_of([&] { job.plan(card(gibibyte), 1 << 20); });
