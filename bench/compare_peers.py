@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
 """Times conecl's FDK beside whichever peers are installed, and compares their volumes.
 
-Peers: itk-rtk and astra-toolbox from PyPI (ASTRA needs CUDA), and the plastimatch program.
+Peers: itk-rtk and astra-toolbox from PyPI, LEAP, and the plastimatch program. ASTRA and LEAP need
+CUDA. conecl is timed twice: as a Python call, if the package is installed, and as a whole process.
+A call goes from an array in host memory, in the tool's own order, to another that already exists.
 With --check-rtk it instead has RTK simulate full, short and half-fan scans, and fails unless conecl
 reconstructs each, from RTK's own files, to RTK's volume within 1 % RMS.
 """
@@ -10,11 +12,13 @@ import argparse
 import importlib.util
 import json
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -44,6 +48,7 @@ class Job:
     folder: Path
     arc: float = 360.0
     shift_mm: float = 0.0
+    repeats: int = 1
 
     @property
     def pitch(self) -> float:
@@ -65,6 +70,17 @@ class Result:
     timed: str
 
 
+def warm_seconds(job: Job, call: Callable[[], object], before: Callable[[], object] = int) -> float:
+    """The median, after a first call that starts the driver and compiles. `before` is not timed."""
+    seconds = []
+    for _ in range(1 + job.repeats):
+        before()
+        start = time.perf_counter()
+        call()
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds[1:])
+
+
 def axes(degrees: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """From the axis toward the source, and along a detector row."""
     sine, cosine = np.sin(np.radians(degrees)), np.cos(np.radians(degrees))
@@ -77,15 +93,20 @@ def project(job: Job) -> Floats:
     u, v = along[None, :], along[:, None]
     lengths = np.sqrt(u**2 + v**2 + SOURCE_TO_DETECTOR**2)
     images = np.zeros((job.views, job.pixels, job.pixels), np.float32)
-    for image, angle in zip(images, job.angles, strict=True):
+
+    def cast(image: Floats, angle: float) -> None:
         outward, level = axes(angle)
         for centre, radius, attenuation in BALLS:
             to_ball = np.array(centre) - SOURCE_TO_AXIS * outward
-            ahead = (
-                u * (to_ball @ level) - v * to_ball[2] - SOURCE_TO_DETECTOR * (to_ball @ outward)
-            )
-            inside = radius**2 - to_ball @ to_ball + (ahead / lengths) ** 2
-            image += 2 * attenuation * np.sqrt(np.maximum(inside, 0))
+            depth = -(to_ball @ outward)
+            heights = along * depth / SOURCE_TO_DETECTOR + to_ball[2]
+            rows = slice(*np.searchsorted(heights, [-1.1 * radius, 1.1 * radius]))  # Its shadow.
+            ahead = u * (to_ball @ level) + (SOURCE_TO_DETECTOR * depth - v[rows] * to_ball[2])
+            inside = radius**2 - to_ball @ to_ball + (ahead / lengths[rows]) ** 2
+            image[rows] += 2 * attenuation * np.sqrt(np.maximum(inside, 0))
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(cast, images, job.angles))
     return images
 
 
@@ -93,14 +114,33 @@ def run_conecl(program: str, job: Job, scan: list[str]) -> Result:
     output = job.folder / "conecl.npy"
     command = [program, "reconstruct", *scan, "--size", str(job.size), "--voxel", str(job.voxel)]
     command += ["-o", str(output), "--json"]
-    for _ in range(2):  # The first run compiles the kernels.
-        output.unlink(missing_ok=True)
-        start = time.perf_counter()
+    report: dict[str, str] = {}
+
+    def run() -> None:
         done = subprocess.run(command, capture_output=True, text=True, check=False)
-        seconds = time.perf_counter() - start
         if done.returncode != 0:
             sys.exit(done.stderr)
-    return Result(seconds, np.load(output), "process, files, " + json.loads(done.stdout)["device"])
+        report.update(json.loads(done.stdout))
+
+    seconds = warm_seconds(job, run, before=lambda: output.unlink(missing_ok=True))
+    return Result(seconds, np.load(output), "process, files, " + report["device"])
+
+
+def call_conecl(job: Job, images: Floats) -> Result:
+    import conecl
+
+    circle = conecl.Circle(
+        source_to_axis=SOURCE_TO_AXIS,
+        source_to_detector=SOURCE_TO_DETECTOR,
+        pixel=job.pitch,
+        columns=job.pixels,
+        rows=job.pixels,
+        views=job.views,
+    )
+    grid = conecl.Grid.centred(job.size, job.voxel)
+    volume = np.zeros(grid.shape, np.float32)
+    seconds = warm_seconds(job, lambda: conecl.fdk(images, circle, grid=grid, out=volume))
+    return Result(seconds, volume, "call, in memory")
 
 
 def rtk_geometry(job: Job) -> Any:
@@ -164,11 +204,28 @@ def run_astra(job: Job, images: Floats) -> Result:
     config = astra.astra_dict("FDK_CUDA")
     config["ProjectionDataId"] = astra.data3d.link("-sino", scan, sinogram)
     config["ReconstructionDataId"] = astra.data3d.link("-vol", cube, volume)
-    for _ in range(2):  # The first run starts CUDA.
-        start = time.perf_counter()
-        astra.algorithm.run(astra.algorithm.create(config))
-        seconds = time.perf_counter() - start
-    return Result(seconds, volume, "call, in memory, CUDA")
+    seconds = warm_seconds(job, lambda: astra.algorithm.run(astra.algorithm.create(config)))
+    return Result(seconds, volume, f"call, in memory, CUDA, version {astra.__version__}")
+
+
+def run_leap(job: Job, images: Floats) -> Result:
+    import leapctype
+
+    leap = leapctype.tomographicModels()
+    if leap.libprojectors is None or leap.number_of_gpus() == 0:
+        raise RuntimeError("it found no CUDA device, or not its own library")
+    middle = (job.pixels - 1) / 2
+    leap.set_conebeam(
+        job.views, job.pixels, job.pixels, job.pitch, job.pitch, middle, middle,
+        np.array(job.angles, np.float32), SOURCE_TO_AXIS, SOURCE_TO_DETECTOR,
+    )  # fmt: skip
+    leap.set_volume(job.size, job.size, job.size, job.voxel, job.voxel)
+    leap.set_projector("VD")  # Voxel-driven, as the others are, and its fastest.
+    leap.set_rampFilter(12)  # Ram-Lak.
+    volume = np.zeros((job.size,) * 3, np.float32)
+    upright = np.ascontiguousarray(images[:, ::-1])
+    seconds = warm_seconds(job, lambda: leap.FBP(upright, volume))
+    return Result(seconds, volume, f"call, in memory, CUDA, version {leap.version()}")
 
 
 def write_plastimatch_view(job: Job, stem: Path, image: Floats, angle: float) -> None:
@@ -202,10 +259,11 @@ def run_plastimatch(job: Job, images: Floats) -> Result:
 
 
 def field_of_view(job: Job, volume: Floats) -> NDArray[np.float64]:
-    """The voxels that every view of a centred detector sees, less a rim."""
+    """The voxels that every view of a centred detector sees, less a rim; or a sample of slices."""
     along = (np.arange(job.size) - (job.size - 1) / 2) * job.voxel
     inside = np.hypot(along[:, None], along[None, :]) < 122
-    return np.asarray(volume[np.abs(along) < 100][:, inside], np.float64).ravel()
+    slices = np.flatnonzero(np.abs(along) < 100)[:: 1 if job.size <= 256 else job.size // 16]
+    return np.asarray(volume[slices][:, inside], np.float64).ravel()
 
 
 def difference(job: Job, ours: Floats, theirs: Floats, fit_scale: bool = False) -> float:
@@ -223,15 +281,17 @@ def compare(program: str, job: Job, only: list[str] | None) -> None:
     scan += [f"--source-to-axis={SOURCE_TO_AXIS}", f"--source-to-detector={SOURCE_TO_DETECTOR}"]
     ours = run_conecl(program, job, scan)
     print(f"{job.views} views of {job.pixels}^2 into {job.size}^3")
-    print(f"{'':12}{'seconds':>9}{'x conecl':>10}{'RMS apart':>11}{'scale fitted':>14}  timed as")
-    print(f"{'conecl':12}{ours.seconds:9.2f}{'':37}{ours.timed}")
+    print(f"{'':12}{'seconds':>9}{'RMS apart':>11}{'scale fitted':>14}  timed as")
+    print(f"{'conecl':12}{ours.seconds:9.3f}{'':27}{ours.timed}", flush=True)
     peers: list[tuple[str, object, Callable[[Job, Floats], Result]]] = [
+        ("conecl.fdk", importlib.util.find_spec("conecl"), call_conecl),
         ("rtk", importlib.util.find_spec("itk"), run_rtk),
         ("astra", importlib.util.find_spec("astra"), run_astra),
+        ("leap", importlib.util.find_spec("leapctype"), run_leap),
         ("plastimatch", shutil.which("plastimatch"), run_plastimatch),
     ]
     for name, installed, run in peers:
-        if only and name not in only:
+        if only and name not in only and run is not call_conecl:
             continue
         try:
             if not installed:
@@ -242,8 +302,7 @@ def compare(program: str, job: Job, only: list[str] | None) -> None:
             continue
         apart = [difference(job, ours.volume, theirs.volume, fit) for fit in (False, True)]
         print(
-            f"{name:12}{theirs.seconds:9.2f}{theirs.seconds / ours.seconds:10.1f}"
-            f"{apart[0]:10.3f}%{apart[1]:13.3f}%  {theirs.timed}",
+            f"{name:12}{theirs.seconds:9.3f}{apart[0]:10.3f}%{apart[1]:13.3f}%  {theirs.timed}",
             flush=True,
         )
 
@@ -289,14 +348,15 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=256, help="voxels a side")
     parser.add_argument("--views", type=int, default=360)
     parser.add_argument("--pixels", type=int, help="detector pixels a side (as --size)")
-    parser.add_argument("--only", nargs="+", choices=["rtk", "astra", "plastimatch"])
+    parser.add_argument("--repeats", type=int, default=5, help="RTK and plastimatch run once")
+    parser.add_argument("--only", nargs="+", choices=["rtk", "astra", "leap", "plastimatch"])
     parser.add_argument("--check-rtk", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         job = Job(arguments.size, arguments.views, arguments.pixels or arguments.size, Path(folder))
         if arguments.check_rtk:
             sys.exit(0 if check_rtk(arguments.conecl, job) else 1)
-        compare(arguments.conecl, job, arguments.only)
+        compare(arguments.conecl, replace(job, repeats=arguments.repeats), arguments.only)
 
 
 if __name__ == "__main__":
