@@ -114,9 +114,10 @@ double backprojection_error(Runtime& runtime, const KernelShape& shape,
     const auto [y_and_z, x] = std::div(i, columns);
     const auto [z, y] = std::div(y_and_z, rows);
     for (int view = 0; view < views; ++view) {
-      expected[i] += 2 * seen_from(geometry, geometry.views[view], &images[view * pixels],
-                                   first + Vec3{1.0 * x, 1.0 * y, 1.0 * z},
-                                   rabbit_border.value_or(Border::floor));
+      expected[i] +=
+          2 * seen_from(geometry, geometry.views[view], &images[std::size_t{1} * view * pixels],
+                        first + Vec3{1.0 * x, 1.0 * y, 1.0 * z},
+                        rabbit_border.value_or(Border::floor));
     }
     if (std::isnan(expected[i])) expected[i] = found[i] = 0;
   }

@@ -2,6 +2,7 @@
 
 #include "engine/diagnostics/reference/fdk_reference.hpp"
 #include "host/opencl/kernel_log.hpp"
+#include "reconstruction/ct/projectors/backprojection_answer.hpp"
 #include "reconstruction/ct/projectors/backprojector.hpp"
 #include "reconstruction/ct/projectors/kernel_race.hpp"
 #include "tests/support/checks.hpp"
@@ -81,6 +82,12 @@ void check_kernel(const Case& job, const ct::LaunchSettings& settings, bool trun
   const auto exact = reference::backproject(job.scan.pixels, detector.columns, detector.rows,
                                             job.matrices, job.grid, truncate);
   CHECK(relative_rms(voxels, exact) < (settings.uses_texture() ? 1e-3 : 2e-5));
+  // A sound kernel must pass its known answer with room to spare. A simulator has no time for it.
+  if (on.info().platform == "Oclgrind") return;
+  const ocl::KnownAnswer answer =
+      ct::backprojection_answer(runtime, shape_of(on, settings, job.geometry),
+                                truncate ? ct::Border::truncate : ct::Border::floor);
+  CHECK(answer.error() < answer.limit / 2);
 }
 
 std::vector<ct::LaunchSettings> every_kernel(int run) {
