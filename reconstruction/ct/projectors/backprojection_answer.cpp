@@ -16,7 +16,9 @@ VoxelGeometry trial_geometry(const KernelShape& shape, double scale, double tilt
   for (int i = 0; i < std::min(settings.batch, 8); ++i) {
     // With a row step, the last three views each take one length of stretch (view_by_tile.cl).
     const bool in_stretches = shape.row_step != 0 && i >= 5;
-    const double step = in_stretches ? std::min(scale, 1.55 - 0.11 * i) : scale * std::pow(0.72, i);
+    // The hybrid kernel reads the first views as textures, so the fifth is the one to fill a tile.
+    const double plain_step = scale * std::pow(0.72, (2 * i + 1) % 9);
+    const double step = in_stretches ? std::min(scale, 1.55 - 0.11 * i) : plain_step;
     const double direction = in_stretches ? shape.row_step : i % 3 == 2 ? -1 : 1;
     const double angle = 0.3 + 0.83 * i;
     const MatrixRow w{0.002 * step * Vec3{-std::sin(angle), std::cos(angle), tilt}, 1};
