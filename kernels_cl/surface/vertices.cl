@@ -3,8 +3,7 @@
 // REGRESSION normals: Neumann, Csebfalvi, Koenig and Groeller, "Gradient estimation in volume data
 // using 4D linear regression", Computer Graphics Forum 19(3), 2000.
 //
-//   VERTEX_RUN       1, 2048  Consecutive vertices of a work-item: 2048 on a CPU
-//   CENTRAL_NORMALS  0, 1     The method is the default, so the others are left out
+//   VERTEX_RUN  1, 2048  Consecutive vertices of a work-item: 2048 on a CPU
 
 #include "filters/voxel.cl"
 #include "lanes.cl"
@@ -68,16 +67,21 @@ INLINE float fitted(global const VOXEL* at, const Stencil* stencil, int axis) {
   return sum;
 }
 
-// Up to a factor that is the same for all voxels.
-INLINE float4 gradient_at(global const VOXEL* at, int4 voxel, int4 size, int method) {
+COMPILED_ONCE float4 other_gradient(global const VOXEL* at, int4 voxel, int4 size, int method) {
   const Stencil stencil = stencil_at(voxel, size);
-  if (method == CENTRAL) return central(at, &stencil);
   if (method == INTERMEDIATE) {
     return (float4)(forward(at, &stencil, 0), forward(at, &stencil, 1), forward(at, &stencil, 2),
                     0);
   }
   return stencil.per_span *
          (float4)(fitted(at, &stencil, 0), fitted(at, &stencil, 1), fitted(at, &stencil, 2), 0);
+}
+
+// Up to a factor that is the same for all voxels.
+INLINE float4 gradient_at(global const VOXEL* at, int4 voxel, int4 size, int method) {
+  if (method != CENTRAL) return other_gradient(at, voxel, size, method);
+  const Stencil stencil = stencil_at(voxel, size);
+  return central(at, &stencil);
 }
 
 INLINE float4 combine(const float4* columns, float4 v) {
@@ -147,9 +151,8 @@ INLINE void prefetch_rows(global const VOXEL* voxels, int window_slice, int4 siz
 }
 
 COMPILED_ONCE void place_run(global const VOXEL* voxels, int window_slice, Placement placement,
-                             size_t first, size_t end, global float* positions,
+                             int method, size_t first, size_t end, global float* positions,
                              global float* normals) {
-  const int method = CENTRAL_NORMALS ? CENTRAL : placement.method;
   for (size_t i = first; i < end; ++i) {
     if (i + LOOK_AHEAD < end)
       prefetch_rows(voxels, window_slice, placement.size, positions + 3 * (i + LOOK_AHEAD));
@@ -161,6 +164,11 @@ kernel void place_vertices(global const VOXEL* restrict voxels, int window_slice
                            Placement placement, uint count, global float* positions,
                            global float* normals) {
   const size_t first = get_global_id(0) * VERTEX_RUN;
-  place_run(voxels, window_slice, placement, first, min(first + VERTEX_RUN, (size_t)count),
-            positions, normals);
+  const size_t end = min(first + VERTEX_RUN, (size_t)count);
+  // On a GPU the default method has its own copy of the code, in which `method` is a constant.
+  if (VERTEX_RUN == 1 && placement.method == CENTRAL) {
+    place_run(voxels, window_slice, placement, CENTRAL, first, end, positions, normals);
+  } else {
+    place_run(voxels, window_slice, placement, placement.method, first, end, positions, normals);
+  }
 }

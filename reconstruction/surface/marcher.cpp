@@ -22,12 +22,9 @@ std::size_t classified_blocks(const DeviceInfo& device) {
   return device.type == DeviceType::cpu ? 16 : 4;
 }
 
-ocl::Launcher march_kernel(Runtime& runtime, PixelType type, NormalMethod normals,
-                           const std::string& name) {
+ocl::Launcher march_kernel(Runtime& runtime, PixelType type, const std::string& name) {
   const DeviceInfo& device = runtime.info();
-  const ocl::Defines own{{"WORD_BITS", word_bits(device)},
-                         {"VERTEX_RUN", vertex_run(device)},
-                         {"CENTRAL_NORMALS", normals == NormalMethod::central}};
+  const ocl::Defines own{{"WORD_BITS", word_bits(device)}, {"VERTEX_RUN", vertex_run(device)}};
   return runtime.kernel("surface/march.cl", name, filters::voxel_defines(device, type, own));
 }
 
@@ -47,11 +44,11 @@ Marcher::Marcher(Runtime& runtime, const Grid& grid, PixelType type, double leve
       lattice_(make_lattice(runtime.info(), grid, options.open)),
       group_(filters::walk_group(runtime.info())),
       plane_blocks_(lattice_.plane_words / block_words(runtime.info())),
-      classify_(march_kernel(runtime, type, options.normals, "classify")),
-      count_words_(march_kernel(runtime, type, options.normals, "count_words")),
-      scan_runs_(march_kernel(runtime, type, options.normals, "scan_runs")),
-      generate_(march_kernel(runtime, type, options.normals, "generate")),
-      place_vertices_(march_kernel(runtime, type, options.normals, "place_vertices")),
+      classify_(march_kernel(runtime, type, "classify")),
+      count_words_(march_kernel(runtime, type, "count_words")),
+      scan_runs_(march_kernel(runtime, type, "scan_runs")),
+      generate_(march_kernel(runtime, type, "generate")),
+      place_vertices_(march_kernel(runtime, type, "place_vertices")),
       cases_(runtime.upload(case_table(options.invert != is_mirrored(grid)))),
       tally_(runtime.upload(std::vector<Tally>(1))) {}
 
