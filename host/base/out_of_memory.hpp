@@ -13,6 +13,12 @@ class OutOfMemory : public Error {
   using Error::Error;
 };
 
+/// A device lacks memory or, as its driver gives both one code, the registers for a kernel.
+class OutOfResources : public OutOfMemory {
+ public:
+  using OutOfMemory::OutOfMemory;
+};
+
 /// No plan fits a budget.
 class TooLittleMemory : public Error {
  public:

@@ -72,6 +72,11 @@ std::optional<DeviceRequest> read_config(const std::filesystem::path& path) {
   }
 }
 
+// Mesa's llvmpipe is listed as an accelerator, since it takes the kernels of a GPU.
+bool runs_on_cpu(const DeviceInfo& device) {
+  return device.type == DeviceType::cpu || device.name.starts_with("llvmpipe");
+}
+
 bool matches(const DeviceInfo& device, const DeviceRequest& request) {
   const auto holds = [](const std::string& text, const std::string& part) {
     return lower_case(text).find(lower_case(part)) != std::string::npos;
@@ -81,7 +86,8 @@ bool matches(const DeviceInfo& device, const DeviceRequest& request) {
       holds(device.opencl_version, "pocl") ? device.platform + " PoCL" : device.platform;
   return holds(platform, request.platform) && holds(device.name, request.name) &&
          holds(platform + '\n' + device.name, request.platform_or_name) &&
-         device.type == request.type.value_or(device.type);
+         (device.type == request.type.value_or(device.type) ||
+          (request.type == DeviceType::cpu && runs_on_cpu(device)));
 }
 
 bool is_usable(const DeviceInfo& device) { return ocl::why_unusable(device).empty(); }
@@ -102,12 +108,12 @@ bool names_several(std::span<const DeviceInfo> devices, const DeviceRequest& req
 
 // Two platforms for the CPU would only compete for the same cores.
 std::vector<DeviceInfo> all_but_second_cpus(std::span<const DeviceInfo> devices) {
-  const auto cpu = std::ranges::find_if(devices, [](const DeviceInfo& device) {
-    return device.type == DeviceType::cpu && is_usable(device);
+  const auto cpu = std::ranges::max_element(devices, {}, [](const DeviceInfo& device) {
+    return runs_on_cpu(device) ? preference(device) : -1;
   });
   std::vector<DeviceInfo> chosen;
   for (const DeviceInfo& device : devices) {
-    if (is_usable(device) && (device.type != DeviceType::cpu || device.platform == cpu->platform))
+    if (is_usable(device) && (!runs_on_cpu(device) || device.platform == cpu->platform))
       chosen.push_back(device);
   }
   return chosen;

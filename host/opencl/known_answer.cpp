@@ -32,7 +32,10 @@ std::string verdict_on(Runtime& runtime, const KnownAnswer& answer) {
   const std::string question =
       fmt::format("{}\n{}\n{}\n{}", answer.what, answer.variant,
                   answer.most_items == nullptr ? 0 : *answer.most_items, checking.programs());
-  if (const auto known = runtime.verdicts().find(question)) return *known;
+  if (const auto known = runtime.verdicts().find(question))
+    return known->empty()
+               ? ""
+               : *known + " (an earlier test; delete the cache's folder verdicts to repeat it)";
   const Observer nobody{.on_progress = [](double /*share*/) {}};
   const Heartbeat unheard(nobody);  // A caller who cancels must not seem to be a fault.
   const DrainOnExit drain(runtime);
@@ -44,7 +47,7 @@ std::string verdict_on(Runtime& runtime, const KnownAnswer& answer) {
                 "{} gives a wrong result in a test, with an error of {:.2g} where {:g} is "
                 "allowed",
                 answer.what, error, answer.limit);
-  runtime.verdicts().keep(question, verdict);
+  if (error != undecided) runtime.verdicts().keep(question, verdict);
   return verdict;
 }
 
@@ -59,6 +62,8 @@ std::string fault_in(Runtime& runtime, const KnownAnswer& answer) {
   while (true) {
     try {
       return verdict_on(runtime, answer);
+    } catch (const OutOfResources& error) {
+      return cannot_run(error);
     } catch (const OutOfMemory&) {
       throw;
     } catch (const GroupTooLarge& error) {

@@ -47,6 +47,8 @@ std::vector<float> jumbled_values(std::size_t count);
 cl::Buffer upload_as(Runtime& runtime, PixelType type, const std::vector<float>& values);
 
 inline constexpr double all_wrong = std::numeric_limits<double>::infinity();
+/// The error of a job that passed, but that a faulty kernel could pass too. No verdict is kept.
+inline constexpr double undecided = -all_wrong;
 
 /// The largest difference, over the largest expected value. NaN or another count is all wrong.
 template <typename Found, typename Expected>

@@ -42,8 +42,8 @@ void check(cl_int status, std::string_view doing) {
   const std::string message =
       fmt::format("OpenCL failed while {}: {} (code {})", doing, meaning(status), status);
   // Drivers that allocate at a buffer's first use report the failure as any of these.
-  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
-      status == CL_OUT_OF_RESOURCES) {
+  if (status == CL_OUT_OF_RESOURCES) throw OutOfResources(message);
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY) {
     throw OutOfMemory(message);
   }
   throw Error(message);

@@ -46,6 +46,8 @@ std::string circumstances(const DeviceInfo& info, const Tampering& tampering) {
   for (const auto& [file, text] : embedded_kernel_files()) sources += digest(text);
   for (const auto& [file, text] : tampering.sources) sources += file + digest(text);
   for (const auto& [file, limit] : tampering.group_limits) sources += file + std::to_string(limit);
+  // With this, PoCL generates other code from the same program.
+  if (const char* const form = std::getenv("POCL_WORK_GROUP_SPECIALIZATION")) sources += form;
   return fmt::format("verdict {} {}\n{}\n{}\n{}\n{}\n{} {} {} {} {}\n", version(), digest(sources),
                      info.platform, info.name, info.opencl_version, info.driver,
                      to_string(info.type), info.float_lanes, info.max_group_size, info.local_memory,

@@ -31,7 +31,7 @@ std::vector<float> noise_for(PixelType type, std::size_t count) {
 double wrong_share(const Pixels& found, const std::vector<double>& expected, double least_scale) {
   double scale = least_scale;
   for (const double value : expected) scale = std::max(scale, std::abs(value));
-  if (scale > 1e30) return 0;  // Floats may overflow on the way.
+  if (scale > 1e30) return ocl::undecided;  // Floats may overflow on the way.
   return visit_pixel_type(found.type(), [&]<typename T>(T /*zero*/) {
     using Limits = std::numeric_limits<T>;
     const double allowed = 1e-3 * scale + (Limits::is_integer ? 1 : 1e-30);
@@ -40,7 +40,9 @@ double wrong_share(const Pixels& found, const std::vector<double>& expected, dou
       const double exact = std::clamp<double>(expected[i], Limits::lowest(), Limits::max());
       if (!(std::abs(found.as<T>()[i] - exact) <= allowed)) ++wrong;
     }
-    return wrong / expected.size();
+    // The step's parameters may leave nothing of the noise, as a threshold above all of it does.
+    const auto [least, most] = std::ranges::minmax(expected);
+    return wrong <= 0 && most - least <= 2 * allowed ? ocl::undecided : wrong / expected.size();
   });
 }
 
@@ -61,6 +63,8 @@ double measuring_error(const Measurement& found, const reference::Field& input, 
         reference::histogram(input.values, input.channels, channel, static_cast<int>(counts.size()),
                              low, high, type == PixelType::float32);
     worst = std::max(worst, ocl::worst_error(counts, expected.counts));
+    if (outside != expected.outside) return ocl::all_wrong;
+    if (worst == 0 && std::ranges::max(counts) == 0) return ocl::undecided;
   }
   return worst;
 }
@@ -74,7 +78,7 @@ double step_error(const FilterStep& step, const StepSetup& setup) {
   const reference::Field input{
       {format.columns, format.rows, slices.count}, format.channels, {noise.begin(), noise.end()}};
   const reference::Field expected = step.measures ? input : step.definition(input, format.type);
-  if (expected.values.empty()) return 0;
+  if (expected.values.empty()) return ocl::undecided;
 
   DeviceSlices current{ocl::upload_as(runtime, format.type, noise), slices};
   for (const FilterPass& pass : step.prepare(setup)) {
@@ -83,7 +87,10 @@ double step_error(const FilterStep& step, const StepSetup& setup) {
       return measuring_error(pass.measurement(), input, format.type);
     }
     format = pass.output;
-    const DeviceSlices next{runtime.zeroed_buffer(format.bytes() * slices.count), slices};
+    // Not zeros, which may be the right answer of a kernel that writes nothing.
+    const std::size_t bytes = round_up(format.bytes() * slices.count, sizeof(cl_uint));
+    const DeviceSlices next{runtime.buffer(bytes), slices};
+    runtime.fill(next.voxels, bytes, 0x55555555);
     pass.run(current, next);
     current = next;
   }

@@ -19,17 +19,17 @@ std::vector<float> two_materials() {
   return voxels;
 }
 
-double marching_error(Runtime& runtime, PixelType type) {
+double marching_error(Runtime& runtime, PixelType type, NormalMethod normals) {
   constexpr double level = 55.5;
   const Grid grid = trial_grid();
   const std::vector<float> voxels = two_materials();
-  const Mesh expected = reference::PlainMarchingCubes(voxels, grid, level).run();
+  Mesh expected = reference::PlainMarchingCubes(voxels, grid, level).run();
   const std::size_t vertices = expected.vertices.size();
   const std::size_t triangles = expected.triangles.size();
 
   const slabs::DeviceSlices window{ocl::upload_as(runtime, type, voxels), {0, grid.size[2]}};
   const Range planes{0, grid.size[2] + 1};
-  Marcher marcher(runtime, grid, type, level, {});
+  Marcher marcher(runtime, grid, type, level, {.normals = normals});
   marcher.count(window, planes);
   const MeshCounts counted = marcher.size_of(planes);
   if (counted.vertices != vertices || counted.triangles != triangles) return ocl::all_wrong;
@@ -41,16 +41,22 @@ double marching_error(Runtime& runtime, PixelType type) {
   found.vertices = runtime.download<Mesh::Point>(out.vertices, vertices);
   found.normals = runtime.download<Mesh::Point>(out.normals, vertices);
   found.triangles = runtime.download<Mesh::Triangle>(out.triangles, triangles);
+  // The reference has only central differences. Other normals need only be no longer than 1.
+  if (normals != NormalMethod::central) {
+    const auto is_sound = [](const Mesh::Point& normal) { return norm(to_vec3(normal)) < 1.001; };
+    if (!std::ranges::all_of(found.normals, is_sound)) return ocl::all_wrong;
+    found.normals = expected.normals = std::vector<Mesh::Point>(vertices);
+  }
   return ocl::worst_error(triangle_checksums(found), triangle_checksums(expected));
 }
 
 }  // namespace
 
-ocl::KnownAnswer marching_answer(Runtime& runtime, PixelType type) {
+ocl::KnownAnswer marching_answer(Runtime& runtime, PixelType type, NormalMethod normals) {
   return {.what = "Marching Cubes",
-          .variant = std::string(to_string(type)),
+          .variant = fmt::format("{} {}", to_string(type), static_cast<int>(normals)),
           .limit = 1e-4,
-          .error = [=, &runtime] { return marching_error(runtime, type); }};
+          .error = [=, &runtime] { return marching_error(runtime, type, normals); }};
 }
 
 // Both the middle of the range and Otsu's threshold lie midway between the materials.

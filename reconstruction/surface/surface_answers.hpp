@@ -6,7 +6,7 @@
 
 namespace conecl::surface {
 
-ocl::KnownAnswer marching_answer(Runtime& runtime, PixelType type);
+ocl::KnownAnswer marching_answer(Runtime& runtime, PixelType type, NormalMethod normals);
 /// `kind` is not absolute.
 ocl::KnownAnswer level_answer(Runtime& runtime, PixelType type, Level::Kind kind);
 ocl::KnownAnswer smoothing_answer(const Device& device);

@@ -68,7 +68,7 @@ Surface sweep_surface(const SweptVolume& volume, const SurfaceOptions& options,
     Runtime& runtime = device.runtime();
     if (options.level.kind != Level::Kind::absolute)
       ocl::require(runtime, level_answer(runtime, volume.type, options.level.kind));
-    ocl::require(runtime, marching_answer(runtime, volume.type));
+    ocl::require(runtime, marching_answer(runtime, volume.type, options.normals));
   }
   const double level = find_level(volume, options.level, observer);
   MeshTarget target{take};

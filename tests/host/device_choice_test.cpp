@@ -64,6 +64,17 @@ TEST_CASE("a discrete GPU comes first, then any GPU, then the CPU") {
   CHECK(choose_device(std::span(machine).first(1), {}).index == 0);
 }
 
+TEST_CASE("Mesa's llvmpipe counts as the CPU, and only where there is no other") {
+  std::vector<DeviceInfo> devices{
+      {.platform = "rusticl", .name = "llvmpipe (LLVM 19)", .type = DeviceType::accelerator},
+      machine[0]};
+  devices[1].index = 1;
+  CHECK(choose_device(devices, {.type = DeviceType::cpu}).index == 1);
+  CHECK(choose_devices(devices, {.platform_or_name = "all"}).size() == 1);
+  devices.pop_back();
+  CHECK(choose_device(devices, {.type = DeviceType::cpu}).index == 0);
+}
+
 TEST_CASE("a device below OpenCL 1.2 is never chosen, and the error says why") {
   std::vector<DeviceInfo> old = machine;
   old[2].opencl_version = "OpenCL 1.1 Mesa 22.3.6";

@@ -46,6 +46,10 @@ TEST_CASE("a verdict is kept for its device, driver and programs, and its cache 
   }
   CHECK(runs == 3);
 
+  CHECK(ask(info, "open", ocl::undecided).empty());
+  check_mentions(ask(info, "open", 2), "wrong result");
+  runs = 3;
+
   DeviceInfo updated = info;
   updated.driver += ".1";
   CHECK(ask(updated, "wrong", 0).empty());
@@ -70,6 +74,7 @@ TEST_CASE("only what the device gets wrong is held against it") {
   check_mentions(refusal([]() -> double { throw Error("busy"); }), opened.info().name,
                  opened.info().platform, opened.info().driver, "the sum cannot run: busy");
   CHECK(refusal([]() -> double { throw OutOfMemory("full"); }) == "full");
+  check_mentions(refusal([]() -> double { throw OutOfResources("registers"); }), "cannot run");
   const Observer cancelling{.on_progress = [](double) { throw Error("cancelled"); }};
   const Heartbeat beating(cancelling);
   CHECK(refusal([] { return heartbeat(), 0.0; }) == "no error");

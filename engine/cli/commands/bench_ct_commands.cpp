@@ -98,7 +98,7 @@ ct::KernelShape pick_kernel(const RabbitArguments& arguments, const Device& open
     const Kernel kernel = from_flag([&] { return parse_kernel(arguments.workload.kernel); });
     std::vector<ct::KernelShape> shapes =
         ct::fitting_shapes(device, kernel, geometry, ocl::load_tuning(ocl::tuning_path(), device));
-    if (geometry.size[0] >= 128) ct::put_faster_first(open.runtime(), geometry, shapes);
+    ct::put_faster_first(open.runtime(), geometry, shapes, geometry.size[0] >= 128);
     return shapes.front();
   }
   std::string obstacle;

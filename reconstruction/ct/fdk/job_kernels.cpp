@@ -26,7 +26,8 @@ JobKernels likely_kernels(const DeviceInfo& device, const FdkJob& job) {
 
 JobKernels settle_kernels(Runtime& runtime, const FdkJob& job, const Observer& observer) {
   std::vector<KernelShape> shapes = shapes_for(runtime.info(), job);
-  if (repays_race(runtime.info(), job.geometry)) put_faster_first(runtime, job.geometry, shapes);
+  put_faster_first(runtime, job.geometry, shapes,
+                   affords_race(runtime.info(), job.geometry, job.slices.count, job.memory));
   if (job.upright) ocl::require(runtime, resample_answer(runtime, *job.upright));
   const auto fault_of = [&](const KernelShape& shape) {
     const FilterShape filter = filter_before(shape, runtime.info(), job);

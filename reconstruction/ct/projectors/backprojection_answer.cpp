@@ -113,8 +113,7 @@ double backprojection_error(Runtime& runtime, const KernelShape& shape,
   const Vec3 first = geometry.corners({0, slices})[0];
   std::vector<double> expected(found.size(), slab.start);
   for (int i = 0; i < std::ssize(expected); ++i) {
-    const auto [y_and_z, x] = std::div(i, columns);
-    const auto [z, y] = std::div(y_and_z, rows);
+    const int x = i % columns, y = i / columns % rows, z = i / columns / rows;
     for (int view = 0; view < views; ++view) {
       expected[i] +=
           2 * seen_from(geometry, geometry.views[view], &images[std::size_t{1} * view * pixels],

@@ -13,13 +13,17 @@
 namespace conecl::ct {
 namespace {
 
+constexpr int race_slices = 64;
+constexpr int race_views = 12;
+
 // The volume's middle, with a few blocks for each core, in views spread over the scan.
 VoxelGeometry sample_of(const VoxelGeometry& geometry, int cores) {
-  const int side = 64 * static_cast<int>(std::ceil(std::sqrt(2.0 * cores)));
+  const int side = 64 * std::min(static_cast<int>(std::ceil(std::sqrt(2.0 * cores))), 8);
   const auto [x, y, z] = geometry.size;
-  VoxelGeometry sample{
-      {std::min(x, side), std::min(y, side), std::min(z, 64)}, geometry.columns, geometry.rows};
-  const std::size_t views = std::min<std::size_t>(geometry.views.size(), 12);
+  VoxelGeometry sample{{std::min(x, side), std::min(y, side), std::min(z, race_slices)},
+                       geometry.columns,
+                       geometry.rows};
+  const std::size_t views = std::min<std::size_t>(geometry.views.size(), race_views);
   for (std::size_t i = 0; i < views; ++i)
     sample.views.push_back(geometry.views[i * geometry.views.size() / views]);
   return sample;
@@ -47,13 +51,18 @@ double seconds_of(Runtime& runtime, const KernelShape& shape, const VoxelGeometr
 
 }  // namespace
 
-bool repays_race(const DeviceInfo& device, const VoxelGeometry& geometry) {
-  const auto [x, y, z] = geometry.size;
-  return 1.0 * x * y * z * geometry.views.size() > 5e9 * device.compute_units;
+bool affords_race(const DeviceInfo& device, const VoxelGeometry& geometry, int slices,
+                  std::uint64_t memory) {
+  const double updates = 1.0 * geometry.size[0] * geometry.size[1] * slices * geometry.views.size();
+  const VoxelGeometry sample = sample_of(geometry, device.compute_units);
+  const Range band = sample.rows_under({0, sample.size[2]});
+  const std::uint64_t bytes = ViewLayout::by_halves(sample.columns, band.count).bytes(race_views) +
+                              sizeof(float) * sample.size[0] * sample.size[1] * race_slices;
+  return updates > 3e9 * device.compute_units && (memory == 0 || bytes < memory);
 }
 
 void put_faster_first(Runtime& runtime, const VoxelGeometry& geometry,
-                      std::span<KernelShape> shapes) {
+                      std::span<KernelShape> shapes, bool may_race) {
   if (shapes.size() < 2 || !shapes[0].by_columns() || !shapes[1].by_columns() ||
       shapes[0].settings.pairs == shapes[1].settings.pairs)
     return;
@@ -66,6 +75,9 @@ void put_faster_first(Runtime& runtime, const VoxelGeometry& geometry,
   std::optional<std::string> winner = runtime.verdicts().find(question);
   if (!winner) {
     const VoxelGeometry sample = sample_of(geometry, runtime.info().compute_units);
+    // A thin volume, or one whose middle misses the detector, tells nothing about later jobs.
+    if (!may_race || sample.size[2] < race_slices || sample.rows_under({0, race_slices}).count == 0)
+      return;
     std::array seconds{HUGE_VAL, HUGE_VAL};
     try {
       for (const int i : {0, 1, 0, 1})

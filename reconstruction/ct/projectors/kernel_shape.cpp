@@ -186,6 +186,11 @@ std::vector<KernelShape> fitting_shapes(const DeviceInfo& device, Kernel wanted,
   if (const auto tuned = tuning.find(workload.name()); tuned != tuning.end()) {
     try {
       candidates.insert(candidates.begin(), from_tuned(tuned->second));
+      // Permutes that were tuned for finer voxels, or before there were pairs, must not be forced.
+      if (LaunchSettings& own = candidates.front();
+          own.kernel == Kernel::cpu &&
+          (device.float_lanes < 8 || workload.rows_a_voxel > most_rows_for_permutes))
+        own.pairs = 1;
     } catch (const Error& error) {
       fail("the tuning file {} cannot be used: {}. Delete it, or run {} again",
            ocl::tuning_path().string(), error.what(), vocabulary.tuner);

@@ -196,13 +196,13 @@ TEST_CASE("a CPU gets permutes only where they suit, and a race that is run once
   CHECK(pairs_in(cpu, Case({9, 9, 9}, 12, 0, 4)) == std::vector{1, 1});
   cpu.float_lanes = 4;
   CHECK(pairs_in(cpu, fine) == std::vector{1, 1});
-  CHECK_FALSE(ct::repays_race(device().info(), fine.geometry));
+  CHECK_FALSE(ct::affords_race(device().info(), fine.geometry, 70, 0));
 
   const Device fresh = device_as_if([](DeviceInfo& /*info*/) {});
   const auto race = [&] {
     std::vector shapes{shape_of(fresh, every_kernel(8)[1], fine.geometry),
                        shape_of(fresh, every_kernel(8)[2], fine.geometry)};
-    ct::put_faster_first(fresh.runtime(), fine.geometry, shapes);
+    ct::put_faster_first(fresh.runtime(), fine.geometry, shapes, true);
     CHECK(shapes[0].settings.pairs != shapes[1].settings.pairs);
     return shapes[0].settings.pairs;
   };
