@@ -4,8 +4,7 @@
 #include <mutex>
 
 #include "host/base/text.hpp"
-#include "host/files/scratch_file.hpp"
-#include "host/files/scratch_folder.hpp"
+#include "host/opencl/driver_environment.hpp"
 #include "host/opencl/opencl.hpp"
 #include "host/opencl/requirements.hpp"
 #include "host/platform/process.hpp"
@@ -80,40 +79,6 @@ void pretend_weak_gpu(DeviceInfo& info) {
   info.nvidia_generation = 0;
 }
 
-// A quota shows only on writing.
-bool has_room_to_compile(const std::filesystem::path& folder) {
-  constexpr std::uint64_t enough = 64 << 20;
-  try {
-    const ScratchFile trial(folder);
-    trial.write(0, std::array<std::byte, 4096>{});
-    // Some network file systems report no sizes.
-    std::error_code unknown;
-    return trial.free_space() >= enough || space(folder, unknown).capacity == 0;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
-// PoCL lists no device at all if it cannot write to its own cache, and compiles nothing if that is
-// full. Then this points it, through the environment, at a temporary folder that lasts as long as
-// the process.
-void ensure_pocl_can_cache() {
-  // A user with no home gets a temporary folder from PoCL itself.
-  if (std::getenv("POCL_CACHE_DIR") != nullptr || platform::cache_folder().empty()) return;
-  std::error_code error;
-  std::filesystem::path folder =
-      std::filesystem::absolute(platform::cache_folder(), error) / "pocl/kcache";
-  // PoCL creates the missing folders, so the nearest that exists must be writable.
-  while (!exists(folder, error) && folder.has_relative_path()) folder = folder.parent_path();
-  if (is_directory(folder, error) && has_room_to_compile(folder)) return;
-  try {
-    static const ScratchFolder temporary(std::filesystem::temp_directory_path(error));
-    platform::set_default_variable("POCL_CACHE_DIR", temporary.path().string());
-  } catch (const Error&) {
-    return;  // Other drivers need no such folder.
-  }
-}
-
 struct PlatformDevices {
   cl::Platform platform;
   std::vector<cl::Device> devices;
@@ -123,7 +88,7 @@ std::vector<PlatformDevices> opencl_platforms() {
   // Drivers set themselves up in the first query, and not all do so safely on two threads.
   static std::mutex first_query;
   const std::lock_guard lock(first_query);
-  ensure_pocl_can_cache();
+  prepare_driver_environment();
   std::vector<cl::Platform> platforms;
   std::vector<PlatformDevices> all;
   if (cl::Platform::get(&platforms) != CL_SUCCESS) return all;

@@ -9,6 +9,7 @@
 #include "engine/jobs/cluster/rank_worker.hpp"
 #include "engine/jobs/reconstruct/early_scan.hpp"
 #include "engine/jobs/reconstruct/reconstruct_listing.hpp"
+#include "host/opencl/driver_environment.hpp"
 #include "host/platform/process.hpp"
 
 namespace conecl::cli {
@@ -103,6 +104,9 @@ void run_reconstruct(const ReconstructArguments& arguments) {
   const Observer& observer = console.observer();
   const jobs::ReconstructJob job = job_of(arguments, observer);
   const bool reads_all = !job.dry_run && !job.slices && !job.resume && !leader;
+  // A variable must not be added while the scan's thread reads one. PoCL would add this one.
+  platform::set_default_variable("HWLOC_PLUGINS_PATH", "/dev/null");
+  ocl::prepare_driver_environment();
   jobs::EarlyScan scan(job.settings, reads_all);
   const std::vector<Device> devices =
       leader ? std::vector{open_rank_device(arguments.device, *launch.ranks, observer)}

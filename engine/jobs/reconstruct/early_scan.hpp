@@ -12,7 +12,7 @@ class EarlyScan {
   /// With `reads_ahead`, the disk then brings its files into the system's cache until it is taken.
   EarlyScan(const ScanSettings& settings, bool reads_ahead);
 
-  /// Once: does and says all that open_scan would.
+  /// Call it once. Waits for the scan, repeats its notes and warnings, and throws its error.
   Scan take(const Observer& observer);
 
  private:
