@@ -70,7 +70,9 @@ class Result:
     timed: str
 
 
-def warm_seconds(job: Job, call: Callable[[], object], before: Callable[[], object] = int) -> float:
+def warm_seconds(
+    job: Job, call: Callable[[], object], before: Callable[[], object] = lambda: None
+) -> float:
     """The median, after a first call that starts the driver and compiles. `before` is not timed."""
     seconds = []
     for _ in range(1 + job.repeats):

@@ -41,10 +41,13 @@ double marching_error(Runtime& runtime, PixelType type, NormalMethod normals) {
   found.vertices = runtime.download<Mesh::Point>(out.vertices, vertices);
   found.normals = runtime.download<Mesh::Point>(out.normals, vertices);
   found.triangles = runtime.download<Mesh::Triangle>(out.triangles, triangles);
-  // The reference has only central differences. Other normals need only be no longer than 1.
+  // The reference has only central differences. Other normals must have a length of 1, or of 0 in
+  // the few places without a gradient.
   if (normals != NormalMethod::central) {
-    const auto is_sound = [](const Mesh::Point& normal) { return norm(to_vec3(normal)) < 1.001; };
-    if (!std::ranges::all_of(found.normals, is_sound)) return ocl::all_wrong;
+    const auto is_unit = [](const Mesh::Point& n) { return std::abs(norm(to_vec3(n)) - 1) < 1e-3; };
+    const auto units = std::ranges::count_if(found.normals, is_unit);
+    const auto zeros = std::ranges::count(found.normals, Mesh::Point{});
+    if (units + zeros != std::ssize(found.normals) || 10 * zeros > units) return ocl::all_wrong;
     found.normals = expected.normals = std::vector<Mesh::Point>(vertices);
   }
   return ocl::worst_error(triangle_checksums(found), triangle_checksums(expected));

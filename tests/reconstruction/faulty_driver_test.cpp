@@ -40,9 +40,15 @@ void check_refusal(const std::string& message, std::string_view cause) {
   check_mentions(message, device().info().platform, device().info().driver, cause);
 }
 
+TestScan tiny_scan() {
+  return noise_scan(make_geometry({100, 180, {2, 2}, even_angles(9)}, 29, 5));
+}
+
+Grid tiny_grid() { return Grid::centred({9, 7, 3}, {1, 1, 1}); }
+
 struct TinyJob {
-  TestScan scan = noise_scan(make_geometry({100, 180, {2, 2}, even_angles(9, 360)}, 29, 5));
-  Grid grid = Grid::centred({9, 7, 3}, {1, 1, 1});
+  TestScan scan = tiny_scan();
+  Grid grid = tiny_grid();
 
   Reconstruction on(const Device& device, Kernel kernel = Kernel::automatic) const {
     return reconstruct(device, scan.source(), scan.geometry, grid, options(kernel));

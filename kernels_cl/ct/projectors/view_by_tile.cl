@@ -142,7 +142,8 @@ static inline bool allows_stretch(float drift, int length) {
 INLINE void add_view_by_tile(float* sums, VoxelLine line, __local const float4* tile) {
 #if ROW_STEP
   const Segment run = segment_from(line, 0.0f);
-  const float drift = line.slope.x;  // The whole block's, so that its work-items branch alike.
+  // view_of_block has put most_drift here, so that all work-items of a block branch alike.
+  const float drift = line.slope.x;
   if (allows_stretch(drift, 16)) {
     add_in_stretches(sums, run, tile, 16);
   } else if (allows_stretch(drift, 8)) {

@@ -18,10 +18,15 @@ VoxelGeometry trial_geometry(const KernelShape& shape, double scale, double tilt
     const bool in_stretches = shape.row_step != 0 && i >= 5;
     // The hybrid kernel reads the first views as textures, so the fifth is the one to fill a tile.
     const double plain_step = scale * std::pow(0.72, (2 * i + 1) % 9);
-    const double step = in_stretches ? std::min(scale, 1.55 - 0.11 * i) : plain_step;
-    const double direction = in_stretches ? shape.row_step : i % 3 == 2 ? -1 : 1;
+    const double step = in_stretches ? std::min(scale, 1.0) : plain_step;
+    // Without perspective they fit a tile that is only just tall enough for their stretches.
+    const double stretch_step =
+        std::min({1.55 - 0.11 * i, (shape.tile_rows - 5.2) / (settings.run - 1), 2 * scale});
+    const double upward = i % 3 == 2 ? -1 : 1;
+    const double direction = in_stretches ? shape.row_step * stretch_step / step : upward;
     const double angle = 0.3 + 0.83 * i;
-    const MatrixRow w{0.002 * step * Vec3{-std::sin(angle), std::cos(angle), tilt}, 1};
+    const double perspective = in_stretches ? 0 : 0.002 * step;
+    const MatrixRow w{perspective * Vec3{-std::sin(angle), std::cos(angle), tilt}, 1};
     const auto row = [&](const Vec3& slope, double middle) {
       return MatrixRow{step * slope + middle * w.slope, middle};
     };
