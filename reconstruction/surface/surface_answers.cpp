@@ -47,7 +47,8 @@ double marching_error(Runtime& runtime, PixelType type, NormalMethod normals) {
     const auto is_unit = [](const Mesh::Point& n) { return std::abs(norm(to_vec3(n)) - 1) < 1e-3; };
     const auto units = std::ranges::count_if(found.normals, is_unit);
     const auto zeros = std::ranges::count(found.normals, Mesh::Point{});
-    if (units + zeros != std::ssize(found.normals) || 10 * zeros > units) return ocl::all_wrong;
+    const bool is_sound = units + zeros == std::ssize(found.normals) && 10 * zeros < units;
+    if (!is_sound && normals != NormalMethod::none) return ocl::all_wrong;
     found.normals = expected.normals = std::vector<Mesh::Point>(vertices);
   }
   return ocl::worst_error(triangle_checksums(found), triangle_checksums(expected));
