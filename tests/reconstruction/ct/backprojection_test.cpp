@@ -129,9 +129,9 @@ TEST_CASE("RabbitCT's first border rule, in every layout" * doctest::test_suite(
 TEST_CASE("upright voxels about a row apart share rows, whichever way the rows run") {
   ct::LaunchSettings settings{.kernel = Kernel::local, .group_x = 8, .group_y = 4, .run = 32};
   settings.direct_copy = device().info().nvidia_generation >= 8 ? 1 : 0;
-  for (const auto& [pixels_a_voxel, upside_down] :
-       {std::pair{0.8, true}, {1.1, false}, {1.45, true}}) {
+  for (const double pixels_a_voxel : {0.8, 1.1, 1.45}) {
     CAPTURE(pixels_a_voxel);
+    const bool upside_down = pixels_a_voxel != 1.1;
     const Case job({45, 35, 37}, pixels_a_voxel, 0, 9, upside_down);
     CHECK(shape_of(device(), settings, job.geometry).row_step == (upside_down ? 1 : -1));
     check_kernel(job, settings);
