@@ -35,22 +35,84 @@ void require_detector_size(int columns, int rows) {
   }
 }
 
-View view_at(const Circle& circle, double angle) {
-  const Vec3 outward{std::sin(angle), -std::cos(angle), 0};
+void require_distances(const Circle& circle) {
+  require_length("source_to_axis", circle.source_to_axis);
+  require_length("source_to_detector", circle.source_to_detector);
+  if (circle.source_to_detector < circle.source_to_axis) {
+    fail(
+        "source_to_detector ({} mm) is less than source_to_axis ({} mm), which puts the detector "
+        "between source and object. Both are measured from the source; are they swapped?",
+        circle.source_to_detector, circle.source_to_axis);
+  }
+}
+
+// The part of the ray to a curved detector's centre that is the cylinder's radius.
+Vec3 radius_of(const View& view) {
+  const Vec3 ray = view.detector_centre - view.source;
+  const Vec3 along = unit(view.row_step);
+  return ray - dot(ray, along) * along;
+}
+
+View view_at(const Circle& circle, double angle, double height) {
+  const double elevation = ct::radians(circle.elevation_deg);
+  const Vec3 up{0, 0, 1};
+  const Vec3 out{std::sin(angle), -std::cos(angle), 0};
+  const Vec3 outward = std::cos(elevation) * out + std::sin(elevation) * up;
   const Vec3 level{std::cos(angle), std::sin(angle), 0};
-  const Vec3 down{0, 0, -1};
+  const Vec3 down = std::sin(elevation) * out - std::cos(elevation) * up;
   const double roll = ct::radians(circle.roll_deg);
+  const Vec3 across = std::cos(roll) * level + std::sin(roll) * down;
+  const Vec3 moved = circle.axis_offset * level + height * up;
   View view;
-  view.source = circle.source_to_axis * outward;
-  view.column_step = circle.pixel[0] * (std::cos(roll) * level + std::sin(roll) * down);
+  view.source = circle.source_to_axis * outward + moved;
+  view.column_step = circle.pixel[0] * across;
   view.row_step = circle.pixel[1] * (std::cos(roll) * down - std::sin(roll) * level);
-  view.detector_centre = view.source - circle.source_to_detector * outward -
-                         circle.centre_offset_px * view.column_step -
-                         circle.row_offset_px * view.row_step;
+  const Vec3 aside = circle.centre_offset_px * view.column_step;
+  const Vec3 lower = circle.row_offset_px * view.row_step;
+  if (circle.beam == Beam::parallel) {
+    view.detector_centre = moved - aside - lower;
+    view.source = view.detector_centre + circle.pixel[0] * outward;
+  } else if (circle.detector == Detector::curved) {
+    const double radius = circle.source_to_detector;
+    const double turn = circle.centre_offset_px * circle.pixel[0] / radius;
+    view.detector_centre =
+        view.source - radius * (std::cos(turn) * outward + std::sin(turn) * across) - lower;
+    view.column_step = circle.pixel[0] * (std::cos(turn) * across - std::sin(turn) * outward);
+  } else {
+    view.detector_centre = view.source - circle.source_to_detector * outward - aside - lower;
+  }
   return view;
 }
 
+void require_cylinder(const Geometry& geometry, std::size_t index) {
+  const View& view = geometry.views[index];
+  const Vec3 radius = radius_of(view);
+  if (!(norm(cross(unit(view.column_step), unit(cross(radius, view.row_step)))) < 1e-3)) {
+    fail(
+        "the column step of view {} is no tangent of a curved detector: it must be at right angles "
+        "to the row step and to the ray to the detector's centre",
+        index);
+  }
+  const double span = geometry.columns * norm(view.column_step) / norm(radius);
+  if (!(span < ct::radians(120))) {
+    fail(
+        "the curved detector of view {} spans {:.0f} degrees, and the limit is 120. Are pixel and "
+        "source_to_detector both in millimetres?",
+        index, ct::degrees(span));
+  }
+}
+
 }  // namespace
+
+Vec3 Geometry::pixel_position(const View& view, double column, double row) const {
+  const double across = column - (columns - 1) / 2.0;
+  const Vec3 down = (row - (rows - 1) / 2.0) * view.row_step;
+  if (detector == Detector::flat) return view.detector_centre + across * view.column_step + down;
+  const Vec3 radius = radius_of(view);
+  const double turn = across * norm(view.column_step) / norm(radius);
+  return view.detector_centre + (std::cos(turn) - 1) * radius +
+         std::sin(turn) * norm(radius) * unit(view.column_step) + down;
+}
 
 std::vector<double> even_angles(int views, double arc, double first_angle) {
   require_view_count(views);
@@ -61,23 +123,25 @@ std::vector<double> even_angles(int views, double arc, double first_angle) {
 
 Geometry make_geometry(const Circle& circle, int columns, int rows) {
   require_detector_size(columns, rows);
-  require_length("source_to_axis", circle.source_to_axis);
-  require_length("source_to_detector", circle.source_to_detector);
+  if (circle.beam == Beam::cone) require_distances(circle);
   for (const double pitch : circle.pixel) require_length("pixel", pitch);
-  if (circle.source_to_detector < circle.source_to_axis) {
-    fail(
-        "source_to_detector ({} mm) is less than source_to_axis ({} mm), which puts the detector "
-        "between source and object. Both are measured from the source; are they swapped?",
-        circle.source_to_detector, circle.source_to_axis);
-  }
   require_on_detector("centre_offset_px", circle.centre_offset_px, columns, "columns");
   require_on_detector("row_offset_px", circle.row_offset_px, rows, "rows");
   if (!std::isfinite(circle.roll_deg)) fail("roll_deg is {}, not an angle", circle.roll_deg);
+  if (!(std::abs(circle.elevation_deg) < 90))
+    fail("elevation_deg is {}, but must lie between -90 and 90", circle.elevation_deg);
+  if (!std::isfinite(circle.feed_per_turn))
+    fail("feed_per_turn is {}, not a length", circle.feed_per_turn);
+  if (!std::isfinite(circle.axis_offset))
+    fail("axis_offset is {}, not a length", circle.axis_offset);
+  for (std::size_t i = 0; i < circle.angles.size(); ++i) {
+    if (!std::isfinite(circle.angles[i])) fail("the angle of view {} is {}", i, circle.angles[i]);
+  }
 
-  Geometry geometry{columns, rows};
+  Geometry geometry{columns, rows, {}, circle.beam, circle.detector};
   for (const double angle : circle.angles) {
-    if (!std::isfinite(angle)) fail("the angle of view {} is {}", geometry.views.size(), angle);
-    geometry.views.push_back(view_at(circle, ct::radians(angle)));
+    const double turns = (angle - (circle.angles.front() + circle.angles.back()) / 2) / 360;
+    geometry.views.push_back(view_at(circle, ct::radians(angle), circle.feed_per_turn * turns));
   }
   validate(geometry);
   return geometry;
@@ -110,22 +174,30 @@ Geometry make_geometry(std::span<const ProjectionMatrix> matrices, double column
 }
 
 ProjectionMatrix projection_matrix(const Geometry& geometry, const View& view) {
-  const Vec3 corner = geometry.pixel_position(view, 0, 0) - view.source;
+  if (geometry.detector == Detector::curved) fail("no matrix describes a curved detector");
+  const bool is_cone = geometry.beam == Beam::cone;
+  const Vec3 corner = geometry.pixel_position(view, 0, 0);
+  const Vec3 start = geometry.ray_start(view, corner);
+  const Vec3 ray = is_cone ? corner - start : view.detector_centre - view.source;
   const Vec3 normal = cross(view.column_step, view.row_step);
-  const double scale = std::copysign(1 / norm(normal), dot(normal, corner));
-  const std::array rows{scale * cross(view.row_step, corner),
-                        scale * cross(corner, view.column_step), scale * normal};
+  const double scale =
+      is_cone ? std::copysign(1 / norm(normal), dot(normal, ray)) : 1 / dot(normal, ray);
+  const std::array rows{scale * cross(view.row_step, ray), scale * cross(ray, view.column_step),
+                        is_cone ? scale * normal : Vec3{}};
   ProjectionMatrix matrix{};
   for (std::size_t r = 0; r < 3; ++r) {
     for (int axis = 0; axis < 3; ++axis) matrix[4 * r + axis] = rows[r][axis];
-    matrix[4 * r + 3] = -dot(rows[r], view.source);
+    matrix[4 * r + 3] = -dot(rows[r], start);
   }
+  if (!is_cone) matrix[11] = 1;
   return matrix;
 }
 
 void validate(const Geometry& geometry) {
   require_detector_size(geometry.columns, geometry.rows);
   require_view_count(std::ssize(geometry.views));
+  if (geometry.beam == Beam::parallel && geometry.detector == Detector::curved)
+    fail("a parallel beam cannot have a curved detector, which curves about a source");
   for (std::size_t i = 0; i < geometry.views.size(); ++i) {
     const auto& [source, centre, column_step, row_step] = geometry.views[i];
     if (!is_finite(source + centre + column_step + row_step)) {
@@ -141,6 +213,7 @@ void validate(const Geometry& geometry) {
           "centre, column step, row step",
           i);
     }
+    if (geometry.detector == Detector::curved) require_cylinder(geometry, i);
   }
 }
 

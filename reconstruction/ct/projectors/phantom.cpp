@@ -48,22 +48,27 @@ class PhantomSource final : public ProjectionSource {
 
  private:
   std::vector<double> integrate_row(const View& view, int row) const {
-    const Vec3 first_ray = geometry_.pixel_position(view, 0, row) - view.source;
+    std::vector<std::array<Vec3, 2>> rays(geometry_.columns);  // Start and direction.
+    for (int column = 0; column < geometry_.columns; ++column) {
+      const Vec3 pixel = geometry_.pixel_position(view, column, row);
+      const Vec3 start = geometry_.ray_start(view, pixel);
+      rays[column] = {start, unit(pixel - start)};
+    }
     std::vector<double> sums(geometry_.columns);
     for (const Ellipsoid& ellipsoid : phantom_) {
-      const Vec3 source = in_unit_ball(ellipsoid, view.source - ellipsoid.centre);
-      const Vec3 first = in_unit_ball(ellipsoid, first_ray);
-      const Vec3 step = in_unit_ball(ellipsoid, view.column_step);
+      const Vec3 x = in_unit_ball(ellipsoid, {1, 0, 0});
+      const Vec3 y = in_unit_ball(ellipsoid, {0, 1, 0});
+      const double z = 1 / ellipsoid.radii.z;
+      const auto mapped = [&](const Vec3& v) {
+        return Vec3{v.x * x.x + v.y * y.x, v.x * x.y + v.y * y.y, v.z * z};
+      };
       for (int column = 0; column < geometry_.columns; ++column) {
-        const Vec3 ray = first + column * step;
-        const Vec3 moment = cross(source, ray);
+        const Vec3 ray = mapped(rays[column][1]);
+        const Vec3 moment = cross(mapped(rays[column][0] - ellipsoid.centre), ray);
         const double inside = dot(ray, ray) - dot(moment, moment);
         if (inside > 0)
           sums[column] += ellipsoid.attenuation * 2 * std::sqrt(inside) / dot(ray, ray);
       }
-    }
-    for (int column = 0; column < geometry_.columns; ++column) {
-      sums[column] *= norm(first_ray + column * view.column_step);
     }
     return sums;
   }

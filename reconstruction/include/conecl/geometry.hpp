@@ -11,11 +11,21 @@ namespace conecl {
 /// The most views in one scan.
 inline constexpr int max_views = 1000000;
 
-/// One exposure: where the source and the flat detector were, in world millimetres.
+enum class Beam {
+  cone,      ///< Rays start at a view's source.
+  parallel,  ///< All rays run as the one from a view's source to its detector's centre does.
+};
+
+enum class Detector {
+  flat,
+  curved,  ///< A cylinder about the line through a view's source along its row step.
+};
+
+/// One exposure: where the source and the detector were, in world millimetres.
 struct View {
   Vec3 source;
   Vec3 detector_centre;  ///< The point at column (columns - 1) / 2, row (rows - 1) / 2.
-  Vec3 column_step;      ///< From one column to the next.
+  Vec3 column_step;      ///< From one column to the next; on a curve, the tangent at the centre.
   Vec3 row_step;         ///< From one row to the next.
 };
 
@@ -24,15 +34,18 @@ struct Geometry {
   int columns = 0;
   int rows = 0;
   std::vector<View> views;
+  Beam beam = Beam::cone;
+  Detector detector = Detector::flat;
 
   /// The world position of a pixel of a view. Pixel centres are whole numbers.
-  Vec3 pixel_position(const View& view, double column, double row) const {
-    return view.detector_centre + (column - (columns - 1) / 2.0) * view.column_step +
-           (row - (rows - 1) / 2.0) * view.row_step;
+  CONECL_API Vec3 pixel_position(const View& view, double column, double row) const;
+  /// Where the ray to a point of a view's detector comes from.
+  Vec3 ray_start(const View& view, const Vec3& pixel) const {
+    return beam == Beam::cone ? view.source : pixel + (view.source - view.detector_centre);
   }
 };
 
-/// A source and detector that turn together about z.
+/// A source and detector that turn together about z. A parallel beam needs no distances.
 struct Circle {
   double source_to_axis = 0;      ///< Millimetres.
   double source_to_detector = 0;  ///< Millimetres.
@@ -41,6 +54,11 @@ struct Circle {
   double centre_offset_px = 0;    ///< Columns from the detector's middle to the origin's image.
   double row_offset_px = 0;       ///< The same in rows.
   double roll_deg = 0;            ///< The detector's turn in its own plane.
+  Beam beam = Beam::cone;
+  Detector detector = Detector::flat;
+  double feed_per_turn = 0;  ///< Millimetres that source and detector rise, as in a helical scan.
+  double elevation_deg = 0;  ///< Of the source above the plane across z, as in laminography.
+  double axis_offset = 0;    ///< Millimetres that source and detector are moved along the rows.
 };
 
 /// 3x4, row by row. It takes (x, y, z, 1) in millimetres to (column, row, 1) times some depth.
@@ -58,6 +76,7 @@ CONECL_API Geometry make_geometry(std::span<const ProjectionMatrix> matrices, do
                                   int columns, int rows);
 
 /// The matrix of one view, scaled so that its third row gives millimetres in front of the source.
+/// For a parallel beam that row is (0, 0, 0, 1). Throws Error for a curved detector.
 CONECL_API ProjectionMatrix projection_matrix(const Geometry& geometry, const View& view);
 
 /// Throws Error, naming the view, for a geometry that no scanner can have.
