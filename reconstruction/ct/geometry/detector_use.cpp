@@ -30,12 +30,18 @@ PixelRegion used_region(const Geometry& geometry, const std::optional<PixelRegio
 }
 
 Geometry cropped_and_binned(const Geometry& geometry, const PixelRegion& region, int bin) {
-  Geometry result{region.columns / bin, region.rows / bin};
+  Geometry result{region.columns / bin, region.rows / bin, {}, geometry.beam, geometry.detector};
+  const double column = region.first_column + (region.columns - 1) / 2.0;
+  const double row = region.first_row + (region.rows - 1) / 2.0;
   for (const View& view : geometry.views) {
-    const Vec3 centre =
-        geometry.pixel_position(view, region.first_column + (region.columns - 1) / 2.0,
-                                region.first_row + (region.rows - 1) / 2.0);
-    result.views.push_back({view.source, centre, bin * view.column_step, bin * view.row_step});
+    const Vec3 centre = geometry.pixel_position(view, column, row);
+    Vec3 step = view.column_step;
+    if (geometry.detector == Detector::curved) {
+      step = norm(step) * unit(geometry.pixel_position(view, column + 1, row) -
+                               geometry.pixel_position(view, column - 1, row));
+    }
+    result.views.push_back(
+        {geometry.ray_start(view, centre), centre, bin * step, bin * view.row_step});
   }
   return result;
 }
@@ -47,7 +53,12 @@ bool is_sideways(const Geometry& geometry) {
 }
 
 Geometry turned(const Geometry& geometry) {
-  Geometry result{geometry.rows, geometry.columns};
+  if (geometry.detector == Detector::curved) {
+    fail(
+        "the rotation axis lies along the rows of a curved detector, but must lie along its "
+        "straight columns");
+  }
+  Geometry result{geometry.rows, geometry.columns, {}, geometry.beam};
   for (const View& view : geometry.views) {
     result.views.push_back({view.source, view.detector_centre, -view.row_step, view.column_step});
   }
