@@ -11,7 +11,7 @@ namespace {
 // The probed views as what their pixels got above dark.
 struct Signals {
   const Probe& probe;
-  Beam beam;
+  OpenBeam beam;
   const PixelMap& dead;
 
   // NaN where the pixel cannot measure.
@@ -147,7 +147,7 @@ int tallest_gap(const Probe& probe, const Normalisation& complete, const PixelMa
   const auto is_gap = [&](int column, int row) {
     const std::size_t pixel = probe.index(column, row);
     if (is_set(dead, pixel)) return true;
-    if (complete.kind == ProjectionKind::intensity && !(Beam{complete}.full(pixel) > 0))
+    if (complete.kind == ProjectionKind::intensity && !(OpenBeam{complete}.full(pixel) > 0))
       return true;
     for (int view = 0; view < probe.views(); ++view) {
       if (std::isfinite(probe.at(view, pixel))) return false;

@@ -45,7 +45,7 @@ void settle_kind(Normalisation& normalisation, const StackShape& shape, const Ob
 // NaN for dead pixels. It follows later changes to the preparation.
 Probe::Value transmissions_of(const Probe& probe, const Preparation& preparation) {
   return [&](int view, std::size_t pixel) {
-    const Beam beam{preparation.normalisation};
+    const OpenBeam beam{preparation.normalisation};
     const double full = beam.full(pixel, probe.progress(view));
     if (is_set(preparation.faults.dead, pixel) || !(full > 0)) return std::nan("");
     return (probe.at(view, pixel) - beam.dark(pixel)) / full;

@@ -93,7 +93,7 @@ Probe::Value Probe::values_outside(const PixelMap& skipped) const {
   };
 }
 
-double Beam::full(std::size_t pixel, double progress) const {
+double OpenBeam::full(std::size_t pixel, double progress) const {
   const double flat = fields.flat.empty() ? fields.air.value_or(1) : fields.flat[pixel];
   const double before = flat - dark(pixel);
   if (fields.flat_after.empty()) return before;

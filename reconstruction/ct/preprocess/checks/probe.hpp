@@ -90,7 +90,7 @@ class Probe {
 };
 
 /// Tells how much of the beam a pixel got, for a normalisation whose kind is intensity.
-struct Beam {
+struct OpenBeam {
   const Normalisation& fields;
 
   double dark(std::size_t pixel) const { return fields.dark.empty() ? 0 : fields.dark[pixel]; }
