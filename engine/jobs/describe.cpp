@@ -5,27 +5,53 @@
 #include "reconstruction/ct/geometry/orbit.hpp"
 
 namespace conecl::jobs {
+namespace {
+
+std::string describe_circle(const Circle& circle) {
+  std::string text =
+      circle.beam == Beam::parallel
+          ? "parallel beam"
+          : fmt::format("source to axis {:.6g} mm, to {}detector {:.6g} mm", circle.source_to_axis,
+                        circle.detector == Detector::curved ? "curved " : "",
+                        circle.source_to_detector);
+  text += fmt::format(
+      "; pixel {:.6g} x {:.6g} mm; angles {:.6g} to {:.6g} degrees; centre offset {:.4g} px, row "
+      "offset {:.4g} px, roll {:.4g} degrees",
+      circle.pixel[0], circle.pixel[1], circle.angles.front(), circle.angles.back(),
+      circle.centre_offset_px, circle.row_offset_px, circle.roll_deg);
+  if (circle.feed_per_turn != 0)
+    text += fmt::format("; feed {:.6g} mm a turn", circle.feed_per_turn);
+  if (circle.elevation_deg != 0)
+    text += fmt::format("; elevation {:.6g} degrees", circle.elevation_deg);
+  if (circle.axis_offset != 0) text += fmt::format("; axis offset {:.6g} mm", circle.axis_offset);
+  return text;
+}
+
+std::string describe_poses(const Geometry& geometry) {
+  if (geometry.beam == Beam::parallel) {
+    return fmt::format("parallel beam; pixel {:.6g} x {:.6g} mm",
+                       norm(geometry.views[0].column_step), norm(geometry.views[0].row_step));
+  }
+  const ct::Orbit orbit = ct::find_orbit(geometry);
+  const ct::ViewFrame frame = ct::mean_frame(orbit, geometry);
+  const bool is_curved = geometry.detector == Detector::curved;
+  return fmt::format(
+      "on average source to axis {:.6g} mm, to {}detector {:.6g} mm, pixel {:.6g} x {:.6g} mm; the "
+      "axis runs along ({:.3f}, {:.3f}, {:.3f})",
+      orbit.radius, is_curved ? "curved " : "",
+      is_curved ? norm(cross(frame.ray, unit(frame.row_step)))
+                : orbit.radius * frame.magnification(),
+      norm(frame.column_step), norm(frame.row_step), orbit.axis.x, orbit.axis.y, orbit.axis.z);
+}
+
+}  // namespace
 
 std::string describe_geometry(const Scan& scan) {
   const StackShape shape = scan.projections->shape();
   const std::string images = fmt::format("{} views of {} x {} {}", shape.views, shape.columns,
                                          shape.rows, to_string(shape.type));
-  if (const auto& circle = scan.circle) {
-    return fmt::format(
-        "{}; source to axis {:.6g} mm, to detector {:.6g} mm; pixel {:.6g} x {:.6g} mm; angles "
-        "{:.6g} to {:.6g} degrees; centre offset {:.4g} px, row offset {:.4g} px, roll {:.4g} "
-        "degrees",
-        images, circle->source_to_axis, circle->source_to_detector, circle->pixel[0],
-        circle->pixel[1], circle->angles.front(), circle->angles.back(), circle->centre_offset_px,
-        circle->row_offset_px, circle->roll_deg);
-  }
-  const ct::Orbit orbit = ct::find_orbit(scan.geometry);
-  const ct::ViewFrame frame = ct::mean_frame(orbit, scan.geometry);
-  return fmt::format(
-      "{}, each with its own pose; on average source to axis {:.6g} mm, to detector {:.6g} mm, "
-      "pixel {:.6g} x {:.6g} mm; the axis runs along ({:.3f}, {:.3f}, {:.3f})",
-      images, orbit.radius, orbit.radius * frame.magnification(), norm(frame.column_step),
-      norm(frame.row_step), orbit.axis.x, orbit.axis.y, orbit.axis.z);
+  return images + (scan.circle ? "; " + describe_circle(*scan.circle)
+                               : ", each with its own pose; " + describe_poses(scan.geometry));
 }
 
 std::string describe_grid(const Grid& grid) {

@@ -57,10 +57,15 @@ Json listing(const ScanDescription& scan) {
           {"views", or_null(scan.views)},
           {"columns", or_null(scan.columns)},
           {"rows", or_null(scan.rows)},
+          {"beam", to_string(scan.beam)},
+          {"detector", to_string(scan.detector)},
           {"source_to_axis", or_null(scan.source_to_axis)},
           {"source_to_detector", or_null(scan.source_to_detector)},
           {"pixel", or_null(scan.pixel)},
           {"arc", or_null(scan.arc)},
+          {"feed_per_turn", or_null(scan.feed_per_turn)},
+          {"elevation_deg", or_null(scan.elevation_deg)},
+          {"axis_offset", or_null(scan.axis_offset)},
           {"pixel_type", scan.pixel_type ? Json(to_string(*scan.pixel_type)) : Json()},
           {"images_found", scan.images_found}};
 }

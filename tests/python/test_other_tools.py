@@ -1,5 +1,6 @@
 """Geometry from ASTRA and RTK. Projections are made here, from those tools' documentation alone."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,15 @@ BALL, RADIUS, DENSITY = np.array([7.0, -4.0, 3.0]), 6.0, 0.02
 
 
 def through_ball(source: Array, rays: Array) -> Array:
-    along = rays @ (BALL - source) / np.linalg.norm(rays, axis=-1)
-    inside = RADIUS**2 - np.sum((BALL - source) ** 2) + along**2
+    along = np.sum(rays * (BALL - source), axis=-1) / np.linalg.norm(rays, axis=-1)
+    inside = RADIUS**2 - np.sum((BALL - source) ** 2, axis=-1) + along**2
     return np.asarray(2 * DENSITY * np.sqrt(np.maximum(inside, 0)))
+
+
+def check_views(geometry: conecl.Geometry, views: list[Array], centre: Array = BALL) -> None:
+    ours = conecl.project([conecl.Ellipsoid(centre, RADIUS, DENSITY)], geometry).read()
+    assert ours.max(axis=(1, 2)).min() > RADIUS * DENSITY
+    assert_allclose(ours, views, atol=1e-6)
 
 
 def check_ball(voxels: Array, first: Array, spacing: Array) -> None:
@@ -87,8 +94,44 @@ def test_astra_cone() -> None:
         "DistanceOriginDetector": 200,
     }
     assert_allclose(conecl.Geometry.from_astra(cone).vectors, astra_cone_vec()["Vectors"])
-    with pytest.raises(ValueError, match="parallel3d"):
-        conecl.Geometry.from_astra(cone | {"type": "parallel3d"})
+    with pytest.raises(ValueError, match="fanflat"):
+        conecl.Geometry.from_astra(cone | {"type": "fanflat"})
+
+
+def test_astra_parallel() -> None:
+    proj_geom = astra_cone_vec() | {"type": "parallel3d_vec"}
+    vectors = proj_geom["Vectors"]
+    vectors[:, :6] *= [1 / 300] * 3 + [0] * 3
+    spacing = {"DetectorSpacingX": 1.1, "DetectorSpacingY": 0.9}
+    circle = proj_geom | spacing | {"type": "parallel3d", "ProjectionAngles": ANGLES}
+    assert_allclose(conecl.Geometry.from_astra(circle).to_astra()["Vectors"], vectors, atol=1e-12)
+
+    vectors[:, 2:6] += [0.3, 3, -2, 1]
+    row, column = np.indices((ROWS, COLUMNS))[..., None] + 0.5
+    views = [
+        through_ball(d + (column - COLUMNS / 2) * u + (row - ROWS / 2) * v, ray)
+        for ray, d, u, v in vectors.reshape(-1, 4, 3)
+    ]
+    check_views(conecl.Geometry.from_astra(proj_geom), views)
+
+
+def test_astra_cylinder() -> None:
+    flat = astra_cone_vec()
+    row, column = np.indices((ROWS, COLUMNS))[..., None] + 0.5
+    fan = (column - COLUMNS / 2) * 1.1 / 500
+    views = [
+        through_ball(s, np.cos(fan) * (d - s) + np.sin(fan) * u * 500 / 1.1 + (row - ROWS / 2) * v)
+        for s, d, u, v in flat["Vectors"].reshape(-1, 4, 3)
+    ]
+    vectors = np.column_stack([flat["Vectors"], np.full(len(ANGLES), 500)])
+    proj_geom = flat | {"type": "cyl_cone_vec", "Vectors": vectors}
+    geometry = conecl.Geometry.from_astra(proj_geom)
+    check_views(geometry, views)
+    assert geometry.to_astra()["type"] == "cyl_cone_vec"
+    assert_allclose(geometry.to_astra()["Vectors"], vectors)
+    vectors[:, 12] = 400
+    with pytest.raises(ValueError, match="curve about the source"):
+        conecl.Geometry.from_astra(proj_geom)
 
 
 def turn(axis: int, angle: float) -> Array:
@@ -127,6 +170,53 @@ def test_rtk_matrices(flipped: bool) -> None:
     theirs = conecl.fdk(images, geometry, grid=grid).to_rtk()
     assert theirs.shape == (30, 35, 44)
     check_ball(theirs, first, voxel)
+
+
+@pytest.mark.parametrize(
+    ("to_detector", "radius"), [(0, 0), (100, 100)], ids=["parallel", "curved"]
+)
+def test_rtk_beams_and_detectors(to_detector: float, radius: float, tmp_path: Path) -> None:
+    to_axis, lift, offset = 60, 1.5, np.array([4, -3])
+    spacing, origin = np.array([1.1, 0.9]), np.array([-40, -22])
+    places = origin + offset + np.moveaxis(np.indices((ROWS, COLUMNS))[::-1], 0, -1) * spacing
+    u, v, shift, to_source = places[..., 0], places[..., 1], np.eye(3), np.eye(4)
+    shift[:2, 2], to_source[1, 3] = [0, lift] - offset, -lift
+    if radius:
+        start = np.array([0, lift, to_axis])
+        rays = np.dstack([radius * np.sin(u / radius), v - lift, -radius * np.cos(u / radius)])
+        magnify = np.array([[-to_detector, 0, 0, 0], [0, -to_detector, 0, 0], [0, 0, 1, -to_axis]])
+    else:
+        start, rays, magnify = np.dstack([u, v, 0 * u]), np.array([0, 0, -1]), np.eye(4)[[0, 1, 3]]
+    matrices, views, elements = [], [], ""
+    for gantry in (0, 70, 200):
+        rotation = turn(2, -np.radians(3)) @ turn(0, -np.radians(10)) @ turn(1, -np.radians(gantry))
+        matrices.append(shift @ magnify @ to_source @ rotation)
+        views.append(through_ball(start @ rotation[:3, :3], rays @ rotation[:3, :3]))
+        numbers = " ".join(map(str, matrices[-1].ravel()))
+        elements += f"<Projection><GantryAngle>{gantry}</GantryAngle><Matrix>{numbers}</Matrix>"
+        elements += "</Projection>"
+    common = {
+        "SourceToIsocenterDistance": to_axis,
+        "SourceToDetectorDistance": to_detector,
+        "RadiusCylindricalDetector": radius,
+        "SourceOffsetY": lift,
+        "ProjectionOffsetX": offset[0],
+        "ProjectionOffsetY": offset[1],
+        "InPlaneAngle": 3,
+        "OutOfPlaneAngle": 10,
+    }
+    elements += "".join(f"<{name}>{value}</{name}>" for name, value in common.items())
+    file, root = tmp_path / "geometry.xml", "RTKThreeDCircularGeometry"
+    file.write_text(f'<{root} version="3">{elements}</{root}>')
+    grid = conecl.Grid((COLUMNS, ROWS, 3), (*spacing, 1), (*origin, 0))
+    conecl.write_volume(tmp_path / "proj.mha", conecl.Volume(views, grid))
+
+    centre = BALL[[0, 2, 1]] * [1, -1, 1]
+    check_views(conecl.open_scan(file).geometry, views, centre)
+    images: dict[str, Any] = dict(spacing=spacing, origin=origin, columns=COLUMNS, rows=ROWS)
+    check_views(conecl.Geometry.from_rtk(matrices, radius=radius, **images), views, centre)
+    with pytest.raises(ValueError if radius else conecl.Error, match="about (a|the) source"):
+        conecl.Geometry.from_rtk(matrices, radius=90, **images)
 
 
 def test_rtk_gantry_angle_is_ours_with_rows_from_the_bottom() -> None:

@@ -32,15 +32,24 @@ void inspect_volume(const InspectArguments& arguments) {
 }
 
 void print_scan(const Json& facts) {
-  constexpr std::array<std::array<const char*, 2>, 8> units{{{"views", ""},
-                                                             {"columns", ""},
-                                                             {"rows", ""},
-                                                             {"pixel_type", ""},
-                                                             {"source_to_axis", " mm"},
-                                                             {"source_to_detector", " mm"},
-                                                             {"pixel", " mm"},
-                                                             {"arc", " degrees"}}};
-  for (const auto& [key, unit] : units) {
+  const auto is_set = [&](const char* key) {
+    return facts.at(key).is_number() && facts.at(key) != 0;
+  };
+  const bool is_cone = facts.at("beam") == "cone";
+  struct Line {
+    const char* key;
+    const char* unit = "";
+    bool shown = true;
+  };
+  for (const auto& [key, unit, shown] :
+       {Line{"views"}, Line{"columns"}, Line{"rows"}, Line{"pixel_type"},
+        Line{"beam", "", !is_cone}, Line{"detector", "", facts.at("detector") != "flat"},
+        Line{"source_to_axis", " mm", is_cone}, Line{"source_to_detector", " mm", is_cone},
+        Line{"pixel", " mm"}, Line{"arc", " degrees"},
+        Line{"feed_per_turn", " mm", is_set("feed_per_turn")},
+        Line{"elevation_deg", " degrees", is_set("elevation_deg")},
+        Line{"axis_offset", " mm", is_set("axis_offset")}}) {
+    if (!shown) continue;
     const Json& fact = facts.at(key);
     const auto number = [](const Json& value) {
       return fmt::format("{:.8g}", value.get<double>());

@@ -11,6 +11,8 @@ struct SimulateArguments {
   int size = jobs::SimulateJob{}.columns;
   double pixel = 0;
   int seed = 1;
+  std::string beam = "cone";
+  std::string detector = "flat";
 };
 
 void run_simulate(const SimulateArguments& arguments) {
@@ -20,6 +22,8 @@ void run_simulate(const SimulateArguments& arguments) {
   if (job.rows == 0) job.rows = arguments.size;
   const double pixel = arguments.pixel != 0 ? arguments.pixel : 128.0 / job.columns;
   job.circle.pixel = {pixel, pixel};
+  job.circle.beam = parse_beam(arguments.beam);
+  job.circle.detector = parse_detector(arguments.detector);
   job.exposure.seed = arguments.seed;
   Console console;
   Console::stop_on_interrupt();
@@ -42,6 +46,10 @@ void add_simulate(Command& program) {
   command.number("--arc", job.arc, "DEGREES",
                  "The angle that the scan covers; negative turns the other way (360)");
   command.number("--first-angle", job.first_angle, "DEGREES", "The angle of view 0 (0)");
+  command.one_of("--beam", arguments.beam, {"cone", "parallel"},
+                 "A parallel beam uses no distances (cone)");
+  command.one_of("--detector", arguments.detector, {"flat", "curved"},
+                 "A curved one is a cylinder about the source (flat)");
   command.number("--source-to-axis", job.circle.source_to_axis, "MM",
                  "From the source to the rotation axis (300)");
   command.number("--source-to-detector", job.circle.source_to_detector, "MM",
@@ -53,6 +61,12 @@ void add_simulate(Command& program) {
   command.number("--row-offset-px", job.circle.row_offset_px, "PIXELS", "Shifts the mid-plane (0)");
   command.number("--roll-deg", job.circle.roll_deg, "DEGREES",
                  "Turns the detector in its plane (0)");
+  command.number("--feed-per-turn", job.circle.feed_per_turn, "MM",
+                 "A helix: how far source and detector rise in 360 degrees (0)");
+  command.number("--elevation-deg", job.circle.elevation_deg, "DEGREES",
+                 "Laminography: the source's angle above the plane across the axis (0)");
+  command.number("--axis-offset", job.circle.axis_offset, "MM",
+                 "Moves source and detector to the right (0)");
   command.number("--radius", job.radius, "MM",
                  "The phantom's radius; by default it fits the field of view");
   command.number("--air", job.exposure.air, "VALUE",

@@ -40,6 +40,11 @@ struct ScanDescription {
   std::optional<double> arc;
   std::optional<PixelType> pixel_type;
   bool images_found = false;
+  Beam beam = Beam::cone;  ///< A parallel one has no distances.
+  Detector detector = Detector::flat;
+  std::optional<double> feed_per_turn;  ///< These three are known only of a circle.
+  std::optional<double> elevation_deg;
+  std::optional<double> axis_offset;
 };
 
 /// Works without the images and with keys missing. What is there but wrong still throws Error.

@@ -67,6 +67,13 @@ struct ScanSettings {
   /// Not a key. The sign of arc or angles is a reading of a scanner's file, so jobs check it
   /// against the images. Setting either key clears this.
   bool direction_inferred = false;
+
+  /// Unset, these two are what matrices or an RTK file state, and otherwise a cone and flat.
+  std::optional<Beam> beam;
+  std::optional<Detector> detector;
+  double feed_per_turn = 0;
+  double elevation_deg = 0;
+  double axis_offset = 0;
 };
 
 /// One key of the scan file, which is also a flag: source_to_axis is --source-to-axis.

@@ -56,6 +56,12 @@ double share(std::string_view text) {
   return value;
 }
 
+double elevation(std::string_view text) {
+  const double value = number(text);
+  if (std::abs(value) >= 90) fail("{} is impossible; it must lie between -90 and 90", value);
+  return value;
+}
+
 template <long long Lowest, long long Highest>
 long long integer(std::string_view text) {
   return parse_integer(text, Lowest, Highest);
@@ -181,6 +187,13 @@ constexpr KeyAccess findable{[](S& s, std::string_view text, const fs::path&) {
                                s.*Find = false;
                              }};
 
+/// Stating the usual kind is like stating none in records and fingerprints.
+template <auto Parse, auto Member, auto Usual>
+constexpr KeyAccess kind{
+    value<Parse, Member>.set,
+    [](const S& s, const fs::path&) { return s.*Member == Usual ? "" : toml_value(s.*Member); },
+    value<Parse, Member>.clear};
+
 constexpr KeyAccess angle_array = value<numbers, &S::angles>;
 constexpr KeyAccess angle_file = file<&S::angles_file>;
 
@@ -268,6 +281,10 @@ constexpr auto table = std::to_array<KeyEntry>({
   {{"projections", "every", "COUNT", "Use the first view and each nth after it"},
    value<integer<1, max_views>, &S::every>},
 
+  {{"geometry", "beam", "cone|parallel", "A parallel beam needs no distances, and pixel is its pitch at the object"},
+   kind<parse_beam, &S::beam, Beam::cone>},
+  {{"geometry", "detector", "flat|curved", "A curved detector is a cylinder about the source, with its column pitch along the arc"},
+   kind<parse_detector, &S::detector, Detector::flat>},
   {{"geometry", "source_to_axis", "MM", "From the source to the rotation axis, in millimetres"},
    value<positive, &S::source_to_axis>},
   {{"geometry", "source_to_detector", "MM", "From the source to the detector, in millimetres"},
@@ -292,6 +309,12 @@ constexpr auto table = std::to_array<KeyEntry>({
    value<number, &S::row_offset_px>},
   {{"geometry", "roll_deg", "DEGREES|auto", "The detector's turn in its own plane, in degrees"},
    findable<&S::roll_deg, &S::find_roll>},
+  {{"geometry", "feed_per_turn", "MM", "A helix: how far source and detector rise in 360 degrees, in millimetres"},
+   value<number, &S::feed_per_turn>},
+  {{"geometry", "elevation_deg", "DEGREES", "Laminography: the source's angle above the plane across the axis, in degrees"},
+   value<elevation, &S::elevation_deg>},
+  {{"geometry", "axis_offset", "MM", "How far source and detector are both moved to the right, in millimetres"},
+   value<number, &S::axis_offset>},
 
   {{"volume", "size", "VOXELS", "Voxels along each side, or along x, y and z", 3},
    value<sides, &S::volume, &VolumeRequest::size>},

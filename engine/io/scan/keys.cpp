@@ -26,6 +26,7 @@ constexpr std::array exclusions{
     Exclusion{view_files, "source_to_axis source_to_detector"},
     // These only adjust a circle, so with a file of views they are refused and do not replace it.
     Exclusion{view_files, "first_angle arc angles centre_offset_px row_offset_px roll_deg", false},
+    Exclusion{view_files, "feed_per_turn elevation_deg axis_offset", false},
     Exclusion{"vectors", "pixel", false},
 };
 
@@ -56,7 +57,8 @@ void keep_step(const ScanSettings& before, ScanSettings& after) {
   } else if (before.arc) {
     // 361 views that someone says cover 360 degrees, cut to 360, have lost a repeat of the first.
     const bool drops_repeat = !before.direction_inferred && std::abs(*before.arc) == 360 &&
-                              views == stated - 1 && (views % 100 == 0 || views % 90 == 0);
+                              before.feed_per_turn == 0 && views == stated - 1 &&
+                              (views % 100 == 0 || views % 90 == 0);
     if (!drops_repeat) after.arc = *before.arc * views / stated;
   }
 }
@@ -86,6 +88,8 @@ void require_compatible_settings(const ScanSettings& settings) {
     if (is_set(entry, settings)) names.push_back(entry.key.name);
   }
   require_compatible_keys(names);
+  if (settings.beam == Beam::parallel && settings.detector == Detector::curved)
+    fail("beam is parallel, but a curved detector curves about a source; remove beam or detector");
   if (!settings.angles.empty() && !settings.angles_file.empty()) {
     fail("angles and angles_file exclude each other; remove one");
   }

@@ -1,5 +1,7 @@
 #include "engine/io/scan/orbit.hpp"
 
+#include <algorithm>
+
 #include "engine/io/files/input_file.hpp"
 #include "engine/io/scan/scan_images.hpp"
 #include "engine/io/scanners/scanners.hpp"
@@ -24,12 +26,13 @@ const std::array<double, 2>& required_pixel(const ScanSettings& settings) {
 
 bool nearly_equal(double a, double b) { return std::abs(a - b) <= 1e-3 * std::abs(b); }
 
-std::vector<View> on_pixels(std::vector<View> frames, const Grid& pixels) {
+std::vector<View> on_pixels(std::vector<View> frames, Beam beam, const Grid& pixels) {
   const Vec3 middle = pixels.position({(pixels.size[0] - 1) / 2.0, (pixels.size[1] - 1) / 2.0, 0});
   for (View& view : frames) {
     const auto along = [frame = view](const Vec3& millimetres) {
       return millimetres.x * frame.column_step + millimetres.y * frame.row_step;
     };
+    if (beam == Beam::parallel) view.source = view.source + along(middle);
     view = {view.source, view.detector_centre + along(middle),
             along(pixels.spacing.x * pixels.axes[0]), along(pixels.spacing.y * pixels.axes[1])};
   }
@@ -37,6 +40,7 @@ std::vector<View> on_pixels(std::vector<View> frames, const Grid& pixels) {
 }
 
 void describe_views(const std::vector<View>& views, bool true_scale, ScanDescription& description) {
+  const bool is_cone = description.beam == Beam::cone;
   double to_axis = 0;
   double to_detector = 0;
   std::vector<double> angles;
@@ -44,11 +48,43 @@ void describe_views(const std::vector<View>& views, bool true_scale, ScanDescrip
     const Vec3 normal = unit(cross(view.column_step, view.row_step));
     to_axis += std::hypot(view.source.x, view.source.y);
     to_detector += std::abs(dot(view.detector_centre - view.source, normal));
-    angles.push_back(ct::degrees(std::atan2(view.source.x, -view.source.y)));
+    const Vec3 out = is_cone ? view.source : view.source - view.detector_centre;
+    angles.push_back(ct::degrees(std::atan2(out.x, -out.y)));
   }
-  description.source_to_axis = to_axis / views.size();
-  if (true_scale) description.source_to_detector = to_detector / views.size();
+  if (is_cone) description.source_to_axis = to_axis / views.size();
+  if (is_cone && true_scale) description.source_to_detector = to_detector / views.size();
   description.arc = arc_of(angles);
+}
+
+/// ASTRA's parallel vectors start with the rays' direction, where ours have a point on a ray.
+void refuse_directions(const std::vector<View>& views) {
+  const auto has_unit_source = [](const View& view) {
+    return std::abs(norm(view.source) - 1) < 1e-3;
+  };
+  const auto is_truer_as_direction = [](const View& view) {
+    const Vec3 normal = unit(cross(view.column_step, view.row_step));
+    return norm(cross(normal, unit(view.source - view.detector_centre))) >
+           norm(cross(normal, view.source)) + 1e-4;
+  };
+  if (std::ranges::all_of(views, has_unit_source) &&
+      std::ranges::any_of(views, is_truer_as_direction)) {
+    fail(
+        "each view seems to start with the rays' direction, but must start with a point on the ray "
+        "to the detector's centre; add that centre to the direction");
+  }
+}
+
+void report_unused_distances(const ScanSettings& settings, const Observer& observer) {
+  const std::optional<double> to_axis = settings.source_to_axis;
+  const std::optional<double> to_detector = settings.source_to_detector;
+  if (!to_axis && !to_detector) return;
+  const std::string text =
+      "a parallel beam does not use source_to_axis and source_to_detector, so pixel is taken as "
+      "the pitch at the object";
+  to_axis&& to_detector&&* to_detector > 1.01 * *to_axis
+      ? observer.warn(fmt::format("{}, though they state a magnification of {:.4g}", text,
+                                  *to_detector / *to_axis))
+      : observer.note(text);
 }
 
 std::array<double, 2> pitches_of(const View& view) {
@@ -58,18 +94,53 @@ std::array<double, 2> pitches_of(const View& view) {
 }  // namespace
 
 ScanOrbit::ScanOrbit(ScanSettings settings, Observer observer)
-    : settings_(std::move(settings)), observer_(std::move(observer)), angles_(settings_.angles) {
+    : settings_(std::move(settings)),
+      observer_(std::move(observer)),
+      angles_(settings_.angles),
+      beam_(settings_.beam.value_or(Beam::cone)),
+      detector_(settings_.detector.value_or(Detector::flat)) {
   if (!settings_.angles_file.empty())
     angles_ = read_angles(file_ = settings_.angles_file, observer_);
-  if (!settings_.vectors.empty()) views_ = read_vectors(file_ = settings_.vectors);
-  if (!settings_.matrices.empty()) matrices_ = read_matrices(file_ = settings_.matrices);
-  if (!settings_.rtk.empty()) views_ = read_rtk_frames(file_ = settings_.rtk, observer_);
-  if (!views_.empty()) about(file_, [&] { validate(Geometry{1, 1, views_}); });
+  if (!settings_.vectors.empty()) {
+    views_ = read_vectors(file_ = settings_.vectors);
+    about(file_, [&] {
+      if (beam_ == Beam::parallel) refuse_directions(views_);
+      validate(Geometry{1, 1, views_, beam_, detector_});
+    });
+  }
+  if (!settings_.matrices.empty()) {
+    matrices_ = read_matrices(file_ = settings_.matrices);
+    beam_ = of_matrices(1, 1).beam;
+    detector_ = Detector::flat;
+  }
+  if (!settings_.rtk.empty()) {
+    RtkFrames frames = read_rtk_frames(file_ = settings_.rtk, observer_);
+    views_ = std::move(frames.views);
+    beam_ = frames.beam;
+    detector_ = frames.detector;
+    about(file_, [&] { validate(Geometry{1, 1, views_}); });
+  }
+  require_stated_kinds();
   if (settings_.arc == 0)
     fail("arc is 0, but must be the degrees that the views cover, such as 360");
   if (const auto listed = listed_views(); listed && listed != settings_.views.value_or(*listed)) {
     fail("views is {}, but there are {} {}", settings_.views.value_or(0), *listed, list_name());
   }
+}
+
+void ScanOrbit::require_stated_kinds() const {
+  const auto require = [&](std::string_view key, const auto& stated, auto in_file) {
+    if (stated.value_or(in_file) == in_file) return;
+    fail("{0} is {1}, but {2} describes a {3} {0}; remove the key, or give the views as vectors",
+         key, to_string(stated.value_or(in_file)), file_.string(), to_string(in_file));
+  };
+  require("beam", settings_.beam, beam_);
+  require("detector", settings_.detector, detector_);
+}
+
+Geometry ScanOrbit::of_matrices(int columns, int rows) const {
+  const double pitch = settings_.pixel.value_or(std::array{1.0, 1.0})[0];
+  return about(file_, [&] { return make_geometry(matrices_, pitch, columns, rows); });
 }
 
 std::optional<int> ScanOrbit::listed_views() const {
@@ -85,7 +156,7 @@ std::string ScanOrbit::list_name() const {
 int ScanOrbit::views_among(int images) const {
   const int stated = settings_.views.value_or(images);
   const double arc = angles_.empty() ? settings_.arc.value_or(360) : arc_of(angles_);
-  const bool circular = views_.empty() && matrices_.empty();
+  const bool circular = views_.empty() && matrices_.empty() && settings_.feed_per_turn == 0;
   if (images == stated + 1 && circular && std::abs(std::abs(arc) - 360) < 180.0 / stated) {
     observer_.note(
         fmt::format("there are {} images for {} views of a full turn; the last repeats the first "
@@ -105,22 +176,32 @@ int ScanOrbit::views_among(int images) const {
 }
 
 Circle ScanOrbit::circle(int views) const {
-  Circle circle{required(settings_.source_to_axis, "source_to_axis",
-                         "the distance from the source to the rotation axis"),
-                required(settings_.source_to_detector, "source_to_detector",
-                         "the distance from the source to the detector"),
-                required_pixel(settings_),
-                angles_,
-                settings_.find_centre_offset ? 0 : settings_.centre_offset_px,
-                settings_.row_offset_px,
-                settings_.find_roll ? 0 : settings_.roll_deg};
+  Circle circle{.angles = angles_,
+                .centre_offset_px = settings_.find_centre_offset ? 0 : settings_.centre_offset_px,
+                .row_offset_px = settings_.row_offset_px,
+                .roll_deg = settings_.find_roll ? 0 : settings_.roll_deg,
+                .beam = beam_,
+                .detector = detector_,
+                .feed_per_turn = settings_.feed_per_turn,
+                .elevation_deg = settings_.elevation_deg,
+                .axis_offset = settings_.axis_offset};
+  if (beam_ == Beam::cone) {
+    circle.source_to_axis = required(settings_.source_to_axis, "source_to_axis",
+                                     "the distance from the source to the rotation axis");
+    circle.source_to_detector = required(settings_.source_to_detector, "source_to_detector",
+                                         "the distance from the source to the detector");
+  } else {
+    report_unused_distances(settings_, observer_);
+  }
+  circle.pixel = required_pixel(settings_);
   const double arc = angles_.empty() ? settings_.arc.value_or(360) : arc_of(angles_);
   if (angles_.empty()) {
     circle.angles = even_angles(views, arc, settings_.first_angle.value_or(0));
     if (!settings_.arc)
       observer_.note("no arc is given, so the views are taken to cover 360 degrees evenly");
     const bool one_above_round_count = views > 100 && (views % 100 == 1 || views % 90 == 1);
-    if (one_above_round_count && std::abs(arc) == 360 && !settings_.views) {
+    if (one_above_round_count && std::abs(arc) == 360 && !settings_.views &&
+        circle.feed_per_turn == 0) {
       observer_.note(fmt::format("if the last of the {} images repeats the first, set views = {}",
                                  views, views - 1));
     }
@@ -155,24 +236,33 @@ std::optional<Grid> ScanOrbit::rtk_pixels(const StackInfo* stored, int columns, 
   return Grid::centred({columns, rows, 1}, {(*pixel)[0], (*pixel)[1], 1});
 }
 
-void ScanOrbit::place(Scan& scan, const StackInfo& stored) const {
-  const StackShape shape = scan.projections->shape();
+void ScanOrbit::place(Scan& scan, const StackShape& shape, const StackInfo* stored) const {
   if (!matrices_.empty()) {
-    const std::array<double, 2>& pixel = required_pixel(settings_);
-    scan.geometry =
-        about(file_, [&] { return make_geometry(matrices_, pixel[0], shape.columns, shape.rows); });
-    const double row_pitch = pitches_of(scan.geometry.views[0])[1];
-    if (pixel[0] != pixel[1] && std::abs(row_pitch / pixel[1] - 1) > 0.02) {
-      observer_.warn(
-          fmt::format("the matrices give a row pitch of {:g} mm, not {:g}", row_pitch, pixel[1]));
+    if (beam_ == Beam::cone) required_pixel(settings_);
+    scan.geometry = of_matrices(shape.columns, shape.rows);
+    const auto given = pitches_of(scan.geometry.views[0]);
+    const auto stated = settings_.pixel.value_or(given);
+    for (const int side : {0, 1}) {
+      if ((side == 0 || stated[0] != stated[1]) &&
+          std::abs(given[side] / stated[side] - 1) > 0.02) {
+        observer_.warn(fmt::format("the matrices give a {} pitch of {:g} mm, not {:g}",
+                                   side == 0 ? "column" : "row", given[side], stated[side]));
+      }
     }
   } else if (!settings_.rtk.empty()) {
-    const std::optional<Grid> pixels = rtk_pixels(&stored, shape.columns, shape.rows);
-    scan.geometry = {shape.columns, shape.rows,
-                     on_pixels(views_, required(pixels, "pixel", "the detector's pitch"))};
-    about(stored.files[0], [&] { validate(scan.geometry); });
+    const std::optional<Grid> known = rtk_pixels(stored, shape.columns, shape.rows);
+    const Grid& pixels = required(known, "pixel", "the detector's pitch");
+    scan.geometry = {shape.columns, shape.rows, on_pixels(views_, beam_, pixels), beam_};
+    about(stored != nullptr ? stored->files[0] : file_, [&] {
+      validate(scan.geometry);
+      if (detector_ == Detector::flat) return;
+      if (std::abs(pixels.axes[0].y) > 1e-6)
+        fail("its direction turns the image, so its rows do not follow the detector's curve");
+      scan.geometry = curved(scan.geometry);
+    });
   } else if (!views_.empty()) {
-    scan.geometry = {shape.columns, shape.rows, views_};
+    scan.geometry = {shape.columns, shape.rows, views_, beam_, detector_};
+    about(file_, [&] { validate(scan.geometry); });
   } else {
     scan.geometry =
         make_geometry(scan.circle.emplace(circle(shape.views)), shape.columns, shape.rows);
@@ -186,11 +276,13 @@ void ScanOrbit::describe(ScanDescription& description, const StackInfo* stored) 
       description.views ? views_in_use(settings_, stored_views) : std::vector{0};
   if (description.views) description.views = static_cast<int>(used.size());
   description.pixel = settings_.pixel;
+  description.beam = beam_;
+  description.detector = detector_;
   if (!matrices_.empty()) {
-    const double pitch = settings_.pixel.value_or(std::array{1.0, 1.0})[0];
-    const Geometry geometry = about(file_, [&] { return make_geometry(matrices_, pitch, 1, 1); });
+    const Geometry geometry = of_matrices(1, 1);
     describe_views(picked(geometry.views, used), settings_.pixel.has_value(), description);
-    if (settings_.pixel) description.pixel = pitches_of(geometry.views[0]);
+    if (settings_.pixel || beam_ == Beam::parallel)
+      description.pixel = pitches_of(geometry.views[0]);
   } else if (!views_.empty()) {
     describe_views(picked(views_, used), true, description);
     if (settings_.rtk.empty()) {
@@ -199,19 +291,33 @@ void ScanOrbit::describe(ScanDescription& description, const StackInfo* stored) 
       description.pixel = {pixels->spacing.x, pixels->spacing.y};
     }
   } else {
+    describe_circle(description, stored_views, used);
+  }
+}
+
+void ScanOrbit::describe_circle(ScanDescription& description, int views,
+                                const std::vector<int>& used) const {
+  if (beam_ == Beam::cone) {
     description.source_to_axis = settings_.source_to_axis;
     description.source_to_detector = settings_.source_to_detector;
-    description.arc = angles_.empty() ? settings_.arc : arc_of(angles_);
-    if (settings_.source_to_axis && settings_.source_to_detector && settings_.pixel) {
-      // The circle is complete, so what a reconstruction would refuse is refused here too.
-      make_geometry(circle(stored_views), description.columns.value_or(max_side),
-                    description.rows.value_or(max_side));
-      description.arc = description.arc.value_or(360);
-    }
-    if (description.arc && std::ssize(used) < stored_views) {
-      description.arc = arc_of(
-          picked(angles_.empty() ? even_angles(stored_views, *description.arc) : angles_, used));
-    }
+  }
+  description.feed_per_turn = settings_.feed_per_turn;
+  description.elevation_deg = settings_.elevation_deg;
+  description.axis_offset = settings_.axis_offset;
+  description.arc = angles_.empty() ? settings_.arc : arc_of(angles_);
+  const bool has_distances = settings_.source_to_axis && settings_.source_to_detector;
+  if ((has_distances || beam_ == Beam::parallel) && settings_.pixel) {
+    // The circle is complete, so what a reconstruction would refuse is refused here too. A curved
+    // detector can be too wide, so one of unknown width is as narrow as its offset allows.
+    const auto least_columns =
+        static_cast<int>(std::min<double>(max_side, 2 * std::abs(settings_.centre_offset_px) + 1));
+    make_geometry(circle(views), description.columns.value_or(least_columns),
+                  description.rows.value_or(max_side));
+    description.arc = description.arc.value_or(360);
+  }
+  if (description.arc && std::ssize(used) < views) {
+    description.arc =
+        arc_of(picked(angles_.empty() ? even_angles(views, *description.arc) : angles_, used));
   }
 }
 

@@ -26,8 +26,9 @@ class ScanOrbit {
   /// How many of the images to use. Throws Error, with both counts, if the settings say otherwise.
   int views_among(int images) const;
 
-  /// Sets scan.geometry and scan.circle for scan.projections. `stored` is their files' header.
-  void place(Scan& scan, const StackInfo& stored) const;
+  /// Sets scan.geometry and scan.circle for turned images of this shape. `stored` is their files'
+  /// header, if there are any.
+  void place(Scan& scan, const StackShape& shape, const StackInfo* stored) const;
 
   /// Adds what the geometry says to what is known from the images, if there are any.
   void describe(ScanDescription& description, const StackInfo* stored) const;
@@ -36,6 +37,10 @@ class ScanOrbit {
   std::optional<int> listed_views() const;
   std::string list_name() const;
   Circle circle(int views) const;
+  void describe_circle(ScanDescription& description, int views, const std::vector<int>& used) const;
+  /// Throws Error if beam or detector contradicts the file of views.
+  void require_stated_kinds() const;
+  Geometry of_matrices(int columns, int rows) const;
   /// Where RTK's pixels lie on its detector, as the first slice of a grid; if that is known.
   std::optional<Grid> rtk_pixels(const StackInfo* stored, int columns, int rows) const;
 
@@ -43,7 +48,9 @@ class ScanOrbit {
   Observer observer_;
   fs::path file_;
   std::vector<double> angles_;
-  std::vector<View> views_;  ///< Vectors, or RTK's detector frames.
+  Beam beam_;
+  Detector detector_;
+  std::vector<View> views_;  ///< Vectors, or RTK's detector frames, which are flat.
   std::vector<ProjectionMatrix> matrices_;
 };
 

@@ -19,7 +19,11 @@ void keep_views_in_use(const ScanSettings& settings, Scan& scan, const Observer&
   observer.note(fmt::format("skip_views and every leave {} of the {} views", used.size(), stored));
   scan.projections = selected(scan.projections, used);
   scan.geometry.views = io::picked(scan.geometry.views, used);
-  if (scan.circle) scan.circle->angles = io::picked(scan.circle->angles, used);
+  if (!scan.circle) return;
+  Circle& circle = *scan.circle;
+  if (circle.feed_per_turn != 0)
+    circle.middle_angle = (circle.angles.front() + circle.angles.back()) / 2;
+  circle.angles = io::picked(circle.angles, used);
 }
 
 }  // namespace
@@ -40,7 +44,7 @@ Scan open_scan(const ScanSettings& settings, const Observer& observer) {
   Scan scan{.projections = io::as_projections(images, views, settings),
             .options = settings.fdk,
             .input_files = images->info().files};
-  orbit.place(scan, images->info());
+  orbit.place(scan, scan.projections->shape(), &images->info());
   keep_views_in_use(settings, scan, observer);
   if (!orbit.file().empty()) scan.input_files.push_back(orbit.file());
   io::load_flat_and_dark(settings, *images, scan.options.normalisation, scan.input_files, observer);

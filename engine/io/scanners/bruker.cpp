@@ -88,7 +88,11 @@ ScanSettings read_bruker(const fs::path& path, const Observer& observer) {
   const Fields& scan = log.section("Acquisition");
   if (const std::string orbit = scan.word_or("Scanning Trajectory", "round");
       orbit != "round" && orbit != "circular") {
-    fail("its Scanning Trajectory is '{}', but FDK needs a round one", excerpt(orbit));
+    fail(
+        "its Scanning Trajectory is '{}', but only the log of a round one can be read. For a "
+        "helix, "
+        "write a scan file with feed_per_turn",
+        excerpt(orbit));
   }
   const double to_axis = scan.positive("Object to Source (mm)");
   const double to_detector = scan.positive("Camera to Source (mm)");

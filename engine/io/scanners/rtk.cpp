@@ -87,36 +87,48 @@ Vec3 turned_about(int axis, double angle_deg, const Vec3& point) {
   return result;
 }
 
+Beam beam_of(const Parameters& p) {
+  return p.source_to_detector == 0 ? Beam::parallel : Beam::cone;
+}
+
+Detector detector_of(const Parameters& p) {
+  if (p.panel_radius == 0) return Detector::flat;
+  // RTK's cylinder may lie anywhere, but ours curves about the source.
+  if (std::hypot(p.panel_radius - p.source_to_detector, p.source_x) >
+      1e-5 * std::abs(p.panel_radius)) {
+    fail(
+        "a curved detector must curve about the source, but RadiusCylindricalDetector is {}, "
+        "SourceToDetectorDistance {} and SourceOffsetX {}; resample the images onto a flat one",
+        p.panel_radius, p.source_to_detector, p.source_x);
+  }
+  return Detector::curved;
+}
+
 /// In RTK's axes.
 View frame_of(const Parameters& p) {
-  if (p.source_to_detector == 0) {
-    fail(
-        "a SourceToDetectorDistance of 0 or none means a parallel beam, but conecl reconstructs "
-        "cone beams");
-  }
-  if (p.panel_radius != 0) {
-    fail(
-        "RadiusCylindricalDetector describes a curved panel, but conecl needs a flat one; resample "
-        "the images first");
-  }
-  if (p.source_to_axis == 0) fail("SourceToIsocenterDistance is missing or 0");
   const auto place = [&](const Vec3& point) {
     return turned_about(1, p.gantry,
                         turned_about(0, p.out_of_plane, turned_about(2, p.in_plane, point)));
   };
+  if (beam_of(p) == Beam::parallel) {
+    return {place({p.detector_x, p.detector_y, 1}), place({p.detector_x, p.detector_y, 0}),
+            place({1, 0, 0}), place({0, 1, 0})};
+  }
+  if (p.source_to_axis == 0) fail("SourceToIsocenterDistance is missing or 0");
   return {place({p.source_x, p.source_y, p.source_to_axis}),
           place({p.detector_x, p.detector_y, p.source_to_axis - p.source_to_detector}),
           place({1, 0, 0}), place({0, 1, 0})};
 }
 
 /// The matrix must take points on the rays to their millimetres on the detector.
-void require_matching_matrix(const View& frame, const std::vector<double>& matrix) {
+void require_matching_matrix(const View& frame, Beam beam, const std::vector<double>& matrix) {
   const Vec3 axis_ray = frame.detector_centre - frame.source;
-  const double reach = 0.1 * norm(axis_ray);
+  const double reach = beam == Beam::cone ? 0.1 * norm(axis_ray) : 100;
   for (const auto& [u, v, depth] :
        {Vec3{0, 0, 1}, Vec3{reach, 0, 0.5}, Vec3{0, reach, 0.7}, Vec3{-reach, -reach, 0.9}}) {
-    const Vec3 point =
-        frame.source + depth * (axis_ray + u * frame.column_step + v * frame.row_step);
+    const Vec3 aside = u * frame.column_step + v * frame.row_step;
+    const Vec3 point = frame.source + (beam == Beam::cone ? depth * (axis_ray + aside)
+                                                          : depth * reach * axis_ray + aside);
     const auto row = [&](std::size_t r) {
       return dot({matrix[4 * r], matrix[4 * r + 1], matrix[4 * r + 2]}, point) + matrix[4 * r + 3];
     };
@@ -138,7 +150,23 @@ struct DepthCheck final : pugi::xml_tree_walker {
   }
 };
 
-std::vector<View> read_frames(const fs::path& path, const Observer& observer) {
+void add_frame(const Parameters& p, const pugi::xml_node& matrix, RtkFrames& frames) {
+  if (frames.views.empty()) frames = {{}, beam_of(p), detector_of(p)};
+  if (frames.beam != beam_of(p) || frames.detector != detector_of(p)) {
+    fail("it has a {} beam and a {} detector, unlike view 0", to_string(beam_of(p)),
+         to_string(detector_of(p)));
+  }
+  const View frame = frame_of(p);
+  if (matrix) {
+    require_matching_matrix(frame, frames.beam, about("Matrix", [&] {
+                              return parse_numbers(split_words(text_of(matrix)), 12);
+                            }));
+  }
+  frames.views.push_back({in_our_axes(frame.source), in_our_axes(frame.detector_centre),
+                          in_our_axes(frame.column_step), in_our_axes(frame.row_step)});
+}
+
+RtkFrames read_frames(const fs::path& path, const Observer& observer) {
   const std::string text = read_text_file(path);
   const auto starts_node = [](char letter) { return letter == '<' || letter == '='; };
   if (std::cmp_greater(std::ranges::count_if(text, starts_node), max_xml_tags)) {
@@ -161,22 +189,16 @@ std::vector<View> read_frames(const fs::path& path, const Observer& observer) {
   const Parameters common = overridden({}, root);
   std::set<std::string> unapplied;
   find_unapplied(root, unapplied);
-  std::vector<View> frames;
+  RtkFrames frames;
   for (const pugi::xml_node& projection : root.children("Projection")) {
-    if (frames.size() == max_views) fail("it has more than {} views", max_views);
+    if (frames.views.size() == max_views) fail("it has more than {} views", max_views);
     find_unapplied(projection, unapplied);
-    about(fmt::format("view {}", frames.size()), [&] {
-      const View frame = frame_of(overridden(common, projection));
-      if (const pugi::xml_node matrix = projection.child("Matrix")) {
-        require_matching_matrix(frame, about("Matrix", [&] {
-                                  return parse_numbers(split_words(text_of(matrix)), 12);
-                                }));
-      }
-      frames.push_back({in_our_axes(frame.source), in_our_axes(frame.detector_centre),
-                        in_our_axes(frame.column_step), in_our_axes(frame.row_step)});
-    });
+    about(fmt::format("view {}", frames.views.size()),
+          [&] { add_frame(overridden(common, projection), projection.child("Matrix"), frames); });
   }
-  if (frames.empty()) fail("it has no Projection element");
+  if (frames.views.empty()) fail("it has no Projection element");
+  if (frames.beam == Beam::parallel)
+    observer.note("a SourceToDetectorDistance of 0 or none means a parallel beam");
   if (!unapplied.empty()) {
     observer.warn(fmt::format("{} states geometry that is not applied: {}",
                               path.filename().string(), fmt::join(unapplied, ", ")));
@@ -186,12 +208,12 @@ std::vector<View> read_frames(const fs::path& path, const Observer& observer) {
 
 }  // namespace
 
-std::vector<View> read_rtk_frames(const fs::path& path, const Observer& observer) {
+RtkFrames read_rtk_frames(const fs::path& path, const Observer& observer) {
   return about(path, [&] { return read_frames(path, observer); });
 }
 
 ScanSettings read_rtk(const fs::path& path, const Observer& observer) {
-  const int views = static_cast<int>(read_rtk_frames(path).size());
+  const int views = static_cast<int>(read_rtk_frames(path).views.size());
   return {.files = find_scanner_images(path, {}, views, observer), .rtk = path};
 }
 

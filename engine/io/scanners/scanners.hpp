@@ -13,8 +13,13 @@ ScanSettings read_bruker(const fs::path& path, const Observer& observer);
 ScanSettings read_waygate(const fs::path& path, const Observer& observer);
 ScanSettings read_rtk(const fs::path& path, const Observer& observer);
 
-/// The views of an RTK geometry in our axes, as if the detector had one pixel of 1 mm at its
-/// origin.
-std::vector<View> read_rtk_frames(const fs::path& path, const Observer& observer = {});
+struct RtkFrames {
+  /// In our axes, as if the detector were flat and had one pixel of 1 mm at its origin.
+  std::vector<View> views;
+  Beam beam = Beam::cone;
+  Detector detector = Detector::flat;
+};
+
+RtkFrames read_rtk_frames(const fs::path& path, const Observer& observer = {});
 
 }  // namespace conecl::io

@@ -61,6 +61,8 @@ class ScanKeys(FdkKeys, total=False):
     mirror: bool
     skip_views: int | str | Iterable[int | str | range]
     every: int
+    beam: Literal["cone", "parallel"]
+    detector: Literal["flat", "curved"]
     source_to_axis: float
     source_to_detector: float
     vectors: PathLike
@@ -73,6 +75,9 @@ class ScanKeys(FdkKeys, total=False):
     centre_offset_px: float | Literal["auto"]
     row_offset_px: float
     roll_deg: float | Literal["auto"]
+    feed_per_turn: float
+    elevation_deg: float
+    axis_offset: float
     output_type: Literal["float32", "uint16", "uint8"]
     output_range: ArrayLike
 

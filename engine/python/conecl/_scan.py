@@ -127,10 +127,11 @@ def open_scan(
     opened = settings.open(open_device(device) if settings.needs_aligning() else None, Listener())
     projections = Projections(opened["projections"])
     _, rows, columns = projections.shape
+    keywords = dict(columns=columns, rows=rows, beam=opened["beam"], detector=opened["detector"])
     geometry = (
-        Circle(**opened["circle"], columns=columns, rows=rows)
+        Circle(**opened["circle"], **keywords)
         if opened["circle"]
-        else Geometry(opened["vectors"], columns=columns, rows=rows)
+        else Geometry(opened["vectors"], **keywords)
     )
     scan = Scan(
         projections,

@@ -69,14 +69,41 @@ NumpyArray read_views(const ProjectionSource& source, const std::vector<int>& vi
 
 Fields fields_of_circle(const Circle& circle) {
   Fields fields;
-  fields["source_to_axis"] = circle.source_to_axis;
-  fields["source_to_detector"] = circle.source_to_detector;
+  if (circle.beam == Beam::cone) {
+    fields["source_to_axis"] = circle.source_to_axis;
+    fields["source_to_detector"] = circle.source_to_detector;
+  }
   fields["pixel"] = circle.pixel;
   fields["angles"] = circle.angles;
   fields["centre_offset_px"] = circle.centre_offset_px;
   fields["row_offset_px"] = circle.row_offset_px;
   fields["roll_deg"] = circle.roll_deg;
+  fields["feed_per_turn"] = circle.feed_per_turn;
+  fields["elevation_deg"] = circle.elevation_deg;
+  fields["axis_offset"] = circle.axis_offset;
+  fields["middle_angle"] = circle.middle_angle;
   return fields;
+}
+
+void make_circle(Circle* self, std::optional<double> source_to_axis,
+                 std::optional<double> source_to_detector, std::array<double, 2> pixel,
+                 std::vector<double> angles, double centre_offset_px, double row_offset_px,
+                 double roll_deg, std::string_view beam, std::string_view detector,
+                 double feed_per_turn, double elevation_deg, double axis_offset,
+                 std::optional<double> middle_angle) {
+  new (self) Circle{source_to_axis.value_or(0),
+                    source_to_detector.value_or(0),
+                    pixel,
+                    std::move(angles),
+                    centre_offset_px,
+                    row_offset_px,
+                    roll_deg,
+                    parse_beam(beam),
+                    parse_detector(detector),
+                    feed_per_turn,
+                    elevation_deg,
+                    axis_offset,
+                    middle_angle};
 }
 
 nb::object copy_of_field(const std::vector<float>& image, const Geometry& geometry) {
@@ -93,6 +120,8 @@ Fields open_as_fields(ScanSettings& settings, const Device* device, nb::handle l
   Fields fields;
   fields["projections"] = scan.projections;
   fields["vectors"] = to_dozens(scan.geometry.views);
+  fields["beam"] = to_string(scan.geometry.beam);
+  fields["detector"] = to_string(scan.geometry.detector);
   fields["circle"] = scan.circle ? nb::object(fields_of_circle(*scan.circle)) : nb::none();
   fields["flat"] = copy_of_field(scan.options.normalisation.flat, scan.geometry);
   fields["flat_after"] = copy_of_field(scan.options.normalisation.flat_after, scan.geometry);
@@ -113,23 +142,30 @@ ScanSettings with_overrides(const ScanSettings& settings,
 
 void bind_geometry(nb::module_& module) {
   nb::class_<Circle>(module, "Circle")
-      .def(nb::init<double, double, std::array<double, 2>, std::vector<double>, double, double,
-                    double>());
+      .def("__init__", make_circle, "source_to_axis"_a.none(), "source_to_detector"_a.none(),
+           "pixel"_a, "angles"_a, "centre_offset_px"_a, "row_offset_px"_a, "roll_deg"_a,
+           "beam"_a = "cone", "detector"_a = "flat", "feed_per_turn"_a = 0.0,
+           "elevation_deg"_a = 0.0, "axis_offset"_a = 0.0, "middle_angle"_a = nb::none());
   module.def("even_angles", even_angles, "views"_a, "arc"_a, "first_angle"_a);
   nb::class_<Geometry>(module, "Geometry")
       .def(
           "__init__",
-          [](Geometry* self, const Dozens& vectors, int columns, int rows) {
-            Geometry geometry{columns, rows, from_dozens<View>(vectors)};
+          [](Geometry* self, const Dozens& vectors, int columns, int rows, std::string_view beam,
+             std::string_view detector) {
+            Geometry geometry{columns, rows, from_dozens<View>(vectors), parse_beam(beam),
+                              parse_detector(detector)};
             validate(geometry);
             new (self) Geometry(std::move(geometry));
           },
-          "vectors"_a, "columns"_a, "rows"_a)
+          "vectors"_a, "columns"_a, "rows"_a, "beam"_a, "detector"_a)
       .def_static("of_circle", nb::overload_cast<const Circle&, int, int>(make_geometry))
       .def_static("of_matrices",
                   [](const Dozens& matrices, double pitch, int columns, int rows) {
                     return make_geometry(from_dozens<Dozen>(matrices), pitch, columns, rows);
                   })
+      .def("curved", curved)
+      .def("beam", [](const Geometry& self) { return to_string(self.beam); })
+      .def("detector", [](const Geometry& self) { return to_string(self.detector); })
       .def("vectors", [](const Geometry& self) { return to_dozens(self.views); })
       .def("matrices", [](const Geometry& self) {
         std::vector<Dozen> matrices;

@@ -1,11 +1,20 @@
+#include <algorithm>
 #include <conecl/geometry.hpp>
 #include <conecl/grid.hpp>
 
 #include "host/base/fail.hpp"
+#include "host/base/text.hpp"
 #include "reconstruction/ct/geometry/angles.hpp"
 
 namespace conecl {
 namespace {
+
+constexpr std::array<std::string_view, 2> beam_names{"cone", "parallel"};
+constexpr std::array<std::string_view, 2> detector_names{"flat", "curved"};
+
+void require_finite(std::string_view name, double value, std::string_view meaning) {
+  if (!std::isfinite(value)) fail("{} is {}, not {}", name, value, meaning);
+}
 
 void require_length(std::string_view name, double millimetres) {
   if (!(millimetres > 0) || !std::isfinite(millimetres)) {
@@ -72,16 +81,44 @@ View view_at(const Circle& circle, double angle, double height) {
   if (circle.beam == Beam::parallel) {
     view.detector_centre = moved - aside - lower;
     view.source = view.detector_centre + circle.pixel[0] * outward;
-  } else if (circle.detector == Detector::curved) {
-    const double radius = circle.source_to_detector;
-    const double turn = circle.centre_offset_px * circle.pixel[0] / radius;
-    view.detector_centre =
-        view.source - radius * (std::cos(turn) * outward + std::sin(turn) * across) - lower;
-    view.column_step = circle.pixel[0] * (std::cos(turn) * across - std::sin(turn) * outward);
   } else {
     view.detector_centre = view.source - circle.source_to_detector * outward - aside - lower;
   }
   return view;
+}
+
+// Angles that start again at each turn would stack every turn of a helix at one height.
+void require_unwrapped(const std::vector<double>& angles) {
+  const auto [lowest, highest] = std::ranges::minmax(angles);
+  double turned = 0;
+  double travelled = 0;
+  std::size_t jump = 0;
+  for (std::size_t i = 1; i < angles.size(); ++i) {
+    const double step = std::remainder(angles[i] - angles[i - 1], 360);
+    turned += step;
+    travelled += std::abs(step);
+    if (jump == 0 && std::abs(angles[i] - angles[i - 1]) > 270) jump = i;
+  }
+  if (jump > 0 && angles.size() > 4 && highest - lowest <= 360 &&
+      std::abs(turned) > 0.9 * travelled) {
+    fail(
+        "the angles jump from {} to {} at view {}, but with feed_per_turn they give each view's "
+        "height, so they must count on from one turn to the next",
+        angles[jump - 1], angles[jump], jump);
+  }
+}
+
+// The detector is put through the origin, across the rays.
+View parallel_view(const ProjectionMatrix& m, int columns, int rows) {
+  const Vec3 u = Vec3{m[0], m[1], m[2]} / m[11];
+  const Vec3 v = Vec3{m[4], m[5], m[6]} / m[11];
+  const Vec3 ray = unit(cross(u, v));
+  const double determinant = norm(cross(u, v));
+  const Vec3 column = cross(v, ray) / determinant;
+  const Vec3 row = cross(ray, u) / determinant;
+  const Vec3 centre =
+      ((columns - 1) / 2.0 - m[3] / m[11]) * column + ((rows - 1) / 2.0 - m[7] / m[11]) * row;
+  return {centre - norm(column) * ray, centre, column, row};
 }
 
 void require_cylinder(const Geometry& geometry, std::size_t index) {
@@ -103,6 +140,17 @@ void require_cylinder(const Geometry& geometry, std::size_t index) {
 }
 
 }  // namespace
+
+std::string_view to_string(Beam beam) { return beam_names.at(static_cast<int>(beam)); }
+std::string_view to_string(Detector detector) {
+  return detector_names.at(static_cast<int>(detector));
+}
+Beam parse_beam(std::string_view name) {
+  return static_cast<Beam>(choose("beam", name, beam_names));
+}
+Detector parse_detector(std::string_view name) {
+  return static_cast<Detector>(choose("detector", name, detector_names));
+}
 
 Vec3 Geometry::pixel_position(const View& view, double column, double row) const {
   const double across = column - (columns - 1) / 2.0;
@@ -127,31 +175,61 @@ Geometry make_geometry(const Circle& circle, int columns, int rows) {
   for (const double pitch : circle.pixel) require_length("pixel", pitch);
   require_on_detector("centre_offset_px", circle.centre_offset_px, columns, "columns");
   require_on_detector("row_offset_px", circle.row_offset_px, rows, "rows");
-  if (!std::isfinite(circle.roll_deg)) fail("roll_deg is {}, not an angle", circle.roll_deg);
+  require_finite("roll_deg", circle.roll_deg, "an angle");
   if (!(std::abs(circle.elevation_deg) < 90))
     fail("elevation_deg is {}, but must lie between -90 and 90", circle.elevation_deg);
-  if (!std::isfinite(circle.feed_per_turn))
-    fail("feed_per_turn is {}, not a length", circle.feed_per_turn);
-  if (!std::isfinite(circle.axis_offset))
-    fail("axis_offset is {}, not a length", circle.axis_offset);
+  require_finite("feed_per_turn", circle.feed_per_turn, "a length");
+  require_finite("axis_offset", circle.axis_offset, "a length");
+  require_finite("middle_angle", circle.middle_angle.value_or(0), "an angle");
+  require_view_count(std::ssize(circle.angles));
   for (std::size_t i = 0; i < circle.angles.size(); ++i) {
     if (!std::isfinite(circle.angles[i])) fail("the angle of view {} is {}", i, circle.angles[i]);
   }
+  if (circle.feed_per_turn != 0 && !circle.middle_angle) require_unwrapped(circle.angles);
 
-  Geometry geometry{columns, rows, {}, circle.beam, circle.detector};
+  const double middle =
+      circle.middle_angle.value_or((circle.angles.front() + circle.angles.back()) / 2);
+  Geometry geometry{columns, rows, {}, circle.beam};
   for (const double angle : circle.angles) {
-    const double turns = (angle - (circle.angles.front() + circle.angles.back()) / 2) / 360;
-    geometry.views.push_back(view_at(circle, ct::radians(angle), circle.feed_per_turn * turns));
+    geometry.views.push_back(
+        view_at(circle, ct::radians(angle), circle.feed_per_turn * (angle - middle) / 360));
   }
+  if (circle.detector == Detector::curved) return curved(std::move(geometry));
   validate(geometry);
   return geometry;
+}
+
+Geometry curved(Geometry flat) {
+  if (flat.detector == Detector::curved) fail("the detector is curved already");
+  validate(flat);
+  for (View& view : flat.views) {
+    const Vec3 radius = radius_of(view);
+    const Vec3 across = unit(view.column_step);
+    const Vec3 normal = radius - dot(radius, across) * across;
+    const double turn = dot(radius, across) / norm(normal);
+    view.detector_centre = view.detector_centre - radius + std::cos(turn) * normal +
+                           std::sin(turn) * norm(normal) * across;
+    view.column_step =
+        norm(view.column_step) * (std::cos(turn) * across - std::sin(turn) * unit(normal));
+  }
+  flat.detector = Detector::curved;
+  validate(flat);
+  return flat;
 }
 
 Geometry make_geometry(std::span<const ProjectionMatrix> matrices, double column_pitch, int columns,
                        int rows) {
   require_length("pixel", column_pitch);
+  const auto is_parallel = [](const ProjectionMatrix& m) {
+    return m[8] == 0 && m[9] == 0 && m[10] == 0 && m[11] != 0;
+  };
   Geometry geometry{columns, rows};
+  if (std::ranges::all_of(matrices, is_parallel)) geometry.beam = Beam::parallel;
   for (const ProjectionMatrix& m : matrices) {
+    if (geometry.beam == Beam::parallel) {
+      geometry.views.push_back(parallel_view(m, columns, rows));
+      continue;
+    }
     const Vec3 u{m[0], m[1], m[2]};
     const Vec3 v{m[4], m[5], m[6]};
     const Vec3 w{m[8], m[9], m[10]};

@@ -3,7 +3,9 @@
 #include <array>
 #include <conecl/export.hpp>
 #include <conecl/vec3.hpp>
+#include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 namespace conecl {
@@ -20,6 +22,12 @@ enum class Detector {
   flat,
   curved,  ///< A cylinder about the line through a view's source along its row step.
 };
+
+/// Names as the scan file spells them. A parser's error suggests the right name.
+CONECL_API std::string_view to_string(Beam beam);
+CONECL_API std::string_view to_string(Detector detector);
+CONECL_API Beam parse_beam(std::string_view name);
+CONECL_API Detector parse_detector(std::string_view name);
 
 /// One exposure: where the source and the detector were, in world millimetres.
 struct View {
@@ -59,6 +67,9 @@ struct Circle {
   double feed_per_turn = 0;  ///< Millimetres that source and detector rise, as in a helical scan.
   double elevation_deg = 0;  ///< Of the source above the plane across z, as in laminography.
   double axis_offset = 0;    ///< Millimetres that source and detector are moved along the rows.
+  /// The angle at which a helix is at height 0; by default midway between the first and the last.
+  /// Set it to keep some of a helix's views where they are.
+  std::optional<double> middle_angle;
 };
 
 /// 3x4, row by row. It takes (x, y, z, 1) in millimetres to (column, row, 1) times some depth.
@@ -72,8 +83,13 @@ CONECL_API Geometry make_geometry(const Circle& circle, int columns, int rows);
 
 /// Each matrix may have any scale and sign; the origin must be in front of every source. A matrix
 /// does not say how far away the detector is, so the column pitch in millimetres fixes that.
+/// Third rows of (0, 0, 0, w) mean a parallel beam, whose pitches the matrices give themselves.
 CONECL_API Geometry make_geometry(std::span<const ProjectionMatrix> matrices, double column_pitch,
                                   int columns, int rows);
+
+/// Each flat detector, wrapped onto the cylinder about its source that touches it. A column's
+/// distance from the line of contact becomes its distance along the arc.
+CONECL_API Geometry curved(Geometry flat);
 
 /// The matrix of one view, scaled so that its third row gives millimetres in front of the source.
 /// For a parallel beam that row is (0, 0, 0, 1). Throws Error for a curved detector.

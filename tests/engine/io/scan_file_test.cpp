@@ -27,6 +27,7 @@ skip_views = [1, "4:7"]
 every = 2
 
 [geometry]
+detector = "curved"
 source_to_axis = 308.7
 source_to_detector = 457.70000000000005
 pixel = [0.1, 1e-05]
@@ -35,6 +36,9 @@ arc = -200
 centre_offset_px = "auto"
 row_offset_px = 2.5
 roll_deg = 1.17
+feed_per_turn = -12.5
+elevation_deg = 30
+axis_offset = 4
 
 [volume]
 size = [512, 512, 400]
@@ -98,7 +102,8 @@ TEST_CASE("every key reaches its field and is written back as it was") {
     if (full_file.find(std::string(key.name) + " = ") == std::string_view::npos)
       absent.insert(key.name);
   }
-  CHECK(absent == std::set<std::string_view>{"air", "angles", "vectors", "matrices", "rtk"});
+  CHECK(absent ==
+        std::set<std::string_view>{"air", "angles", "beam", "vectors", "matrices", "rtk"});
 }
 
 TEST_CASE("settings written for another folder name the same files and numbers") {

@@ -252,10 +252,14 @@ TEST_CASE("RTK's views are turned to our axes and placed by their images") {
   check_every_cut(file, converted);
 }
 
-TEST_CASE("an RTK geometry that is not a flat cone beam, or not its matrices, is refused") {
-  check_mentions(refusal("g.xml", replaced(rtk, ">150<", ">0<")), "g.xml", "parallel");
+TEST_CASE("an RTK geometry that no scan can have, or that is not its matrices, is refused") {
+  check_mentions(refusal("g.xml", replaced(rtk, ">150<", ">0<")), "g.xml", "disagree");
+  check_mentions(
+      refusal("g.xml", replaced(rtk, "<GantryAngle>0</GantryAngle>",
+                                "<SourceToDetectorDistance>0</SourceToDetectorDistance>")),
+      "view 1", "cone beam", "unlike view 0");
   check_mentions(refusal("g.xml", replaced(rtk, "ProjectionOffsetY", "RadiusCylindricalDetector")),
-                 "curved");
+                 "curve about the source");
   check_mentions(refusal("g.xml", replaced(rtk, ">90<", ">91<")), "view 1", "disagree");
   check_mentions(refusal("g.xml", replaced(rtk, "\"3\"", "\"4\"")), "version 4");
   check_mentions(refusal("g.xml", "<other/>"), "not an RTK geometry");
