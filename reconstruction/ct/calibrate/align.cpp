@@ -2,6 +2,7 @@
 #include <conecl/align.hpp>
 
 #include "host/base/fail.hpp"
+#include "host/base/vocabulary.hpp"
 #include "reconstruction/ct/calibrate/axis.hpp"
 #include "reconstruction/ct/calibrate/direction.hpp"
 #include "reconstruction/ct/geometry/angles.hpp"
@@ -16,6 +17,28 @@ using namespace ct;
 
 constexpr int least_columns = 16;
 constexpr double most_roll_deg = 15;
+constexpr double most_elevation_deg = 1;
+
+// Pixels from where centre_offset_px points to the axis's image in that row.
+double axis_shift_px(const Circle& circle, double roll) {
+  return Mirror(circle).axis_shift() / std::cos(roll) / circle.pixel[0];
+}
+
+Axis axis_of(const Circle& circle) {
+  const double roll = radians(circle.roll_deg);
+  return {(circle.centre_offset_px + axis_shift_px(circle, roll)) * circle.pixel[0],
+          circle.row_offset_px * circle.pixel[1], roll};
+}
+
+double centre_offset_of(const Axis& axis, const Circle& circle) {
+  return axis.x / circle.pixel[0] - axis_shift_px(circle, axis.roll);
+}
+
+ViewChoice views_to_match(const Circle& circle, int columns) {
+  const double half_fan = widest_shared_fan(circle, columns);
+  return circle.feed_per_turn == 0 ? choose_views(circle.angles, half_fan)
+                                   : choose_helical_views(circle.angles, half_fan);
+}
 
 Preparation prepare(const ProjectionSource& projections, const Circle& start,
                     const AlignOptions& options, const Observer& observer) {
@@ -31,6 +54,12 @@ Preparation prepare(const ProjectionSource& projections, const Circle& start,
         "images with quarter_turns",
         start.roll_deg, most_roll_deg);
   }
+  if (std::abs(start.elevation_deg) > most_elevation_deg) {
+    fail(
+        "alignment matches opposite rays, and laminography has none (elevation_deg is {}). Give "
+        "centre_offset_px and roll_deg as numbers; {} helps to choose them",
+        start.elevation_deg, vocabulary.sweep);
+  }
   if (corrections.air_region_px) {
     require_on_detector("air_region_px", *corrections.air_region_px, shape.columns, shape.rows);
   }
@@ -43,7 +72,7 @@ Preparation prepare(const ProjectionSource& projections, const Circle& start,
                           .region = region};
   inspect_pixels(projections, preparation,
                  {.corrects_drift = corrections.air_region_px.has_value(),
-                  .axis_column = (projections.shape().columns - 1) / 2.0 + start.centre_offset_px},
+                  .axis_column = (shape.columns - 1) / 2.0 + axis_of(start).x / start.pixel[0]},
                  observer);
   return preparation;
 }
@@ -105,8 +134,7 @@ std::optional<AxisFit> find_axis(Sinogram sinogram, const Circle& start, Unknown
   while (levels.back().columns.count > most_searched_columns)
     levels.push_back(with_half_the_columns(levels.back()));
 
-  const Axis guess{start.centre_offset_px * start.pixel[0], start.row_offset_px * start.pixel[1],
-                   radians(start.roll_deg)};
+  const Axis guess = axis_of(start);
   const AxisSearch search = search_axis(levels.back(), guess, unknowns);
   if (search.mismatch > worst_mismatch) return std::nullopt;
   AxisFit fit = refine(levels, search.best, guess.roll, unknowns);
@@ -116,7 +144,8 @@ std::optional<AxisFit> find_axis(Sinogram sinogram, const Circle& start, Unknown
     observer.warn(
         fmt::format("centre_offset_px = {:.1f} fits nearly as well as {:.1f}; compare slices "
                     "made with both",
-                    search.rival_x / start.pixel[0], fit.axis.x / start.pixel[0]));
+                    centre_offset_of({search.rival_x, 0, fit.axis.roll}, start),
+                    centre_offset_of(fit.axis, start)));
   }
   return fit;
 }
@@ -164,8 +193,7 @@ Alignment align(const Device& device, const ProjectionSource& projections, const
                      unknowns.roll ? infinity : 0};
   };
   Preparation preparation = prepare(projections, start, options, observer);
-  const ViewChoice choice =
-      choose_views(start.angles, widest_shared_fan(start, preparation.region.columns));
+  const ViewChoice choice = views_to_match(start, preparation.region.columns);
   if (choice.views.empty()) {
     return cannot_tell("it has no opposite rays, which takes views over about 180 degrees or more");
   }
@@ -174,9 +202,12 @@ Alignment align(const Device& device, const ProjectionSource& projections, const
     // A reconstruction reports the drift, over all views.
     preparation.view_offsets = measure_drift(device.runtime(), *chosen, preparation, *air, 8, {});
   }
-  std::optional<AxisFit> fit =
-      find_axis(read_sinogram(device.runtime(), *chosen, choice, preparation, start, observer),
-                start, unknowns, observer);
+  Sinogram sinogram =
+      read_sinogram(device.runtime(), *chosen, choice, preparation, start, observer);
+  if (start.feed_per_turn != 0 && sinogram.bands.count - 2 * std::abs(sinogram.risen_bands()) < 5) {
+    return cannot_tell("the helix rises so fast that opposite views share too few rows");
+  }
+  std::optional<AxisFit> fit = find_axis(std::move(sinogram), start, unknowns, observer);
   observer.progress(1);
   if (!fit) {
     return cannot_tell(
@@ -190,7 +221,7 @@ Alignment align(const Device& device, const ProjectionSource& projections, const
   }
   const bool has_roll = unknowns.roll && std::isfinite(fit->roll_error);
   const Alignment found{
-      .centre_offset_px = unknowns.x ? fit->axis.x / start.pixel[0] : start.centre_offset_px,
+      .centre_offset_px = unknowns.x ? centre_offset_of(fit->axis, start) : start.centre_offset_px,
       .centre_offset_uncertainty_px = fit->x_error / start.pixel[0],
       .roll_deg = has_roll ? degrees(fit->axis.roll) : start.roll_deg,
       .roll_uncertainty_deg = degrees(fit->roll_error),
@@ -206,6 +237,10 @@ bool ct::turns_against_its_angles(const Device& device, const ProjectionSource& 
   PixelRegion rows =
       used_region(make_geometry(circle, shape.columns, shape.rows), options.corrections.crop_px, 1);
   if (rows.columns < least_columns || std::abs(circle.roll_deg) > most_roll_deg) return false;
+  // A parallel beam looks the same either way, and the others have no opposite rays in one plane.
+  if (circle.beam == Beam::parallel || circle.feed_per_turn != 0 ||
+      std::abs(circle.elevation_deg) > most_elevation_deg)
+    return false;
   // Only near the source's plane do opposite rays cross the same part of the object.
   const int height = std::min(rows.rows, std::max(rows.rows / 8, 24));
   const double middle = (shape.rows - height) / 2.0 + circle.row_offset_px;
@@ -213,15 +248,14 @@ bool ct::turns_against_its_angles(const Device& device, const ProjectionSource& 
       std::clamp<double>(middle, rows.first_row, rows.first_row + rows.rows - height));
   rows.rows = height;
   options.corrections.crop_px = rows;
-  const ViewChoice choice = choose_views(circle.angles, widest_shared_fan(circle, rows.columns));
+  const ViewChoice choice = views_to_match(circle, rows.columns);
   if (choice.views.empty() || choice.reach > 0) return false;
   const Observer quiet{.on_progress = observer.on_progress};
   const Preparation preparation = prepare(projections, circle, options, quiet);
   const auto chosen = selected({std::shared_ptr<void>(), &projections}, choice.views);
   return reversed_fits_clearly_better(
       read_sinogram(device.runtime(), *chosen, choice, preparation, circle, quiet),
-      {circle.centre_offset_px * circle.pixel[0], circle.row_offset_px * circle.pixel[1],
-       radians(circle.roll_deg)});
+      axis_of(circle));
 }
 
 }  // namespace conecl

@@ -14,7 +14,7 @@ inline constexpr double clearly_better = 0.8;
 
 /// A guess at how the rotation axis is seen on the detector.
 struct Axis {
-  double x = 0;     ///< The origin's image, in millimetres from the detector's middle.
+  double x = 0;     ///< The axis's image, in millimetres from the detector's middle.
   double y = 0;     ///< Known, and never fitted.
   double roll = 0;  ///< Radians.
   int turning = 1;  ///< -1 if the scan turns against its angles.

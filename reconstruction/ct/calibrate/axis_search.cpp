@@ -14,19 +14,24 @@ constexpr int most_pairs = 32;
 constexpr int least_pairs = 5;
 constexpr double roll_reach = radians(5);
 
-// Neighbouring bands merged into a few zones, for speed and against noise.
+// Neighbouring bands merged into a few zones, for speed and against noise. The two arcs of a
+// helix are brought level.
 Sinogram merge_bands(const Sinogram& fine) {
-  const int merged = divide_up(fine.bands.count, most_zones);
-  const int zones = fine.bands.count / merged;
+  const int risen = fine.risen_bands();
+  const int shared = fine.bands.count - 2 * std::abs(risen);
+  const int merged = divide_up(shared, most_zones);
+  const int zones = shared / merged;
   const int first = (fine.bands.count - zones * merged) / 2;
   Sinogram coarse = fine.without_values();
   coarse.bands = {zones, fine.bands.position(first + (merged - 1) / 2.0), merged * fine.bands.step};
   coarse.values.assign(fine.values.size() / fine.bands.count * zones, 0);
   for (int column = 0; column < fine.columns.count; ++column) {
     for (int band = 0; band < zones * merged; ++band) {
-      const float* in = fine.arc(column, first + band, 0);
-      float* out = coarse.arc(column, band / merged, 0);
-      for (int i = 0; i < 2 * fine.angles(); ++i) out[i] += in[i] / merged;
+      for (const int side : {0, 1}) {
+        const float* in = fine.arc(column, first + band + (side == 0 ? -risen : risen), side);
+        float* out = coarse.arc(column, band / merged, side);
+        for (int i = 0; i < fine.angles(); ++i) out[i] += in[i] / merged;
+      }
     }
   }
   return coarse;

@@ -51,8 +51,9 @@ class Rays {
 
   // The point lies `across` from the axis and `down` along it. False if it is off the detector.
   bool sample(const Sinogram& sinogram, const Axis& axis, int side, double across, double down) {
-    const double x = across * std::cos(axis.roll) + down * std::sin(axis.roll);
-    const double y = down * std::cos(axis.roll) - across * std::sin(axis.roll);
+    const auto [aside, lower] = sinogram.mirror.point(across, down, side, axis.turning);
+    const double x = aside * std::cos(axis.roll) + lower * std::sin(axis.roll);
+    const double y = lower * std::cos(axis.roll) - aside * std::sin(axis.roll);
     const Spline column = spline_at(sinogram.columns, axis.x + x);
     const Spline band = spline_at(sinogram.bands, axis.y + y);
     if (column.taps == 0 || band.taps == 0) return false;
@@ -60,6 +61,8 @@ class Rays {
     // The bands are blurred along the detector's columns, which would pull the roll toward 0. A
     // mixed derivative leans that blur over to follow the axis.
     const double lean = spline_blur(sinogram.bands) - spline_blur(sinogram.columns);
+    // A helix sees the two ends in different rows. What a roll does through that moves both alike.
+    const double lever = y + (down - lower);
     const double angle = sinogram.first_angle(axis.turning * across);
     const int whole = static_cast<int>(angle);
     for (auto* sums : {&value, &by_x, &by_roll}) std::fill(sums->begin(), sums->end(), 0.0F);
@@ -70,7 +73,7 @@ class Rays {
         const double mixed = lean * column.slopes[i] * band.slopes[j];
         add(sinogram.arc(column.first + i, band.first + j, side) + whole,
             column.weights[i] * band.weights[j] + axis.roll * mixed, along_x,
-            y * along_x - x * along_y + mixed);
+            lever * along_x - x * along_y + mixed);
       }
     }
     for (auto* sums : {&value, &by_x, &by_roll}) shift(*sums, angle - whole);

@@ -86,12 +86,12 @@ Sinogram halved(const Sinogram& fine, Samples Sinogram::*side, std::size_t block
 }  // namespace
 
 double Sinogram::first_angle(double across) const {
-  const double shift = std::atan(across / source_to_detector) / angle_step;
+  const double shift = mirror.fan_angle(across) / angle_step;
   return margin + std::clamp<double>(shift, 1 - margin, margin - 1);
 }
 
 double widest_shared_fan(const Circle& circle, int columns) {
-  return std::atan(columns * circle.pixel[0] / 2 / circle.source_to_detector);
+  return Mirror(circle).fan_angle(columns * circle.pixel[0] / 2);
 }
 
 Sinogram read_sinogram(Runtime& runtime, const ProjectionSource& chosen, const ViewChoice& choice,
@@ -117,7 +117,7 @@ Sinogram read_sinogram(Runtime& runtime, const ProjectionSource& chosen, const V
   Sinogram sinogram{
       .columns = samples_of(across, region.first_column, raw.columns, circle.pixel[0]),
       .bands = samples_of(down, region.first_row, raw.rows, circle.pixel[1]),
-      .source_to_detector = circle.source_to_detector};
+      .mirror = Mirror(circle)};
   sinogram.directions = std::max<int>(std::lround(choice.direction_span / choice.step), 1);
   sinogram.angle_step = choice.direction_span / sinogram.directions;
   sinogram.margin = 2 + widest_shared_fan(circle, region.columns) / sinogram.angle_step;

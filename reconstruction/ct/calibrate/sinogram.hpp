@@ -4,6 +4,7 @@
 #include <conecl/observer.hpp>
 
 #include "host/opencl/runtime.hpp"
+#include "reconstruction/ct/calibrate/mirror.hpp"
 #include "reconstruction/ct/calibrate/view_choice.hpp"
 #include "reconstruction/ct/preprocess/preparation.hpp"
 
@@ -30,12 +31,14 @@ struct Sinogram {
   int directions = 0;
   int margin = 0;         ///< Angles before the first direction and after the last, for the fan.
   double angle_step = 0;  ///< Radians.
-  double source_to_detector = 0;
+  Mirror mirror;
   std::vector<float> values;  ///< NaN where the scan has no views.
 
   Sinogram without_values() const {
-    return {columns, bands, directions, margin, angle_step, source_to_detector};
+    return {columns, bands, directions, margin, angle_step, mirror};
   }
+  /// The bands by which a helix raises the near end of a ray, and lowers the far end.
+  int risen_bands() const { return static_cast<int>(std::lround(mirror.rise() / bands.step)); }
   int angles() const { return directions + 2 * margin; }
   /// The angles of the near arc (0) or the far arc (1).
   const float* arc(int column, int band, int side) const {

@@ -63,4 +63,21 @@ ViewChoice choose_views(const std::vector<double>& angles_deg, double half_fan) 
   return choice;
 }
 
+ViewChoice choose_helical_views(const std::vector<double>& angles_deg, double half_fan) {
+  // What is left out must be too wide to bridge, and for a fan to reach across.
+  const double arc = std::min(300.0, 355 - degrees(2 * half_fan));
+  const auto [least, most] = std::ranges::minmax(angles_deg);
+  std::vector<int> views;
+  std::vector<double> angles;
+  for (int view = 0; view < std::ssize(angles_deg); ++view) {
+    if (std::abs(angles_deg[view] - (least + most) / 2) > arc / 2) continue;
+    views.push_back(view);
+    angles.push_back(angles_deg[view]);
+  }
+  if (views.empty()) return {};
+  ViewChoice choice = choose_views(angles, half_fan);
+  for (int& view : choice.views) view = views[view];
+  return choice;
+}
+
 }  // namespace conecl::ct

@@ -28,4 +28,7 @@ struct ViewChoice {
 /// `half_fan` is the largest fan angle that can have an opposite.
 ViewChoice choose_views(const std::vector<double>& angles_deg, double half_fan);
 
+/// The same for a helix, from most of its middle turn: views a turn apart show different heights.
+ViewChoice choose_helical_views(const std::vector<double>& angles_deg, double half_fan);
+
 }  // namespace conecl::ct

@@ -8,16 +8,35 @@
 namespace conecl::ct {
 namespace {
 
+// The parallel beam's counterpart of a source that leaves its plane.
+void check_elevations(const Geometry& geometry, const Orbit& orbit, const Observer& observer) {
+  std::vector<double> elevations;
+  for (const View& view : geometry.views) {
+    const Vec3 ray = frame_of(orbit, view).ray;
+    elevations.push_back(degrees(std::atan2(ray.z, ray.x)));
+  }
+  const auto [least, most] = std::ranges::minmax(elevations);
+  if (!(most - least > 5)) return;
+  const std::string cause = fmt::format(
+      "the beam's angle to the axis varies by {:.1f} degrees, and filtered backprojection is made "
+      "for a steady one",
+      most - least);
+  if (most - least > 20) fail("{}. {}", cause, what_serves_any_geometry);
+  observer.warn(cause + ". Expect shading");
+}
+
 void check_flatness(const Geometry& geometry, const Orbit& orbit, const ViewFrame& frame,
                     const Observer& observer) {
+  const bool is_cone = orbit.beam == Beam::cone;
+  if (!is_cone) check_elevations(geometry, orbit, observer);
   const double height = geometry.rows * norm(frame.row_step) / std::abs(frame.magnification());
   // A calibrated C-arm wanders by a few thousandths of its radius, whatever the detector's height.
-  if (orbit.thickness < std::max(0.1 * height, 0.005 * orbit.radius)) return;
+  if (orbit.thickness < std::max(0.1 * height, is_cone ? 0.005 * orbit.radius : 0)) return;
   const std::string cause = fmt::format(
-      "the source moves {:.3g} mm along the axis, where the detector sees {:.3g} mm: the orbit is "
+      "the {} moves {:.3g} mm along the axis, where the detector sees {:.3g} mm: the orbit is "
       "helical or bent, and FDK is made for a flat circle",
-      orbit.thickness, height);
-  if (orbit.thickness > 0.5 * height) fail("{}. Use a helical or iterative method", cause);
+      is_cone ? "source" : "beam", orbit.thickness, height);
+  if (orbit.thickness > 0.5 * height) fail("{}. {}", cause, what_serves_any_geometry);
   observer.warn(cause + ". Expect shading, most of all near the top and bottom");
 }
 
@@ -52,6 +71,8 @@ void note_steps(const Coverage& coverage, const Observer& observer) {
 void note_orbit(const Coverage& coverage, bool always_short, const Observer& observer) {
   const std::size_t gaps = coverage.sweep.gaps().size();
   const double arc = degrees(coverage.sweep.arc());
+  if (coverage.beam == Beam::parallel && gaps == 1 && arc < 180.05)
+    return observer.note(fmt::format("orbit: {:.1f} degrees of a parallel beam", arc));
   const std::string orbit = gaps > 1    ? fmt::format("{:.1f} degrees in {} arcs", arc, gaps)
                             : gaps == 1 ? fmt::format("a short scan of {:.1f} degrees", arc)
                                         : "a full turn";
@@ -61,15 +82,17 @@ void note_orbit(const Coverage& coverage, bool always_short, const Observer& obs
 }
 
 void warn_if_too_short(const Coverage& coverage, double lost, const Observer& observer) {
+  const bool is_cone = coverage.beam == Beam::cone;
   const double fan = 2 * coverage.zones.reach();
-  if (lost <= 0.05 * fan) return;
+  if (lost <= (is_cone ? 0.05 * fan : 1e-4)) return;
   const double arc = coverage.sweep.arc();
+  const std::string needed =
+      is_cone ? fmt::format("FDK needs 180 plus the fan, {:.1f} here", degrees(pi + fan))
+              : "a parallel beam needs 180";
   const std::string cause =
       arc < pi + fan
-          ? fmt::format(
-                "the orbit is too short: it covers {:.1f} degrees, and FDK needs 180 plus the fan, "
-                "{:.1f} here. Some directions",
-                degrees(arc), degrees(pi + fan))
+          ? fmt::format("the orbit is too short: it covers {:.1f} degrees, and {}. Some directions",
+                        degrees(arc), needed)
           : fmt::format(
                 "the views leave gaps that no opposite ray fills: {:.1f} degrees of "
                 "directions",
@@ -107,6 +130,13 @@ void warn_of_missing_directions(const Coverage& coverage, const Observer& observ
     return observer.warn(
         "the scan has only one angle, so the volume is a smear of it; check arc, angles and files");
   }
+  if (coverage.fan.elevation != 0 && !coverage.sweep.gaps().empty()) {
+    observer.warn(fmt::format(
+        "laminography has no opposite rays and needs a full turn, but the orbit covers {:.1f} "
+        "degrees; expect shading and streaks",
+        degrees(coverage.sweep.arc())));
+    return;
+  }
   double lost = 0;
   double gap = 0;
   double inner = 0;
@@ -133,12 +163,16 @@ void warn_of_missing_directions(const Coverage& coverage, const Observer& observ
       degrees(gap)));
 }
 
-void report_zones(const Zones& zones, const Observer& observer) {
-  const Zone& first = zones.zones.front();
-  observer.note(fmt::format(
-      "half-fan weights: the detector reaches {:.2f} degrees to one side of the axis and {:.2f} to "
-      "the other",
-      degrees(zones.reach()), degrees(first.limit)));
+void report_zones(const Zones& zones, Beam beam, const Observer& observer) {
+  const bool is_cone = beam == Beam::cone;
+  const auto told = [&](double offset) {
+    return is_cone ? fmt::format("{:.2f}", degrees(offset))
+                   : fmt::format("{:.4g}", zones.radius * offset);
+  };
+  observer.note(
+      fmt::format("{}: the detector reaches {} {} to one side of the axis and {} to the other",
+                  is_cone ? "half-fan weights" : "weights for an off-centre axis",
+                  told(zones.reach()), is_cone ? "degrees" : "mm", told(zones.zones[0].limit)));
   for (std::size_t i = 1; i < zones.zones.size(); ++i) {
     const Zone& inner = zones.zones[i - 1];
     const double start = zones.zones[i].start;
@@ -161,7 +195,8 @@ bool reaches_past(const Zones& zones, const Geometry& geometry, const Orbit& orb
                   const std::array<std::vector<int>, 2>& truncated) {
   const auto cuts_at_reach = [&](const std::vector<int>& views, double column) {
     return std::ranges::any_of(views, [&](int view) {
-      const double offset = zones.offset_of(frame_of(orbit, geometry.views[view]), column, 0);
+      const ViewFrame frame = frame_of(orbit, geometry.views[view], geometry.detector);
+      const double offset = zones.offset_of(frame, column, 0);
       return std::abs(offset) > zones.reach() - zones.pixel / 2;
     });
   };
@@ -170,14 +205,17 @@ bool reaches_past(const Zones& zones, const Geometry& geometry, const Orbit& orb
 }
 
 void report_lost_reach(const Coverage& coverage, Choice half_fan, const Observer& observer) {
+  const bool is_cone = coverage.beam == Beam::cone;
   const std::string message = fmt::format(
       "the detector is shifted to one side, but {}. Only an object within {:.3g} mm of the axis "
       "comes out right",
-      half_fan == Choice::off ? "half-fan weights are off"
-                              : "half-fan weights need a full turn in each of its places",
+      half_fan == Choice::off ? (is_cone ? "half-fan weights are off" : "half_fan is off")
+      : is_cone               ? "half-fan weights need a full turn in each of its places"
+                              : "it takes a full turn to see its far side from all directions",
       coverage.zones.radius * std::sin(coverage.zones.reach()));
   // A detector that only wanders about the middle does no harm to an object that stays on it.
-  if (coverage.is_truncated || (coverage.fan.is_shifted() && !coverage.is_half_fan()))
+  // Nor does the axis of a parallel beam, which is seldom in the middle.
+  if (coverage.is_truncated || (is_cone && coverage.fan.is_shifted() && !coverage.is_half_fan()))
     return observer.warn(message);
   observer.note(message);
 }
@@ -215,14 +253,15 @@ Coverage find_coverage(const Geometry& geometry, const Orbit& orbit, const Weigh
                        const std::array<std::vector<int>, 2>& truncated, const Observer& observer) {
   check_flatness(geometry, orbit, mean_frame(orbit, geometry), observer);
   const Fan fan = find_fan(geometry, orbit);
-  if (fan.wide() > radians(33)) {
+  if (fan.true_wide() > radians(geometry.detector == Detector::flat ? 33 : 41)) {
     observer.warn(fan.units_question() +
                   " In so wide a fan, the default volume stops short of the field's edge");
   }
   const bool always_short = overrides.parker == Choice::on;
   std::vector<int> views(geometry.views.size());
   std::iota(views.begin(), views.end(), 0);
-  Coverage coverage{.fan = fan,
+  Coverage coverage{.beam = geometry.beam,
+                    .fan = fan,
                     .sweep = find_sweep(orbit, views),
                     .zones = find_zones(geometry, orbit, outer_zones(overrides), always_short),
                     .equal_steps = overrides.angular_weights == Choice::off};
@@ -231,7 +270,7 @@ Coverage find_coverage(const Geometry& geometry, const Orbit& orbit, const Weigh
   note_steps(coverage, observer);
   note_orbit(coverage, always_short, observer);
   warn_of_missing_directions(coverage, observer);
-  if (coverage.is_half_fan()) report_zones(coverage.zones, observer);
+  if (coverage.is_half_fan()) report_zones(coverage.zones, coverage.beam, observer);
   if (coverage.zones.stops_short) report_lost_reach(coverage, overrides.half_fan, observer);
   return coverage;
 }

@@ -17,6 +17,7 @@ enum class GapRule {
 
 /// Which lines a scan measured, and which of the weights for that are in use.
 struct Coverage {
+  Beam beam = Beam::cone;
   Fan fan;
   Sweep sweep;  ///< Of all views.
   Zones zones;

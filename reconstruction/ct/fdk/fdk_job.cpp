@@ -27,6 +27,13 @@ std::shared_ptr<const UprightPanels> choose_resampling(const Geometry& geometry,
                                                        const Orbit& circle,
                                                        const Coverage& coverage,
                                                        const Observer& observer) {
+  if (geometry.detector == Detector::curved) {
+    auto panels = std::make_shared<const UprightPanels>(geometry, circle);
+    observer.note(fmt::format(
+        "the detector is curved, so each view is resampled onto a flat panel of {} x {} pixels",
+        panels->geometry.columns, panels->geometry.rows));
+    return panels;
+  }
   const double harmless = coverage.is_half_fan() ? 0.2 : coverage.most_gaps() > 0 ? 2.1 : 4.1;
   const double tilt = degrees(row_tilt(geometry, circle));
   if (tilt <= harmless) return nullptr;
@@ -38,17 +45,25 @@ std::shared_ptr<const UprightPanels> choose_resampling(const Geometry& geometry,
   return panels;
 }
 
-// As in laminography, or with a source well above the object.
-void warn_if_off_plane(const Orbit& circle, const ViewFrame& frame, const Grid& grid,
-                       const Observer& observer) {
-  const double height = dot(grid.centre() - circle.centre, circle.axis);
+// Laminography slants the beam on purpose. Any other source well above the object is a fault.
+void report_slant(const Orbit& circle, const ViewFrame& frame, const Grid& grid,
+                  const Observer& observer) {
+  const double height = dot(grid.centre() - circle.centre, circle.axis) - frame.height;
+  if (frame.is_laminography()) {
+    const double elevation = std::atan(std::abs(height) / circle.radius);
+    return observer.note(fmt::format(
+        "laminography at an elevation of {:.3g} degrees: a ball reads {:.0f} % of its value, and "
+        "faces across the axis smear",
+        degrees(elevation), 100 * std::cos(elevation)));
+  }
   const double angle = std::min(std::atan(std::abs(height) / circle.radius),
                                 std::atan(std::abs(frame.ray.z) / frame.ray.x));
   if (angle < radians(10)) return;
   observer.warn(fmt::format(
-      "the beam crosses the volume's middle at {:.0f} degrees to the plane of the source. FDK is "
+      "the beam crosses the volume's middle at {:.0f} degrees to the plane {}. FDK is "
       "exact only in that plane, so expect faces across the axis to smear, and values {:.0f} % low",
-      degrees(angle), 100 * (1 - std::cos(angle))));
+      degrees(angle), circle.beam == Beam::cone ? "of the source" : "of rotation",
+      100 * (1 - std::cos(angle))));
 }
 
 bool choose_extension(bool is_truncated, Choice choice, const Observer& observer) {
@@ -66,8 +81,14 @@ VoxelGeometry voxel_geometry(const Geometry& geometry, const Orbit& circle, cons
                              const Grid& grid) {
   VoxelGeometry result{grid.size, weights.filtered_columns(geometry.columns), geometry.rows};
   for (const View& view : geometry.views) {
+    const ViewFrame frame = frame_of(circle, view);
+    // The matrix of a parallel beam has no depth, so all voxels get that of the far source.
+    const double depth =
+        geometry.beam == Beam::cone
+            ? 1
+            : std::abs(dot(unit(cross(frame.column_step, frame.row_step)), frame.ray));
     result.views.push_back(voxel_matrix(projection_matrix(geometry, view), grid,
-                                        1 / frame_of(circle, view).radius, weights.widening_left));
+                                        depth / frame.radius, weights.widening_left));
   }
   require_in_front(result);
   if (result.rows_under({0, grid.size[2]}).count == 0) {
@@ -81,12 +102,17 @@ VoxelGeometry voxel_geometry(const Geometry& geometry, const Orbit& circle, cons
 // A volume is centred on the origin unless told otherwise, but vectors may put the orbit anywhere.
 void warn_if_orbit_is_elsewhere(const Geometry& geometry, const Orbit& circle, double fan,
                                 const Grid& grid, const Observer& observer) {
-  const Vec3& centre = circle.centre;
-  const double height = geometry.rows * mean_frame(circle, geometry).row_pitch_at_axis();
+  const ViewFrame frame = mean_frame(circle, geometry);
+  const Vec3 centre =
+      circle.centre + (frame.is_laminography() ? frame.height_at_axis() : 0) * circle.axis;
   const double along = dot(centre, circle.axis);
   const double across = norm(centre - along * circle.axis);
-  const bool is_near =
-      across < 0.1 * circle.radius * std::sin(fan) + circle.thickness && std::abs(along) < height;
+  const double seen = dot(circle.centre, circle.axis) + frame.height_at_axis();
+  // Every plane of a parallel beam is as good as any other.
+  const bool is_level =
+      geometry.beam == Beam::parallel ||
+      std::min(std::abs(along), std::abs(seen)) < geometry.rows * frame.row_pitch_at_axis();
+  const bool is_near = is_level && across < 0.1 * circle.radius * std::sin(fan) + circle.thickness;
   if (is_near || norm(grid.centre()) > 1e-3 * grid.spacing.x) return;
   observer.warn(fmt::format(
       "the volume is centred on the origin, but the orbit is not; to follow it, give {}",
@@ -142,7 +168,7 @@ FdkJob make_fdk_job(const ProjectionSource& projections, const Geometry& geometr
   const Orbit circle = fit_circle(scan.geometry);
   const Coverage coverage =
       find_coverage(scan.geometry, circle, options.weighting, scan.truncated, observer);
-  warn_if_off_plane(circle, mean_frame(circle, scan.geometry), grid, observer);
+  report_slant(circle, mean_frame(circle, scan.geometry), grid, observer);
   const bool extend_edges =
       choose_extension(coverage.is_truncated, options.weighting.extend_edges, observer);
   job.angular_steps = coverage.steps();

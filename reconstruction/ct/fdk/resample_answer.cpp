@@ -11,13 +11,13 @@ double keys_cubic(double distance) {
   return x < 2 ? ((2.5 - 0.5 * x) * x - 4) * x + 2 : 0;
 }
 
-// One view, rolled and slanted, onto a panel that overhangs it.
-double resampling_error(Runtime& runtime, UprightPanels panels) {
+// One view, rolled and slanted, onto a panel that overhangs it. `turn` is PanelMap's.
+double resampling_error(Runtime& runtime, UprightPanels panels, float turn) {
   const int columns = panels.measured_columns = 19;
   const int rows = panels.measured_rows = 7;
   const int wide = panels.geometry.columns = 23;
   const int tall = panels.geometry.rows = 9;
-  const PanelMap map{{0.95F, 0.1F, 0.3F}, {-0.1F, 0.9F, -0.2F}, {0.004F, -0.003F, 1}};
+  const PanelMap map{{0.95F, 0.1F, 0.3F}, {-0.1F, 0.9F, -0.2F}, {0.004F, -0.003F, 1}, turn, 1.5F};
   panels.maps = {map};
   const std::vector<float> image = ocl::jumbled_values(std::size_t{1} * columns * rows);
 
@@ -27,11 +27,14 @@ double resampling_error(Runtime& runtime, UprightPanels panels) {
       const auto at = [&](const std::array<float, 3>& line) {
         return line[0] * (u - (wide - 1) / 2.0) + line[1] * (v - (tall - 1) / 2.0) + line[2];
       };
-      const auto place = [&](const std::array<float, 3>& line, int pixels) {
-        return std::clamp(at(line) / at(map.w) + (pixels - 1) / 2.0, 0.0, pixels - 1.0);
+      const auto place = [&](double from_centre, int pixels) {
+        return std::clamp(from_centre + (pixels - 1) / 2.0, 0.0, pixels - 1.0);
       };
-      const double column = place(map.column, columns);
-      const double row = place(map.row, rows);
+      const double across = at(map.column) / at(map.w);
+      const double angle = std::atan(turn * across);
+      const double column = place(turn == 0 ? across : angle / turn, columns);
+      const double row =
+          place(std::lerp(1.0 * map.level_row, at(map.row) / at(map.w), std::cos(angle)), rows);
       double& sum = expected.emplace_back();
       for (int j = static_cast<int>(row) - 1; j < row + 2; ++j) {
         for (int i = static_cast<int>(column) - 1; i < column + 2; ++i) {
@@ -51,7 +54,8 @@ double resampling_error(Runtime& runtime, UprightPanels panels) {
 
 ocl::KnownAnswer resample_answer(Runtime& runtime, const UprightPanels& like) {
   return {.what = "the resampling of views", .limit = 1e-3, .error = [&] {
-            return resampling_error(runtime, like);
+            // The sum keeps a NaN from either.
+            return resampling_error(runtime, like, 0) + resampling_error(runtime, like, 0.11F);
           }};
 }
 

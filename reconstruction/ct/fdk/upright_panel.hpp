@@ -13,14 +13,18 @@ namespace conecl::ct {
 double row_tilt(const Geometry& geometry, const Orbit& orbit);
 
 /// The struct of the same name in resample.cl: takes an upright pixel (column, row, 1) to a
-/// measured one (column w, row w, w). Both count from their panel's centre.
+/// measured one (column w, row w, w). Both count from their panel's centre. For a curved detector
+/// that pixel lies on the plane that touches it at its centre.
 struct PanelMap {
   std::array<float, 3> column;
   std::array<float, 3> row;
   std::array<float, 3> w;
+  float turn = 0;       ///< Radians about the source from one column to the next; 0 if flat.
+  float level_row = 0;  ///< The row that is nearest to the source, which is straight on both.
 };
 
-/// For each view, a panel that faces the axis squarely, has level rows, and holds the measured one.
+/// For each view, a flat panel that faces the axis squarely, has level rows, and holds the measured
+/// one.
 struct UprightPanels {
   Geometry geometry;
   std::vector<PanelMap> maps;

@@ -32,9 +32,8 @@ SeenByAll seen_by_all(const Geometry& geometry, const Orbit& orbit) {
     double nearest = HUGE_VAL;
     for (const int edge : {0, 1}) {
       const double row = (edge - 0.5) * rows;
-      const Vec3 ray = frame.ray_to(frame.column_at(0, row), row);
-      heights[edge] = dot(view.source, orbit.axis) + frame.radius * ray.z / ray.x;
-      nearest = std::min(nearest, ray.x);
+      heights[edge] = dot(orbit.centre, orbit.axis) + frame.height_at_axis(row);
+      nearest = std::min(nearest, frame.ray_to(frame.column_at(0, row), row).x);
     }
     seen.low = std::max(seen.low, std::ranges::min(heights));
     seen.high = std::min(seen.high, std::ranges::max(heights));
@@ -43,6 +42,16 @@ SeenByAll seen_by_all(const Geometry& geometry, const Orbit& orbit) {
     seen.widening = std::min(seen.widening, by_lean * by_roll);
   }
   return seen;
+}
+
+// In laminography the field is a spindle. Its widest circle lies as far from the source as the
+// rows, which span `height` at the axis, still see all of it.
+double spindle_diameter(const Zones& zones, double elevation, double height) {
+  const double slant = std::abs(elevation);
+  const double distance = zones.radius / std::cos(slant);
+  const double radius = distance * std::sin(std::atan(std::tan(zones.reach()) * std::cos(slant)));
+  const double further = std::max(height / 2 - radius * std::sin(slant), 0.0) * std::tan(slant);
+  return 2 * radius * (1 + further / distance);
 }
 
 // The detector's own size gives round numbers, so it stands unless the pose shows clearly more.
@@ -58,13 +67,18 @@ FieldOfView field_of_view(const Geometry& geometry, OuterZones outer) {
   const double along = frame.row_pitch_at_axis();
   const bool to_wide_edge =
       outer == OuterZones::all || (zones.zones.size() > 1 && fan.is_shifted());
-  const double nominal =
-      to_wide_edge ? 2 * orbit.radius * std::tan(fan.wide()) : geometry.columns * across;
-  const double diameter = 2 * zones.radius * std::sin(zones.reach()) * seen.widening;
+  const double wide_edge = geometry.detector == Detector::flat ? std::tan(fan.wide()) : fan.wide();
+  const double nominal = to_wide_edge ? 2 * orbit.radius * wide_edge : geometry.columns * across;
+  const double diameter = fan.elevation == 0
+                              ? 2 * zones.radius * std::sin(zones.reach()) * seen.widening
+                              : spindle_diameter(zones, fan.elevation, geometry.rows * along);
   // In a very wide fan, the box's corners would reach the source.
-  const double width = std::min(at_least(nominal, diameter), 1.3 * orbit.radius);
+  const double distance = orbit.radius / std::cos(fan.elevation);
+  const double width =
+      std::min(at_least(nominal, diameter), (fan.elevation == 0 ? 1.3 : 1.2) * distance);
   const Vec3 middle_ray = frame.ray_to(frame.column_at(0), 0);
-  const double middle = dot(orbit.centre, orbit.axis) + orbit.radius * middle_ray.z / middle_ray.x;
+  const double middle =
+      dot(orbit.centre, orbit.axis) + frame.height + orbit.radius * middle_ray.z / middle_ray.x;
 
   FieldOfView field{{width, width, width}, {across, across, across}};
   int& upward = field.upward;
@@ -73,6 +87,11 @@ FieldOfView field_of_view(const Geometry& geometry, OuterZones outer) {
   }
   field.extent[upward] =
       at_least(geometry.rows * along + 2 * std::abs(middle), 2 * std::max(seen.high, -seen.low));
+  // A steep beam sees a long, thin spindle, whose tips are of no use.
+  if (fan.elevation != 0) {
+    const double tallest = std::min(2 * geometry.rows * along, 0.8 * distance);
+    field.extent[upward] = std::min(field.extent[upward], tallest + 2 * std::abs(middle));
+  }
   field.pixel[upward] = along;
   return field;
 }

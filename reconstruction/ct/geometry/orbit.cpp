@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <optional>
 
 #include "reconstruction/ct/geometry/angles.hpp"
@@ -131,14 +132,57 @@ Orbit orbit_about(const std::optional<Vec3>& axis, const Cloud& sources, const G
   return orbit;
 }
 
-Vec3 toward_axis(const Orbit& orbit, const Vec3& point) {
-  const Vec3 to_centre = orbit.centre - point;
-  return to_centre - dot(to_centre, orbit.axis) * orbit.axis;
+Vec3 beam_of(const View& view) { return unit(view.detector_centre - view.source); }
+
+// From a view's source to the axis. For a parallel beam only its direction means anything.
+Vec3 toward_axis(const Orbit& orbit, const View& view) {
+  const Vec3 inward = orbit.beam == Beam::cone ? orbit.centre - view.source : beam_of(view);
+  return inward - dot(inward, orbit.axis) * orbit.axis;
+}
+
+// Parallel rays fix only the axis's direction. It passes through the origin, unless the detector
+// clearly keeps its distance from another line.
+Vec3 point_on_axis(const Orbit& orbit, const Geometry& geometry) {
+  const auto [first, second] = across(orbit.axis);
+  const Cloud misses(geometry, [&, first = first, second = second](const View& view) {
+    const Vec3 aside = unit(cross(beam_of(view), orbit.axis));
+    return Vec3{dot(aside, first), dot(aside, second), dot(aside, view.detector_centre)};
+  });
+  const auto [a, b] = fit_slopes(misses.offsets);
+  double before = 0;
+  double after = 0;
+  for (const Vec3& miss : misses.offsets) {
+    before += miss.z * miss.z;
+    after += std::pow(miss.z - a * miss.x - b * miss.y, 2);
+  }
+  return after < 0.1 * before ? a * first + b * second : Vec3{};
+}
+
+Orbit parallel_orbit(const Geometry& geometry) {
+  const std::optional<Vec3> axis = plane_normal(Cloud(geometry, beam_of).offsets);
+  const View& any = geometry.views.front();
+  const double field =
+      geometry.columns * norm(any.column_step) + geometry.rows * norm(any.row_step);
+  Orbit orbit{.axis = axis.value_or(Vec3{0, 0, 1}), .radius = 1e6 * field, .beam = Beam::parallel};
+  if (axis) orbit.centre = point_on_axis(orbit, geometry);
+  const auto [first, second] = across(orbit.axis);
+  std::vector<double> heights;
+  for (const View& view : geometry.views) {
+    const Vec3 out = -beam_of(view);
+    orbit.angles.push_back(within_turn(std::atan2(dot(out, second), dot(out, first))));
+    const ViewFrame frame = frame_of(orbit, view);
+    heights.push_back(frame.height + frame.ray.z);
+  }
+  const auto [lowest, highest] = std::ranges::minmax(heights);
+  orbit.centre = orbit.centre + std::midpoint(lowest, highest) * orbit.axis;
+  orbit.thickness = highest - lowest;
+  return orbit;
 }
 
 }  // namespace
 
 Orbit fit_circle(const Geometry& geometry) {
+  if (geometry.beam == Beam::parallel) return parallel_orbit(geometry);
   const Cloud sources(geometry, &View::source);
   return orbit_about(plane_normal(sources.offsets), sources, geometry);
 }
@@ -146,6 +190,7 @@ Orbit fit_circle(const Geometry& geometry) {
 // Moving source and detector together, as a helix does, leaves the rays between them turning in one
 // plane. The sources tell the axis better where they too lie in one.
 Orbit find_orbit(const Geometry& geometry) {
+  if (geometry.beam == Beam::parallel) return parallel_orbit(geometry);
   const Cloud sources(geometry, &View::source);
   const Cloud rays(geometry, [](const View& view) { return view.source - view.detector_centre; });
   const std::optional<Vec3> of_sources = plane_normal(sources.offsets);
@@ -156,6 +201,22 @@ Orbit find_orbit(const Geometry& geometry) {
   return orbit_about(travels ? of_rays : of_sources, sources, geometry);
 }
 
+Vec3 ViewFrame::ray_to(double column, double row) const {
+  if (detector == Detector::curved) return tangent_at(column).ray + row * row_step;
+  return ray + column * column_step + row * row_step;
+}
+
+ViewFrame ViewFrame::tangent_at(double column) const {
+  const Vec3 spoke = cylinder_radius();
+  const double per_column = norm(column_step) / norm(spoke);
+  const double turn = column * per_column;
+  ViewFrame flat = *this;
+  flat.ray = ray + (std::cos(turn) - 1) * spoke + std::sin(turn) / per_column * column_step;
+  flat.column_step = std::cos(turn) * column_step - std::sin(turn) * per_column * spoke;
+  flat.detector = Detector::flat;
+  return flat;
+}
+
 double ViewFrame::fan_angle(double column, double row) const {
   const Vec3 direction = ray_to(column, row);
   return std::atan2(direction.y, direction.x);
@@ -163,35 +224,85 @@ double ViewFrame::fan_angle(double column, double row) const {
 
 double ViewFrame::column_at(double fan, double row) const {
   const double slope = std::tan(fan);
+  const auto aside = [&](const Vec3& v) { return v.y - slope * v.x; };
   const Vec3 middle = ray_to(0, row);
-  return (slope * middle.x - middle.y) / (column_step.y - slope * column_step.x);
+  if (detector == Detector::flat) return -aside(middle) / aside(column_step);
+  // At the turn t along the row, the ray passes by a cos t + b sin t + c.
+  const Vec3 spoke = cylinder_radius();
+  const double per_column = norm(column_step) / norm(spoke);
+  const double a = aside(spoke);
+  const double b = aside(column_step) / per_column;
+  const double c = aside(middle - spoke);
+  return -(std::atan(a / b) + std::asin(c / std::copysign(std::hypot(a, b), b))) / per_column;
+}
+
+double ViewFrame::height_at_axis(double row) const {
+  const Vec3 through_axis = ray_to(column_at(0, row), row);
+  return height + radius * through_axis.z / through_axis.x;
+}
+
+double ViewFrame::elevation() const {
+  const Vec3 through_axis = ray_to(column_at(0), 0);
+  return std::atan(-through_axis.z / through_axis.x);
+}
+
+bool ViewFrame::is_laminography() const {
+  const Vec3 normal = cross(column_step, row_step);
+  const double tilt =
+      std::atan(-normal.z / std::copysign(std::hypot(normal.x, normal.y), normal.x));
+  return std::abs(tilt) > radians(9.9) && std::abs(elevation() - tilt) < std::abs(tilt) / 2;
 }
 
 double ViewFrame::magnification() const {
+  if (beam == Beam::parallel) return 1;
+  if (detector == Detector::curved) return tangent_at(column_at(0)).magnification();
   const Vec3 normal = cross(column_step, row_step);
+  // The object lies where the slanting beam crosses the axis, and not level with the source.
+  if (is_laminography()) {
+    const double slope = normal.z / normal.x;
+    return dot(normal, ray) / (normal.x * radius * (1 + slope * slope));
+  }
   return dot(normal, ray) / (normal.x * radius);
 }
 
-ViewFrame frame_of(const Orbit& orbit, const View& view) {
-  const Vec3 to_axis = toward_axis(orbit, view.source);
+ViewFrame frame_of(const Orbit& orbit, const View& view, Detector detector) {
+  const Vec3 to_axis = toward_axis(orbit, view);
   const Vec3 inward = unit(to_axis);
   const Vec3 onward = cross(inward, orbit.axis);
   const auto seen = [&](const Vec3& v) {
     return Vec3{dot(v, inward), dot(v, onward), dot(v, orbit.axis)};
   };
-  return {norm(to_axis), seen(view.detector_centre - view.source), seen(view.column_step),
-          seen(view.row_step)};
+  ViewFrame frame{.radius = norm(to_axis),
+                  .ray = seen(view.detector_centre - view.source),
+                  .column_step = seen(view.column_step),
+                  .row_step = seen(view.row_step),
+                  .height = dot(view.source - orbit.centre, orbit.axis),
+                  .beam = orbit.beam,
+                  .detector = detector};
+  if (orbit.beam == Beam::cone) return frame;
+  // The detector slides along the beam to the axis, and the source far back.
+  const double slope = frame.ray.z / frame.ray.x;
+  const Vec3 centre = seen(view.detector_centre - orbit.centre);
+  frame.radius = orbit.radius;
+  frame.ray = {orbit.radius, centre.y, slope * orbit.radius};
+  frame.height = centre.z - slope * centre.x - frame.ray.z;
+  return frame;
 }
 
-View view_of(const Orbit& orbit, const Vec3& source, const ViewFrame& frame) {
-  const Vec3 inward = unit(toward_axis(orbit, source));
+View view_of(const Orbit& orbit, const View& like, const ViewFrame& frame) {
+  const Vec3 inward = unit(toward_axis(orbit, like));
   const Vec3 onward = cross(inward, orbit.axis);
   const auto placed = [&](const Vec3& v) { return v.x * inward + v.y * onward + v.z * orbit.axis; };
-  return {source, source + placed(frame.ray), placed(frame.column_step), placed(frame.row_step)};
+  View view{like.source, like.source + placed(frame.ray), placed(frame.column_step),
+            placed(frame.row_step)};
+  if (orbit.beam == Beam::cone) return view;
+  view.detector_centre = orbit.centre + placed(frame.ray + Vec3{-frame.radius, 0, frame.height});
+  view.source = view.detector_centre + (like.source - like.detector_centre);
+  return view;
 }
 
 LevelView level_view(const Orbit& orbit, const Geometry& geometry, const View& view) {
-  ViewFrame frame = frame_of(orbit, view);
+  ViewFrame frame = frame_of(orbit, view, geometry.detector);
   if (!frame.is_sideways()) return {frame, geometry.columns, geometry.rows};
   std::swap(frame.column_step, frame.row_step);
   return {frame, geometry.rows, geometry.columns};
@@ -199,13 +310,14 @@ LevelView level_view(const Orbit& orbit, const Geometry& geometry, const View& v
 
 ViewFrame mean_frame(const Orbit& orbit, const Geometry& geometry) {
   const double count = geometry.views.size();
-  ViewFrame mean;
+  ViewFrame mean{.beam = geometry.beam, .detector = geometry.detector};
   for (const View& view : geometry.views) {
     ViewFrame frame = frame_of(orbit, view);
     // Mirrored views would cancel the others.
     if (dot(frame.column_step, mean.column_step) < 0) frame.column_step = -frame.column_step;
     if (dot(frame.row_step, mean.row_step) < 0) frame.row_step = -frame.row_step;
     mean.radius += frame.radius / count;
+    mean.height += frame.height / count;
     mean.ray = mean.ray + frame.ray / count;
     mean.column_step = mean.column_step + frame.column_step / count;
     mean.row_step = mean.row_step + frame.row_step / count;

@@ -28,6 +28,17 @@ void mark_gaps(Sweep& sweep, bool always_short) {
     ++count;
   }
   sweep.step = count > 0 ? arc / count : 1e-3;
+  for (Sweep::Stop& stop : sweep.stops) stop.covered = stop.before_gap ? sweep.step : stop.to_next;
+}
+
+// In a parallel beam, half a turn closes on itself: the first view, mirrored, follows the last.
+// Ends that nearly coincide are left to share their lines as any opposite rays do.
+void close_half_turn(Sweep& sweep) {
+  double longest = std::max(3 * sweep.step, radians(1));
+  for (const Sweep::Stop& stop : sweep.stops) longest = std::max(longest, 1.5 * stop.covered);
+  Sweep::Stop& last = sweep.stops.back();
+  const double seam = last.to_next - pi;
+  if (last.before_gap && seam > 0.1 * sweep.step && seam < longest) last.covered = seam;
 }
 
 }  // namespace
@@ -38,28 +49,25 @@ std::vector<Sweep::Gap> Sweep::gaps() const {
   for (std::size_t i = 0; i < stops.size(); ++i) {
     const Stop& stop = stops[i];
     if (!stop.before_gap) continue;
-    result.push_back({stop.angle + step / 2, stop.angle + stop.to_next - step / 2,
+    result.push_back({stop.angle + stop.covered / 2, stop.angle + stop.to_next - stop.covered / 2,
                       stop.views.front(), stops[(i + 1) % stops.size()].views.front()});
   }
   return result;
 }
 
 double Sweep::share_of(std::size_t stop) const {
-  const auto half_after = [&](const Stop& one) {
-    return (one.before_gap ? step : one.to_next) / 2;
-  };
-  return half_after(stops[(stop + stops.size() - 1) % stops.size()]) + half_after(stops[stop]);
+  return (stops[(stop + stops.size() - 1) % stops.size()].covered + stops[stop].covered) / 2;
 }
 
 double Sweep::arc() const {
   double sum = 0;
-  for (const Stop& stop : stops) sum += stop.before_gap ? step : stop.to_next;
+  for (const Stop& stop : stops) sum += stop.covered;
   return sum;
 }
 
 double Sweep::typical_step() const {
   double squares = 0;
-  for (const Stop& stop : stops) squares += std::pow(stop.before_gap ? step : stop.to_next, 2);
+  for (const Stop& stop : stops) squares += std::pow(stop.covered, 2);
   return stops.empty() ? 2 * pi : squares / arc();
 }
 
@@ -81,6 +89,7 @@ Sweep find_sweep(const Orbit& orbit, std::span<const int> views, bool always_sho
     sweep.stops[i].to_next = next - sweep.stops[i].angle;
   }
   mark_gaps(sweep, always_short);
+  if (orbit.beam == Beam::parallel) close_half_turn(sweep);
   return sweep;
 }
 

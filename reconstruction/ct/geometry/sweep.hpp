@@ -16,9 +16,10 @@ struct Sweep {
     double to_next = 0;
     bool before_gap = false;  ///< Views are missing between it and the next.
     std::vector<int> views;
+    double covered = 0;  ///< The part of `to_next` that the views at its ends stand for.
   };
 
-  /// Angles that no view stands for. It begins and ends half a step from the views beside it.
+  /// Angles that no view stands for. It begins and ends about half a step from the views beside it.
   struct Gap {
     double from = 0;
     double to = 0;

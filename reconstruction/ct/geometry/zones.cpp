@@ -61,7 +61,10 @@ class ZoneFinder {
   }
 
   Zones find() && {
-    found_.zones = {zone_of([](const HalfView& half) { return half.inner * half.outer <= 1e-12; })};
+    const auto sees_axis = [&](const HalfView& half) {
+      return half.inner * half.outer <= rounding() * (half.outer - half.inner);
+    };
+    found_.zones = {zone_of(sees_axis)};
     if (found_.zones[0].sides[0].stops.empty()) {
       fail(
           "the rotation axis is off the detector, so the middle of the object was never measured; "
@@ -79,6 +82,8 @@ class ZoneFinder {
   }
 
  private:
+  double rounding() const { return 1e-6 * found_.pixel; }
+
   template <typename Belongs>
   Zone zone_of(const Belongs& belongs) const {
     Zone zone{.start = -pi, .limit = pi, .reach = pi};
@@ -118,7 +123,8 @@ class ZoneFinder {
   std::optional<Zone> zone_beyond(double gain, double overlap) const {
     const Zone& last = found_.zones.back();
     const auto extends = [&](const HalfView& half) {
-      return half.outer > last.reach + gain && half.inner <= std::max(last.reach - overlap, 1e-9);
+      return half.outer > last.reach + gain &&
+             half.inner <= std::max(last.reach - overlap, rounding());
     };
     Zone zone = zone_of(extends);
     // The few views that happen to reach a little further would add only streaks.

@@ -99,6 +99,39 @@ TEST_CASE("half a turn in a nearly parallel beam is aligned, less surely") {
   }
 }
 
+TEST_CASE("parallel beams, curved detectors, a shifted axis and helices are aligned") {
+  const auto wide = [](std::vector<double> angles, Detector detector, double axis_offset,
+                       double feed) {
+    return Circle{100,      200,  {1, 1}, std::move(angles), 3.3, 2, 1.2, Beam::cone,
+                  detector, feed, 0,      axis_offset};
+  };
+  const auto parallel = [](std::vector<double> angles, double axis_offset, double feed = 0) {
+    return Circle{0, 0,          {0.5, 0.5},     std::move(angles), -4.6,
+                  0, 1.2,        Beam::parallel, Detector::flat,    feed,
+                  0, axis_offset};
+  };
+  const std::vector<std::pair<std::string, Circle>> cases{
+      {"half a turn", parallel(even_angles(360, 180), 0)},
+      {"half a turn and its end", parallel(even_angles(181, -181, 90), 2)},
+      {"parallel, far off centre", parallel(even_angles(120), 25)},
+      {"parallel helix", parallel(even_angles(240, 720), 0, 40)},
+      {"curved", wide(even_angles(120), Detector::curved, 0, 0)},
+      {"curved, short", wide(even_angles(150, -270), Detector::curved, 0, 0)},
+      {"curved, shifted axis", wide(even_angles(120), Detector::curved, -20, 0)},
+      {"flat, shifted axis", wide(even_angles(120), Detector::flat, 20, 0)},
+      {"helix", wide(even_angles(360, 1080), Detector::flat, 0, 80)},
+      {"curved helix", wide(even_angles(360, -1080), Detector::curved, 0, -50)}};
+  for (const auto& scan : cases) {
+    INFO(scan.first);
+    const Circle& truth = scan.second;
+    // Opposite views of a helix share too little of a round object to tell the roll.
+    const Phantom phantom = truth.feed_per_turn == 0 ? sample_phantom(34) : long_cylinder(34);
+    const Found found = run(*noisy_scan_of(phantom, truth), without_hint(truth));
+    check_close(found, truth);
+    CHECK_FALSE(found.opposite_direction_fits_better);
+  }
+}
+
 TEST_CASE("align, apply, align again: no change") {
   const Circle truth = circle_of(even_angles(120), -2.37, 1.4);
   const auto source = noisy_scan_of(sample_phantom(34), truth);
@@ -193,6 +226,9 @@ TEST_CASE("a scan that alignment cannot take is refused by name") {
   check_mentions(error_of([&] { run(*source, circle, narrow); }), "16 columns");
   check_mentions(error_of([&] { run(*source, circle_of(even_angles(31), 0, 0)); }), "31 angles");
   check_mentions(error_of([&] { run(*source, circle_of(circle.angles, 0, 90)); }), "quarter_turns");
+  Circle raised = circle;
+  raised.elevation_deg = 30;
+  check_mentions(error_of([&] { run(*source, raised); }), "laminography", "opposite rays");
 }
 
 }  // namespace conecl::test

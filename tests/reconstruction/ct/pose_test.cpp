@@ -128,7 +128,7 @@ TEST_CASE("a shifted detector may move at random from view to view") {
 }
 
 TEST_CASE("a source high above the object draws a warning") {
-  Geometry geometry = sweeps_of({{.lean = -30}}, even_angles(90), 80, 20);
+  Geometry geometry = sweeps_of({{}}, even_angles(90), 80, 20);
   for (View& view : geometry.views) {
     view.source.z += 173;
     view.detector_centre.z -= 173;
