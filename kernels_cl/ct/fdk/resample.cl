@@ -1,7 +1,11 @@
-// Interpolates a band of each view onto an upright panel. A work-item makes one pixel.
+// Interpolates a band of each view onto an upright panel. A work-item makes LANES pixels of a row.
 //
 // The cubic is that of Keys, "Cubic convolution interpolation for digital image processing", IEEE
 // Trans. ASSP 29(6), 1981. Linear taps would blur the views a second time before backprojection.
+//
+//   LANES  1, 8, 16  Above 1 on a CPU
+
+#include "lanes.cl"
 
 // Takes an upright pixel (column, row, 1) to a measured one (column w, row w, w). Both count from
 // their panel's centre. For a curved detector that pixel lies on the plane that touches it there.
@@ -21,60 +25,113 @@ typedef struct {
 } PanelBand;
 
 // For the pixels at -1, 0, 1 and 2 from the one before a position.
-static inline float4 cubic_weights(float t) {
-  return (float4)(0.0f, 1.0f, 0.0f, 0.0f) +
-         t * ((float4)(-0.5f, 0.0f, 0.5f, 0.0f) +
-              t * ((float4)(1.0f, -2.5f, 2.0f, -0.5f) + t * (float4)(-0.5f, 1.5f, -1.5f, 0.5f)));
+INLINE void cubic_weights(floatL t, floatL* weights) {
+  weights[0] = t * (-0.5f + t * (1.0f - 0.5f * t));
+  weights[1] = 1.0f + t * (t * (1.5f * t - 2.5f));
+  weights[2] = t * (0.5f + t * (2.0f - 1.5f * t));
+  weights[3] = t * (t * (0.5f * t - 0.5f));
 }
 
 // Beyond the measured panel its edge goes on. Zeros would cut off a long object in mid row, and the
 // ramp filter would spread that cut.
-static inline float on_panel(float from_centre, int pixels) {
-  return clamp(from_centre + 0.5f * (pixels - 1), 0.0f, pixels - 1.0f);
+INLINE floatL on_panel(floatL from_centre, int pixels) {
+  return within(from_centre + 0.5f * (pixels - 1), 0.0f, pixels - 1.0f);
 }
 
 // From the touching plane along the ray to the cylinder. The angle comes from the tangent of its
-// half, by a polynomial that is within 1e-7 up to 62 degrees and keeps rising beyond. A CPU takes
-// longer for the built-in atan than for the whole interpolation.
-static inline float2 on_cylinder(float2 pixel, float turn, float level_row) {
-  const float tangent = pixel.x * turn, secant = sqrt(1.0f + tangent * tangent);
-  const float half_share = 1.0f / (1.0f + secant), t = tangent * half_share, t2 = t * t;
-  const float series =
+// half, by a polynomial that is within 1e-7 up to 62 degrees and keeps rising beyond.
+INLINE void move_to_cylinder(floatL* column, floatL* row, float turn, float level_row) {
+  const floatL tangent = *column * turn, secant = sqrt(1.0f + tangent * tangent);
+  const floatL half_share = 1.0f / (1.0f + secant), t = tangent * half_share, t2 = t * t;
+  const floatL series =
       1.0f +
       t2 * (-0.33332828f +
             t2 * (0.19979714f + t2 * (-0.14014325f + t2 * (0.09460364f - t2 * 0.04082277f))));
-  return (float2)(2.0f * pixel.x * half_share * series, level_row + (pixel.y - level_row) / secant);
+  *column *= 2.0f * half_share * series;
+  *row = level_row + (*row - level_row) / secant;
+}
+
+INLINE int index_below(int index, int count) {
+  return index < 0 ? 0 : index < count ? index : count - 1;
+}
+
+INLINE float4 four_from(__global const float* line, int left, int columns) {
+  if (left >= 0 && left + 4 <= columns) return vload4(0, line + left);
+  return (float4)(line[index_below(left, columns)], line[index_below(left + 1, columns)],
+                  line[index_below(left + 2, columns)], line[index_below(left + 3, columns)]);
+}
+
+// Interpolates each lane's four columns from `left` on along their height. `top` counts in the
+// band.
+INLINE void blend_rows(__global const float* image, PanelBand from, intL left, intL top,
+                       floatL fraction, floatL* columns) {
+  floatL weights[4];
+  cubic_weights(fraction, weights);
+  int lefts[LANES], starts[4][LANES];
+  float shares[4][LANES], sums[4 * LANES];
+  STORE(left, lefts);
+#pragma unroll
+  for (int j = 0; j < 4; ++j) {
+    STORE(weights[j], shares[j]);
+    STORE(TO_INTS(within(TO_FLOATS(top + j), 0.0f, from.band_rows - 1.0f)) * from.columns,
+          starts[j]);
+  }
+  for (int lane = 0; lane < LANES; ++lane) {
+    float4 sum = 0.0f;
+#pragma unroll
+    for (int j = 0; j < 4; ++j)
+      sum += shares[j][lane] * four_from(image + starts[j][lane], lefts[lane], from.columns);
+    vstore4(sum, lane, sums);
+  }
+#pragma unroll
+  for (int i = 0; i < 4; ++i) columns[i] = LOAD(sums + i * LANES);
+#if LANES > 1
+    // Twice parting even from odd values sorts them by column.
+#pragma unroll
+  for (int round = 0; round < 2; ++round) {
+    const floatL a = columns[0], b = columns[1], c = columns[2], d = columns[3];
+    columns[0] = (floatL)(a.even, b.even);
+    columns[1] = (floatL)(c.even, d.even);
+    columns[2] = (floatL)(a.odd, b.odd);
+    columns[3] = (floatL)(c.odd, d.odd);
+  }
+#endif
+}
+
+COMPILED_ONCE void resample_pixels(__global const float* image, PanelBand from,
+                                   __global const PanelMap* map, float first_x, float y,
+                                   __global float* pixels, int count) {
+  const floatL x = first_x + TO_FLOATS(LANE_NUMBERS);
+  const floatL scale = 1.0f / most(map->w[0] * x + map->w[1] * y + map->w[2], 1e-3f);
+  floatL column = (map->column[0] * x + map->column[1] * y + map->column[2]) * scale;
+  floatL row = (map->row[0] * x + map->row[1] * y + map->row[2]) * scale;
+  if (map->turn != 0.0f) move_to_cylinder(&column, &row, map->turn, map->level_row);
+  column = on_panel(column, from.columns);
+  row = on_panel(row, from.rows);
+
+  const intL whole_column = TO_INTS(column), whole_row = TO_INTS(row);
+  floatL taps[4], weights[4];
+  blend_rows(image, from, whole_column - 1, whole_row - 1 - from.first_row,
+             row - TO_FLOATS(whole_row), taps);
+  cubic_weights(column - TO_FLOATS(whole_column), weights);
+  const floatL sum =
+      taps[0] * weights[0] + taps[1] * weights[1] + taps[2] * weights[2] + taps[3] * weights[3];
+  if (count >= LANES) {
+    STORE(sum, pixels);
+    return;
+  }
+  float values[LANES];
+  STORE(sum, values);
+  for (int i = 0; i < count; ++i) pixels[i] = values[i];
 }
 
 __kernel void resample(__global const float* restrict measured, PanelBand from,
                        __global const PanelMap* restrict maps, int first_view,
                        __global float* restrict upright, PanelBand to) {
-  const int u = get_global_id(0), v = get_global_id(1);
+  const int u = get_global_id(0) * LANES, v = get_global_id(1);
   const size_t view = get_global_id(2);
   if (u >= to.columns) return;
-  __global const PanelMap* map = maps + first_view + view;
-  const float x = u - 0.5f * (to.columns - 1), y = to.first_row + v - 0.5f * (to.rows - 1);
-  const float scale = 1.0f / max(map->w[0] * x + map->w[1] * y + map->w[2], 1e-3f);
-  float2 pixel = scale * (float2)(map->column[0] * x + map->column[1] * y + map->column[2],
-                                  map->row[0] * x + map->row[1] * y + map->row[2]);
-  if (map->turn != 0.0f) pixel = on_cylinder(pixel, map->turn, map->level_row);
-  const float column = on_panel(pixel.x, from.columns), row = on_panel(pixel.y, from.rows);
-  const int left = (int)column - 1, top = (int)row - 1;
-  const float4 down = cubic_weights(row - (top + 1));
-  const float row_weights[4] = {down.x, down.y, down.z, down.w};
-  const bool is_inside = left >= 0 && left + 4 <= from.columns;
-  const int4 taps = clamp(left + (int4)(0, 1, 2, 3), (int4)(0), (int4)(from.columns - 1));
-
-  measured += view * from.band_rows * from.columns;
-  float4 sum = 0.0f;
-#pragma unroll
-  for (int j = 0; j < 4; ++j) {
-    __global const float* line =
-        measured + clamp(top + j - from.first_row, 0, from.band_rows - 1) * from.columns;
-    sum += row_weights[j] *
-           (is_inside ? vload4(0, line + left)
-                      : (float4)(line[taps.x], line[taps.y], line[taps.z], line[taps.w]));
-  }
-  upright[(view * to.band_rows + v) * to.columns + u] =
-      dot(sum, cubic_weights(column - (left + 1)));
+  resample_pixels(measured + view * from.band_rows * from.columns, from, maps + first_view + view,
+                  u - 0.5f * (to.columns - 1), to.first_row + v - 0.5f * (to.rows - 1),
+                  upright + (view * to.band_rows + v) * to.columns + u, to.columns - u);
 }

@@ -21,6 +21,7 @@ class Resampler {
   Runtime& runtime_;
   const UprightPanels& panels_;
   slabs::StageClock& clock_;
+  int lanes_;
   ocl::Launcher resample_;
   cl::Buffer maps_;
   cl::Buffer upright_;
