@@ -18,11 +18,12 @@ Vec3 rotated(const Vec3& v, const Vec3& rotation) {
 }  // namespace
 
 StandardScan standard_scan(std::string_view name) {
-  constexpr std::array<StandardScan, 3> scans{{{"R512", 512, 496, 1248, 960, 0.308, 200},
+  constexpr std::array<StandardScan, 4> scans{{{"R512", 512, 496, 1248, 960, 0.308, 200},
+                                               {"I512", 512, 720, 512, 512, 0.8, 360},
                                                {"R1024", 1024, 496, 1248, 960, 0.308, 200},
                                                {"M1024", 1024, 1024, 1024, 1024, 0.4, 360}}};
-  return scans.at(
-      choose("workload", name, std::array{scans[0].name, scans[1].name, scans[2].name}));
+  return scans.at(choose("workload", name,
+                         std::array{scans[0].name, scans[1].name, scans[2].name, scans[3].name}));
 }
 
 Geometry geometry_of(const StandardScan& scan, bool general) {

@@ -17,7 +17,7 @@ struct StandardScan {
   double arc = 0;
 };
 
-/// R512, R1024 or M1024.
+/// R512, I512, R1024 or M1024.
 StandardScan standard_scan(std::string_view name);
 
 /// An ideal circle, or with `general` one whose every view has its own small tilt and shift, as a

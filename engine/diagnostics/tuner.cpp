@@ -4,7 +4,6 @@
 
 #include "engine/diagnostics/accuracy.hpp"
 #include "engine/diagnostics/timing.hpp"
-#include "host/base/fail.hpp"
 #include "host/memory/memory_budget.hpp"
 #include "host/opencl/quirks.hpp"
 #include "host/threads/parallel.hpp"
@@ -147,18 +146,6 @@ class Searcher {
 };
 
 }  // namespace
-
-const Trial& Search::winner() const {
-  const Trial* best = nullptr;
-  for (const Trial& trial : trials) {
-    if (trial.problem.empty() && (best == nullptr || trial.gups > best->gups)) best = &trial;
-  }
-  if (best == nullptr) {
-    fail("no kernel works for {}: {}", workload.name(),
-         trials.empty() ? "none fits" : trials.front().problem);
-  }
-  return *best;
-}
 
 DataSet tuning_job(const Device& device, const ct::Workload& workload) {
   const StandardScan scan = standard_scan(workload.coarse    ? "R512"

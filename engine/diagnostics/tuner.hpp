@@ -4,24 +4,41 @@
 #include <conecl/observer.hpp>
 
 #include "engine/diagnostics/data_set.hpp"
+#include "host/base/fail.hpp"
 #include "reconstruction/ct/projectors/launch_settings.hpp"
 
 namespace conecl::diagnostics {
 
 /// One candidate of a search. It counts only if `problem` is empty.
-struct Trial {
-  ct::LaunchSettings settings;
+template <typename Settings>
+struct TrialOf {
+  Settings settings;
   double gups = 0;
   double relative_rms = 0;
   std::string problem;
 };
+using Trial = TrialOf<ct::LaunchSettings>;
+
+/// Throws Error if no candidate gave the right result.
+template <typename Settings>
+const TrialOf<Settings>& best_trial(const std::vector<TrialOf<Settings>>& trials,
+                                    std::string_view workload) {
+  const TrialOf<Settings>* best = nullptr;
+  for (const auto& trial : trials) {
+    if (trial.problem.empty() && (best == nullptr || trial.gups > best->gups)) best = &trial;
+  }
+  if (best == nullptr) {
+    fail("no kernel works for {}: {}", workload,
+         trials.empty() ? "none fits" : trials.front().problem);
+  }
+  return *best;
+}
 
 struct Search {
   ct::Workload workload;
   std::vector<Trial> trials;  ///< In the order tried; the first is the built-in default.
 
-  /// Throws Error if no candidate gave the right volume.
-  const Trial& winner() const;
+  const Trial& winner() const { return best_trial(trials, workload.name()); }
 };
 
 /// The job that stands for a workload, cut down until `device` does it in a fraction of a second.

@@ -40,9 +40,15 @@ void OutputArray::collect(const cl::Event& written) {
           "taking a result from the device");
     return wait_for(written);
   }
-  download_in_pieces(runtime_, buffer_, written, target_.size(), piece_bytes,
+  download_into(runtime_, buffer_, written, target_);
+}
+
+void download_into(Runtime& runtime, const cl::Buffer& buffer, const cl::Event& ready,
+                   std::span<std::byte> target) {
+  if (target.empty()) return;
+  download_in_pieces(runtime, buffer, ready, target.size(), piece_bytes,
                      [&](std::size_t offset, std::span<const std::byte> piece) {
-                       parallel_copy(piece, &target_[offset]);
+                       parallel_copy(piece, &target[offset]);
                      });
 }
 

@@ -27,6 +27,10 @@ class OutputArray {
   cl::Buffer buffer_;
 };
 
+/// Copies the start of a buffer into `target` on all cores, once `ready` has happened.
+void download_into(Runtime& runtime, const cl::Buffer& buffer, const cl::Event& ready,
+                   std::span<std::byte> target);
+
 /// A buffer that is the host's array itself, for a device that shares its memory. Kernels may only
 /// read it, and the array must stay as it is until they are done.
 cl::Buffer borrow_array(const Runtime& runtime, std::span<const std::byte> bytes);

@@ -85,6 +85,14 @@ std::string with_driver(const DeviceInfo& device) {
   return fmt::format("{} with the driver {} {}", device.name, device.platform, device.driver);
 }
 
+std::string other_kernel_warning(const DeviceInfo& device, std::string_view instead,
+                                 std::string_view fault) {
+  return fmt::format(
+      "{} fails with its usual kernels, so this job uses '{}', which passes its test but may be "
+      "slower. The cause: {}",
+      with_driver(device), instead, fault);
+}
+
 void distrust(const DeviceInfo& device, std::string_view fault) {
   fail("{} cannot do this job; update that driver or choose another device. The cause: {}",
        with_driver(device), fault);

@@ -34,6 +34,9 @@ void require(Runtime& runtime, const KnownAnswer& answer);
 
 /// Such as "llvmpipe with the driver rusticl 25.0.7".
 std::string with_driver(const DeviceInfo& device);
+/// For a job that avoids a fault by the kernel `instead`.
+std::string other_kernel_warning(const DeviceInfo& device, std::string_view instead,
+                                 std::string_view fault);
 /// Throws the Error for a fault that no other kernel avoids.
 [[noreturn]] void distrust(const DeviceInfo& device, std::string_view fault);
 

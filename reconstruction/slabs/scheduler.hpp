@@ -1,5 +1,6 @@
 #pragma once
 
+#include <conecl/device.hpp>
 #include <conecl/range.hpp>
 #include <deque>
 #include <limits>
@@ -14,6 +15,12 @@ struct Pace {
   int least = 1;     ///< A chunk of fewer slices takes no less time.
   double speed = 1;  ///< A guess, in any unit that all workers share.
 };
+
+/// A device's Pace::speed at projecting, from its lanes alone.
+inline double guessed_speed(const DeviceInfo& device) {
+  const int lanes = device.type == DeviceType::cpu ? device.float_lanes : device.discrete ? 64 : 8;
+  return 1.0 * device.compute_units * lanes;
+}
 
 /// Gives rising chunks of slices to workers, devices or MPI ranks, as they ask. Results are wanted
 /// in order, so a slow worker would hold up the others: each gets what it can do in about the same

@@ -1,5 +1,6 @@
 #include <conecl/compare.hpp>
 #include <conecl/lines.hpp>
+#include <conecl/projector.hpp>
 #include <conecl/surface.hpp>
 
 #include "host/opencl/known_answer.hpp"
@@ -103,6 +104,24 @@ TEST_CASE("a reconstruction stops if one of its devices has no sound kernel for 
   rolled.scan = noise_scan(make_geometry({100, 180, {2, 2}, even_angles(9, 360), 0, 0, 9}, 29, 5));
   check_refusal(rolled.refusal_on(std::array{faulty_gpu(silenced("ct/fdk/resample.cl"))}),
                 "resampling of views gives a wrong");
+}
+
+TEST_CASE("a faulty projector gives way to the portable one, and faulty resampling stops it") {
+  const TinyJob job;
+  std::string warnings;
+  const Observer observer{.on_warning = [&](const std::string& text) { warnings += text; }};
+  ocl::Tampering both = silenced("ct/projectors/pair/gpu_forward.cl");
+  both.sources["ct/projectors/pair/gpu_adjoint.cl"] = "#error";
+  const Projector pair(faulty_gpu(both), job.scan.geometry, job.grid, {}, observer);
+  check_refusal(warnings, "the gpu kernel of the forward projector gives a wrong");
+  check_mentions(warnings, "'portable'", "adjoint projector cannot run");
+  std::vector<float> views(job.scan.pixels.size(), NAN);
+  pair.forward(std::vector<float>(job.grid.voxels(), 1), views);
+  CHECK(views[2 * 29 + 14] == doctest::Approx(7).epsilon(1e-3));
+
+  both.sources["ct/projectors/pair/areas.cl"] = "#error";
+  check_refusal(error_of([&] { Projector(faulty_gpu(both), curved(job.scan.geometry), job.grid); }),
+                "the projector's resampling cannot run");
 }
 
 TEST_CASE("groups narrow to a kernel's own limit") {

@@ -110,6 +110,7 @@ void add_mesh(Command& program);
 void add_lines(Command& program);
 void add_bench(Command& program);
 void add_ct_benches(Command& bench);
+void add_bench_projector(Command& bench);
 void add_tune(Command& program);
 void add_completion(Command& program);
 void add_reference(Command& program);

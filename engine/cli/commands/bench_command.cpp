@@ -224,6 +224,7 @@ void add_bench(Command& program) {
                                      "conecl bench rabbit --size 512 --views 32\n"
                                      "conecl bench fdk --workload R512");
   add_ct_benches(bench);
+  add_bench_projector(bench);
   add_bench_filter(bench);
   add_bench_mesh(bench);
   add_bench_lines(bench);

@@ -1,16 +1,14 @@
 // The subcommands of bench that time CT.
 
 #include <conecl/volume_io.hpp>
-#include <limits>
 
 #include "bench/fdk/whole_job.hpp"
 #include "bench/rabbit/measure.hpp"
 #include "bench/rabbit/rabbit_file.hpp"
 #include "engine/cli/arguments/device_flags.hpp"
 #include "engine/cli/arguments/flag_values.hpp"
+#include "engine/cli/arguments/launch_flags.hpp"
 #include "engine/cli/output/console.hpp"
-#include "engine/io/files/input_file.hpp"
-#include "engine/io/files/text_file.hpp"
 #include "engine/jobs/drawing/bar_chart.hpp"
 #include "engine/jobs/output_guard.hpp"
 #include "host/base/fail.hpp"
@@ -29,7 +27,8 @@ struct WorkloadFlags {
   int repeats = 3;
 
   void declare(Command& command) {
-    command.one_of("--workload", workload, {"R512", "R1024", "M1024"}, "The standard scan (R512)");
+    command.one_of("--workload", workload, {"R512", "R1024", "M1024", "I512"},
+                   "The standard scan (R512)");
     command.integer("--size", size, 8, 2048, "Voxels a side, such as 128, 256, 512 or 1024");
     command.integer("--views", views, 1, 100000, "Views, spread over the whole arc");
     command.one_of("--geometry", geometry, {"general", "upright"},
@@ -72,25 +71,6 @@ diagnostics::DataSet load_data(const RabbitArguments& arguments) {
   return with_views(data, views);
 }
 
-// Reads what describe(LaunchSettings) prints.
-ct::LaunchSettings parse_settings(const std::string& text) {
-  ocl::Tuned tuned;
-  for (const std::string_view word : split_words(text)) {
-    const std::size_t equals = word.find('=');
-    if (tuned.kernel.empty()) {
-      tuned.kernel = word;
-    } else if (equals == std::string_view::npos) {
-      fail("'{}' in --settings is not NAME=NUMBER", word);
-    } else {
-      tuned.values[std::string(word.substr(0, equals))] =
-          io::about(fmt::format("'{}' in --settings", word), [&] {
-            return io::parse_integer(word.substr(equals + 1), 0, std::numeric_limits<int>::max());
-          });
-    }
-  }
-  return ct::from_tuned(tuned);
-}
-
 ct::KernelShape pick_kernel(const RabbitArguments& arguments, const Device& open,
                             const ct::VoxelGeometry& geometry) {
   const DeviceInfo& device = open.info();
@@ -103,7 +83,10 @@ ct::KernelShape pick_kernel(const RabbitArguments& arguments, const Device& open
   }
   std::string obstacle;
   const auto shape = ct::fit_kernel(
-      device, from_flag([&] { return parse_settings(arguments.settings); }), geometry, obstacle);
+      device, from_flag([&] {
+        return ct::from_tuned(parse_launch_settings(arguments.settings, "--settings"));
+      }),
+      geometry, obstacle);
   if (!shape) fail("these --settings cannot run: {}", obstacle);
   return *shape;
 }

@@ -9,6 +9,7 @@ using ocl::all_wrong;
 using ocl::worst_error;
 
 std::vector<Check> ct_checks();
+std::vector<Check> projector_checks();
 std::vector<Check> shape_checks();
 std::vector<Check> image_checks();
 std::vector<Check> surf_checks();

@@ -8,7 +8,7 @@ namespace conecl::diagnostics {
 
 std::vector<Check> all_checks() {
   std::vector<Check> all;
-  for (const auto& some : {ct_checks(), shape_checks(), image_checks()}) {
+  for (const auto& some : {ct_checks(), projector_checks(), shape_checks(), image_checks()}) {
     all.insert(all.end(), some.begin(), some.end());
   }
 #if CONECL_SURF

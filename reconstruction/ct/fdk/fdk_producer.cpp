@@ -32,10 +32,7 @@ slabs::Pace FdkProducer::pace() const {
   // With its halo a chunk fills one slab, unless it would then be mostly halo.
   return {.most = std::max(plan_.plan.thickest_slab() - halo, 2 * halo),
           .least = plan_.plan.kernel.settings.run,
-          .speed = 1.0 * device.compute_units *
-                   (device.type == DeviceType::cpu ? device.float_lanes
-                    : device.discrete              ? 64
-                                                   : 8)};
+          .speed = slabs::guessed_speed(device)};
 }
 
 void FdkProducer::replan(std::uint64_t budget, const Observer& observer) {

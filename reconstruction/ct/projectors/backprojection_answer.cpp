@@ -151,10 +151,7 @@ KernelShape first_sound(const DeviceInfo& device, Kernel wanted,
   if (fault.empty()) return shapes.front();
   for (const KernelShape& shape : shapes.subspan(1)) {
     if (!fault_of(shape).empty()) continue;
-    observer.warn(fmt::format(
-        "{} fails with its usual kernels, so this job uses '{}', which passes its test but may be "
-        "slower. The cause: {}",
-        ocl::with_driver(device), describe(shape.settings), fault));
+    observer.warn(ocl::other_kernel_warning(device, describe(shape.settings), fault));
     return shape;
   }
   if (wanted == Kernel::automatic) ocl::distrust(device, fault);
