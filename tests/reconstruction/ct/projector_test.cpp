@@ -173,6 +173,7 @@ constexpr std::array pair_kernels{PairKernel::portable, PairKernel::cpu, PairKer
 TEST_CASE("forward and adjoint are transposes, and all kernels agree, in every geometry") {
   Grid turned = Grid::centred({13, 18, 9}, {1, 0.8, 1.3});
   turned.axes = {{{0.8, 0.6, 0}, {0, 0, -1}, {-0.6, 0.8, 0}}};
+  turned.origin = turned.origin - turned.centre();
   const std::array grids{Grid::centred({19, 11, 17}, {1, 1.7, 0.6}, {1, -2, 0.5}), turned,
                          Grid::centred({5, 6, 7}, {4.3, 4.3, 4.3}),
                          Grid::centred({33, 35, 1}, {0.4, 0.4, 9})};
@@ -237,11 +238,11 @@ TEST_CASE("a smooth phantom projects to its exact line integrals") {
 TEST_CASE("neither direction has a moire, for voxels of half a pixel to four") {
   for (const double voxel : {0.5, 0.77, 1.0, 1.3, 2.0, 2.9, 4.0}) {
     for (const double roll : {0.0, 0.5, 20.0}) {
-      for (const double angle : {0.0, 31.0, 45.0}) {
+      for (const double angle : {0.0, 17.0, 31.0, 43.0}) {
         INFO(voxel, " pixels, rolled by ", roll, ", at ", angle);
         const Geometry geometry =
             make_geometry({900, 900, {1, 1}, {angle}, 0.2, 0.3, roll}, 81, 81);
-        // A wall, turned from the view, that every pixel in the middle sees through.
+        // A wall that the rays enter by its face; they would see the steps of its sides.
         const int side = static_cast<int>(80 / voxel);
         const Projector wall(device(), geometry,
                              Grid::centred({side, 3, side}, {voxel, voxel, voxel}));
@@ -254,6 +255,18 @@ TEST_CASE("neither direction has a moire, for voxels of half a pixel to four") {
         CHECK(ripple(every_nth(back, n / 4 * 3 * n + n / 2, 3 * n, n / 2)) < 2e-3);
       }
     }
+  }
+}
+
+TEST_CASE("a smooth phantom stays smooth at any angle, for voxels of half a pixel to four") {
+  const Blob blob{{0.3, -0.2, 0.1}, 30};
+  const Grid grid = Grid::centred({170, 170, 12}, {1, 1, 1});
+  const Floats volume = sampled(blob, grid);
+  for (const double pixel : {2.0, 1.3, 1.0, 0.4, 0.25}) {
+    INFO(1 / pixel, " pixels");
+    const Geometry geometry = make_geometry({400, 400, {pixel, pixel}, {3, 29, 45, 46, 77}}, 71, 3);
+    CHECK(relative_rms(views_of(Projector(device(), geometry, grid), volume),
+                       exact_views(blob, geometry)) < 5e-3);
   }
 }
 

@@ -6,9 +6,8 @@
 //   RUN    LANES .. 1024  The strip's voxels along z
 
 #define BLENDS 1
+#define MOST_VECTORS (RUN / LANES)
 #include "ct/projectors/pair/cpu_lines.cl"
-
-#define VECTORS (RUN / LANES)
 
 COMPILED_ONCE void sum_one_strip(__global float* sums, int pitch, __global const Panel* panel,
                                  __global const float* images, int columns, int rows, int column) {
@@ -25,12 +24,10 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void sum_strips_of_colum
                 columns, rows, get_global_id(0) * LANES);
 }
 
-INLINE void add_two(floatL* voxels, Source columns, float start, float step, int count,
-                    int registers) {
-  floatL before = sum_up_to(columns, start);
-  float done = 0.0f;
-  for (int k = 0; k < count; ++k, done += LANES)
-    voxels[k] += sums_over_steps(columns, start + done * step, step, &before, registers);
+INLINE void add_two(floatL* voxels, Source columns, const Walk* walk, size_t count, int registers) {
+  floatL before = sum_at_start(columns, walk);
+  for (size_t k = 0; k < count; ++k)
+    voxels[k] += sums_between(columns, walk, k, &before, registers);
 }
 
 INLINE void add_view(floatL* voxels, int3 first, Box box, __global const Panel* panel,
@@ -41,22 +38,23 @@ INLINE void add_view(floatL* voxels, int3 first, Box box, __global const Panel* 
   int firsts[LANES], ends[LANES];
   const floatL voxels_a_row = 1.0f / cast.step;
   vectors_between(-cast.top * voxels_a_row, (rows - cast.top) * voxels_a_row,
-                  min(VECTORS, (box.size_z - first.z + LANES - 1) / LANES), firsts, ends);
+                  min(MOST_VECTORS, (box.size_z - first.z + LANES - 1) / LANES), firsts, ends);
   STORE(cast.left, lefts);
   STORE(cast.right, rights);
   STORE(cast.top, tops);
   STORE(cast.step, steps);
   const float sign = panel->v.z < 0.0f ? -1.0f : 1.0f;
-  for (int i = 0; i < min(LANES, box.size_x - first.x); ++i, voxels += VECTORS) {
+  for (int i = 0; i < min(LANES, box.size_x - first.x); ++i, voxels += MOST_VECTORS) {
     const float left = lefts[i], right = rights[i], step = steps[i];
     const int count = ends[i] - firsts[i];
     if (count <= 0 || left == right) continue;
-    const float start = tops[i] + firsts[i] * LANES * step;
+    Walk walk;
+    plan_walk(&walk, tops[i] + firsts[i] * LANES * step, step, count, rows);
     for (int column = (int)left; column < right; column += 2) {
-      __global const float* one = sums + (size_t)column * pitch;
-      const Source two = {one, one + pitch, sign * share_of(left, right, column),
-                          sign * share_of(left, right, column + 1), rows};
-#define ADD(registers) add_two(voxels + firsts[i], two, start, step, count, registers)
+      const Source two = {sums + (size_t)column * pitch, pitch / 2,
+                          sign * share_of(left, right, column),
+                          sign * share_of(left, right, column + 1)};
+#define ADD(registers) add_two(voxels + firsts[i], two, &walk, count, registers)
       WITH_REGISTERS(step, ADD)
     }
   }
@@ -66,9 +64,9 @@ COMPILED_ONCE void add_views(__global float* volume, Box box, __global const Pan
                              int views, __global const float* sums, int pitch, int columns,
                              int rows, int add, int x, int y, int z) {
   const int slices = min(RUN, box.size_z - z);
-  floatL voxels[LANES * VECTORS];
+  floatL voxels[LANES * MOST_VECTORS];
   for (int i = 0; i < LANES; ++i) {
-    for (int k = 0; k * LANES < slices; ++k) voxels[i * VECTORS + k] = 0.0f;
+    for (int k = 0; k * LANES < slices; ++k) voxels[i * MOST_VECTORS + k] = 0.0f;
   }
   const size_t view_floats = (size_t)(columns / LANES + 1) * LANES * pitch;
   for (int view = 0; view < views; ++view, sums += view_floats)
@@ -76,7 +74,7 @@ COMPILED_ONCE void add_views(__global float* volume, Box box, __global const Pan
   for (int k = 0; k * LANES < slices; ++k) {
     floatL square[LANES];
 #pragma unroll
-    for (int i = 0; i < LANES; ++i) square[i] = voxels[i * VECTORS + k];
+    for (int i = 0; i < LANES; ++i) square[i] = voxels[i * MOST_VECTORS + k];
     transpose(square);
 #pragma nounroll
     for (int i = 0; i < min(LANES, slices - k * LANES); ++i) {

@@ -6,6 +6,7 @@
 // The band's columns lie contiguous in `scratch`, with a spare one at the end.
 
 #define BLENDS 0
+#define MOST_VECTORS (1024 / LANES)
 #include "ct/projectors/pair/cpu_lines.cl"
 
 // So many strips of lines stay in the cache while each view takes them.
@@ -25,11 +26,10 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void sum_strips(
 }
 
 INLINE void add_to_two(__global floatL* one, __global floatL* other, float2 weights, Source line,
-                       float start, float step, int count, int registers) {
-  floatL before = sum_up_to(line, start);
-  float done = 0.0f;
-  for (int k = 0; k < count; ++k, done += LANES) {
-    const floatL rows = sums_over_steps(line, start + done * step, step, &before, registers);
+                       const Walk* walk, size_t count, int registers) {
+  floatL before = sum_at_start(line, walk);
+  for (size_t k = 0; k < count; ++k) {
+    const floatL rows = sums_between(line, walk, k, &before, registers);
     one[k] += weights.x * rows;
     other[k] += weights.y * rows;
   }
@@ -52,13 +52,14 @@ INLINE void add_strip(__global floatL* band, int first_row, int vectors, int col
     const float left = lefts[i], right = rights[i], step = steps[i];
     const int count = ends[i] - firsts[i];
     if (count <= 0 || left == right) continue;
-    const Source line = {lines, lines, 1.0f, 0.0f, box.size_z};
-    const float start = (firsts[i] * LANES - tops[i]) * step;
+    const Source line = {lines, pitch / 2, 1.0f, 0.0f};
+    Walk walk;
+    plan_walk(&walk, (firsts[i] * LANES - tops[i]) * step, step, count, box.size_z);
     for (int column = (int)left; column < right; column += 2) {
       const float2 weights =
           heights[i] * (float2)(share_of(left, right, column), share_of(left, right, column + 1));
       __global floatL* one = band + (size_t)column * vectors + firsts[i];
-#define ADD(registers) add_to_two(one, one + vectors, weights, line, start, step, count, registers)
+#define ADD(registers) add_to_two(one, one + vectors, weights, line, &walk, count, registers)
       WITH_REGISTERS(step, ADD)
     }
   }

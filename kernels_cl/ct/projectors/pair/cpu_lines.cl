@@ -1,9 +1,11 @@
 // What both directions share on a CPU. Lines of voxels, and columns of cells, lie contiguous as
-// running sums, and a vector takes LANES neighbouring borders of the other side from them:
+// running sums, and a vector takes LANES neighbouring borders of the other side from them. Each
+// border lies between an even and an odd sum, so with those apart a register reaches twice as far:
 //
-//   [ S0 = 0 | S1 | ... | Sn | Sn ... to a multiple of LANES ]
+//   [ S0 = 0 | S2 | S4 | ... ][ S1 | S3 | ... ]    Each half is pitch / 2, and ends in Sn
 //
-// Four more vectors follow the last line, for windows that overhang it.
+// Four more vectors follow the last line, for windows that overhang it. The including file defines
+// BLENDS, and MOST_VECTORS of borders in a line.
 
 #include "ct/projectors/cpu/permute.cl"
 #include "ct/projectors/pair/footprint.cl"
@@ -13,19 +15,23 @@
 INLINE void sum_strip(__global float* lines, int pitch, __global const float* values, long aside,
                       long along, int count, int n, __global const Panel* panel, int column) {
   floatL sum = 0.0f;
-  for (int first = 0; first < pitch; first += LANES) {
-    floatL square[LANES];
+  for (int first = 0; first < pitch; first += 2 * LANES) {
+    floatL squares[2][LANES];
 #pragma nounroll
-    for (int k = 0; k < LANES; ++k) {
-      square[k] = sum;
+    for (int k = 0; k < 2 * LANES; ++k) {
+      squares[k % 2][k / 2] = sum;
       if (first + k >= n) continue;
       const floatL next = load_part(values + (first + k) * along, aside, count);
       sum +=
           panel ? next * path_in_layer(panel, TO_FLOATS(LANE_NUMBERS + column), first + k) : next;
     }
-    transpose(square);
+#pragma nounroll
+    for (int odd = 0; odd < 2; ++odd) {
+      transpose(squares[odd]);
 #pragma unroll
-    for (int i = 0; i < LANES; ++i) STORE(square[i], lines + i * pitch + first);
+      for (int i = 0; i < LANES; ++i)
+        STORE(squares[odd][i], lines + i * pitch + (odd * pitch + first) / 2);
+    }
   }
 }
 
@@ -35,76 +41,92 @@ INLINE void vectors_between(floatL one, floatL other, int count, int* first, int
   STORE(TO_INTS(within(most(one, other) * (1.0f / LANES) + 1.0f, 0.0f, count)), end);
 }
 
-// One line, or the weighted sum of two.
+// One line, or with BLENDS the weighted sum of it and the next.
 typedef struct {
-  __global const float *one, *other;
+  __global const float* even;
+  size_t half_pitch;
   float one_weight, other_weight;
-  float length;
 } Source;
 
 #if BLENDS
-#define FROM(source, READ) \
-  (source.one_weight * READ(source.one) + source.other_weight * READ(source.other))
+#define FROM(source, sums, READ) \
+  (source.one_weight * READ((sums)) + source.other_weight * READ((sums) + 2 * source.half_pitch))
 #else
-#define FROM(source, READ) READ(source.one)
+#define FROM(source, sums, READ) READ((sums))
 #endif
 
-INLINE float clamped(float x, float high) {
-  x = x > 0.0f ? x : 0.0f;
-  return x < high ? x : high;
+// Where each vector of borders finds its sums. Places count in pairs of values. Tables keep the
+// arithmetic that finds a window out of the loop that loads it, which would wait for it.
+typedef struct __attribute__((aligned(64))) {
+  int window[MOST_VECTORS + LANES];
+  float start[MOST_VECTORS + LANES];  // The border before the vector's first, from the window on.
+  float limit[MOST_VECTORS + LANES];  // The line's end, likewise.
+  floatL offsets;                     // Of the lanes from the start.
+  float first;                        // The first start, within the line.
+} Walk;
+
+// For `count` vectors of borders, `step` apart, that follow `start` in a line of n.
+INLINE void plan_walk(Walk* walk, float start, float step, int count, int n) {
+  start *= 0.5f;
+  step *= 0.5f;
+  const float end = 0.5f * n, lowest = step < 0.0f ? LANES * step : step;
+  walk->offsets = step * TO_FLOATS(LANE_NUMBERS + 1);
+  walk->first = start < 0.0f ? 0.0f : start < end ? start : end;
+  for (int k = 0; k < count; k += LANES) {
+    const floatL starts = start + (LANES * step) * TO_FLOATS(LANE_NUMBERS + k);
+    const intL windows = TO_INTS(within(starts + lowest, 0.0f, end));
+    STORE(windows, walk->window + k);
+    STORE(starts - TO_FLOATS(windows), walk->start + k);
+    STORE(end - TO_FLOATS(windows), walk->limit + k);
+  }
 }
 
-INLINE float sum_up_to(Source source, float place) {
-  place = clamped(place, source.length);
-  const int cell = (int)place;
-#define BETWEEN(line) (line[cell] + (place - cell) * (line[cell + 1] - line[cell]))
-  return FROM(source, BETWEEN);
+INLINE float sum_at_start(Source source, const Walk* walk) {
+  const int even = (int)(walk->first + 0.5f), odd = (int)walk->first;
+#define ONE(sums) (*(sums))
+  const float at_even = FROM(source, source.even + even, ONE);
+  const float at_odd = FROM(source, source.even + source.half_pitch + odd, ONE);
+  return at_even + 2.0f * fabs(walk->first - even) * (at_odd - at_even);
 }
 
 // The size of window that holds a vector's borders, in registers; 0 asks for gathers.
 INLINE int registers_for(float step) {
 #if USE_AVX512 || USE_AVX2
   const float span = fabs(step);
-  return span < 0.999f ? 1 : span < 1.99f ? 2 : span < 4.1f ? 4 : 0;
+  return span < 1.85f ? 1 : span < 4.05f ? 2 : span < 8.3f ? 4 : 0;
 #else
   return 0;
 #endif
 }
 
-// The sums over the LANES steps that follow `start`. `before` carries the running sum up to `start`
-// in its last lane, from one call to the next.
-INLINE floatL sums_over_steps(Source source, float start, float step, floatL* before,
-                              int registers) {
-  const floatL places = within(start + step * TO_FLOATS(LANE_NUMBERS + 1), 0.0f, source.length);
-  const float lowest = start + (step < 0.0f ? LANES * step : step);
-  const int window = registers == 0 ? 0 : (int)clamped(lowest, source.length);
-  const floatL offsets = places - (float)window;
-  const intL cells = TO_INTS(offsets);
-  floatL low, high;
-  if (registers == 0) {
-#define AT_CELLS(line) GATHER(line, cells)
-#define AFTER_CELLS(line) GATHER(line + 1, cells)
-    low = FROM(source, AT_CELLS);
-    high = FROM(source, AFTER_CELLS);
-  } else {
-    floatL held[4];
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      // One register has no room for the cell after, so a second holds the same window moved by 1.
-#define IN_WINDOW(line) LOAD(line + window + (registers == 1 ? i : i * LANES))
-      if (i < max(registers, 2)) held[i] = FROM(source, IN_WINDOW);
-    }
-#define HELD(i) held[i]
-    low = PICK(HELD, cells, registers);
-    high = registers == 1 ? permute(held[1], cells) : PICK(HELD, cells + 1, registers);
-  }
-  const floatL sums = low + (offsets - TO_FLOATS(cells)) * (high - low);
+INLINE floatL pick_sums(Source source, __global const float* window, intL index, int registers) {
+#define AT_INDEX(sums) GATHER(sums, index)
+#define IN_WINDOW(i) FROM(source, window + (i)*LANES, LOAD)
+  return registers == 0 ? FROM(source, window, AT_INDEX) : PICK(IN_WINDOW, index, registers);
+}
+
+// The sums between the borders of vector k. `before` carries the running sum up to the vector's
+// start in its first lane, from one call to the next.
+INLINE floatL sums_between(Source source, const Walk* walk, size_t k, floatL* before,
+                           int registers) {
+  const floatL places = within(walk->start[k] + walk->offsets, 0.0f, walk->limit[k]);
+  // Adding 2^23 leaves the nearest integer in a float's low bits, which are all that a permute
+  // reads.
+  const floatL nearest = places + 8388608.0f;
+  const intL even_index = AS_INTS(nearest) - (registers == 0 ? as_int(8388608.0f) : 0);
+  __global const float* window = source.even + (uint)walk->window[k];
+  const floatL even = pick_sums(source, window, even_index, registers);
+  const floatL odd = pick_sums(source, window + source.half_pitch, TO_INTS(places), registers);
+  const floatL toward_odd = fabs(places - (nearest - 8388608.0f));
+  const floatL sums = even + (toward_odd + toward_odd) * (odd - even);
 #if LANES == 16
-  const floatL earlier = (floatL)((*before).sf, sums.s012, sums.s3456, sums.s789a, sums.sbcde);
+  const floatL turned = sums.sf0123456789abcde;
 #else
-  const floatL earlier = (floatL)((*before).s7, sums.s012, sums.s3456);
+  const floatL turned = sums.s70123456;
 #endif
-  *before = sums;
+  floatL earlier = turned;
+  earlier.s0 = (*before).s0;
+  *before = turned;
   return sums - earlier;
 }
 

@@ -25,7 +25,7 @@ inline SumsLayout line_sums(PairKernel kernel, const DeviceInfo& device,
     return {pitch, sizeof(float) * pitch * size[0] * size[1]};
   }
   const int lanes = ocl::vector_lanes(device);
-  const int pitch = round_up(size[2] + 2, lanes);
+  const int pitch = round_up(size[2] + 3, 2 * lanes);
   return {pitch, sizeof(float) * (std::uint64_t{1} * pitch * round_up(size[0], lanes) * size[1] +
                                   std::uint64_t{4} * lanes)};
 }
