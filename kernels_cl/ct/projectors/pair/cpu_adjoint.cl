@@ -24,12 +24,6 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void sum_strips_of_colum
                 columns, rows, get_global_id(0) * LANES);
 }
 
-INLINE void add_two(floatL* voxels, Source columns, const Walk* walk, size_t count, int registers) {
-  floatL before = sum_at_start(columns, walk);
-  for (size_t k = 0; k < count; ++k)
-    voxels[k] += sums_between(columns, walk, k, &before, registers);
-}
-
 INLINE void add_view(floatL* voxels, int3 first, Box box, __global const Panel* panel,
                      __global const float* sums, int pitch, int columns, int rows) {
   const Footprint cast =
@@ -54,8 +48,9 @@ INLINE void add_view(floatL* voxels, int3 first, Box box, __global const Panel* 
       const Source two = {sums + (size_t)column * pitch, pitch / 2,
                           sign * share_of(left, right, column),
                           sign * share_of(left, right, column + 1)};
-#define ADD(registers) add_two(voxels + firsts[i], two, &walk, count, registers)
-      WITH_REGISTERS(step, ADD)
+      Borders borders;
+      take_borders(&borders, two, &walk, count, step);
+      for (size_t k = 0; k < count; ++k) voxels[firsts[i] + k] += between(&borders, k);
     }
   }
 }

@@ -25,16 +25,6 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void sum_strips(
   sum_one_strip(lines, pitch, volume, box, get_global_id(0), get_global_id(1), get_global_size(0));
 }
 
-INLINE void add_to_two(__global floatL* one, __global floatL* other, float2 weights, Source line,
-                       const Walk* walk, size_t count, int registers) {
-  floatL before = sum_at_start(line, walk);
-  for (size_t k = 0; k < count; ++k) {
-    const floatL rows = sums_between(line, walk, k, &before, registers);
-    one[k] += weights.x * rows;
-    other[k] += weights.y * rows;
-  }
-}
-
 INLINE void add_strip(__global floatL* band, int first_row, int vectors, int columns,
                       __global const Panel* panel, __global const float* lines, int pitch, Box box,
                       int x, int y) {
@@ -55,12 +45,17 @@ INLINE void add_strip(__global floatL* band, int first_row, int vectors, int col
     const Source line = {lines, pitch / 2, 1.0f, 0.0f};
     Walk walk;
     plan_walk(&walk, (firsts[i] * LANES - tops[i]) * step, step, count, box.size_z);
+    Borders borders;
+    take_borders(&borders, line, &walk, count, step);
     for (int column = (int)left; column < right; column += 2) {
       const float2 weights =
           heights[i] * (float2)(share_of(left, right, column), share_of(left, right, column + 1));
       __global floatL* one = band + (size_t)column * vectors + firsts[i];
-#define ADD(registers) add_to_two(one, one + vectors, weights, line, &walk, count, registers)
-      WITH_REGISTERS(step, ADD)
+      for (size_t k = 0; k < count; ++k) {
+        const floatL rows = between(&borders, k);
+        one[k] += weights.x * rows;
+        one[k + vectors] += weights.y * rows;
+      }
     }
   }
 }

@@ -105,10 +105,8 @@ INLINE floatL pick_sums(Source source, __global const float* window, intL index,
   return registers == 0 ? FROM(source, window, AT_INDEX) : PICK(IN_WINDOW, index, registers);
 }
 
-// The sums between the borders of vector k. `before` carries the running sum up to the vector's
-// start in its first lane, from one call to the next.
-INLINE floatL sums_between(Source source, const Walk* walk, size_t k, floatL* before,
-                           int registers) {
+// The running sums at the borders of vector k.
+INLINE floatL sums_at(Source source, const Walk* walk, size_t k, int registers) {
   const floatL places = within(walk->start[k] + walk->offsets, 0.0f, walk->limit[k]);
   // Adding 2^23 leaves the nearest integer in a float's low bits, which are all that a permute
   // reads.
@@ -118,30 +116,30 @@ INLINE floatL sums_between(Source source, const Walk* walk, size_t k, floatL* be
   const floatL even = pick_sums(source, window, even_index, registers);
   const floatL odd = pick_sums(source, window + source.half_pitch, TO_INTS(places), registers);
   const floatL toward_odd = fabs(places - (nearest - 8388608.0f));
-  const floatL sums = even + (toward_odd + toward_odd) * (odd - even);
-#if LANES == 16
-  const floatL turned = sums.sf0123456789abcde;
-#else
-  const floatL turned = sums.s70123456;
-#endif
-  floatL earlier = turned;
-  earlier.s0 = (*before).s0;
-  *before = turned;
-  return sums - earlier;
+  return even + (toward_odd + toward_odd) * (odd - even);
 }
 
-// Calls WORK with the registers that a step needs, as a constant.
-#define WITH_REGISTERS(step, WORK) \
-  switch (registers_for(step)) {   \
-    case 1:                        \
-      WORK(1);                     \
-      break;                       \
-    case 2:                        \
-      WORK(2);                     \
-      break;                       \
-    case 4:                        \
-      WORK(4);                     \
-      break;                       \
-    default:                       \
-      WORK(0);                     \
-  }
+// The running sums at all the borders of a walk. The one at its start is the last of vector 0.
+typedef struct {
+  floatL vectors[1 + MOST_VECTORS];
+} Borders;
+
+INLINE void take_with(Borders* borders, Source source, const Walk* walk, size_t count,
+                      int registers) {
+  for (size_t k = 0; k < count; ++k) borders->vectors[1 + k] = sums_at(source, walk, k, registers);
+}
+
+INLINE void take_borders(Borders* borders, Source source, const Walk* walk, size_t count,
+                         float step) {
+  borders->vectors[0] = sum_at_start(source, walk);
+  const int registers = registers_for(step);
+  if (registers == 1) take_with(borders, source, walk, count, 1);
+  if (registers == 2) take_with(borders, source, walk, count, 2);
+  if (registers == 4) take_with(borders, source, walk, count, 4);
+  if (registers == 0) take_with(borders, source, walk, count, 0);
+}
+
+// The sums between them. A load that is off by one costs less than a shuffle in the loop above.
+INLINE floatL between(const Borders* borders, size_t k) {
+  return borders->vectors[1 + k] - LOAD((const float*)(borders->vectors + 1 + k) - 1);
+}
