@@ -113,6 +113,10 @@ INLINE floatL sums_at(Source source, const Walk* walk, size_t k, int registers) 
   const floatL nearest = places + 8388608.0f;
   const intL even_index = AS_INTS(nearest) - (registers == 0 ? as_int(8388608.0f) : 0);
   __global const float* window = source.even + (uint)walk->window[k];
+#if !BLENDS && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+  // The next line's window. Lines are walked backwards, which the hardware does not foresee.
+  __builtin_prefetch(window + (2 + k % 2) * source.half_pitch);
+#endif
   const floatL even = pick_sums(source, window, even_index, registers);
   const floatL odd = pick_sums(source, window + source.half_pitch, TO_INTS(places), registers);
   const floatL toward_odd = fabs(places - (nearest - 8388608.0f));
@@ -141,5 +145,8 @@ INLINE void take_borders(Borders* borders, Source source, const Walk* walk, size
 
 // The sums between them. A load that is off by one costs less than a shuffle in the loop above.
 INLINE floatL between(const Borders* borders, size_t k) {
-  return borders->vectors[1 + k] - LOAD((const float*)(borders->vectors + 1 + k) - 1);
+  // With vload, LLVM sees the alignment and builds the vector from scalars.
+  typedef floatL __attribute__((aligned(4))) Unaligned;
+  return borders->vectors[1 + k] -
+         *(const Unaligned*)((const float*)(borders->vectors + 1 + k) - 1);
 }

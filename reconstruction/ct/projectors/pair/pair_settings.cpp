@@ -57,7 +57,7 @@ PairSettings default_pair_settings(PairKernel kernel, Direction direction,
   const bool is_forward = direction == Direction::forward;
   if (kernel == PairKernel::portable) return {};
   if (kernel == PairKernel::cpu)
-    return is_forward ? PairSettings{kernel, 1, 4, 256} : PairSettings{kernel, 1, 1, 256, 32};
+    return is_forward ? PairSettings{kernel, 1, 8, 256} : PairSettings{kernel, 1, 1, 256};
   PairSettings settings =
       is_forward ? PairSettings{kernel, 4, 4, 128} : PairSettings{kernel, 8, 16, 16};
   while (settings.group_y > 1 && !can_run(settings, direction, device)) settings.group_y /= 2;
