@@ -263,7 +263,7 @@ TEST_CASE("a smooth phantom stays smooth at any angle, for voxels of half a pixe
   const Grid grid = Grid::centred({170, 170, 12}, {1, 1, 1});
   const Floats volume = sampled(blob, grid);
   for (const double pixel : {2.0, 1.3, 1.0, 0.4, 0.25}) {
-    INFO(1 / pixel, " pixels");
+    INFO("pixels of ", pixel);
     const Geometry geometry = make_geometry({400, 400, {pixel, pixel}, {3, 29, 45, 46, 77}}, 71, 3);
     CHECK(relative_rms(views_of(Projector(device(), geometry, grid), volume),
                        exact_views(blob, geometry)) < 5e-3);
