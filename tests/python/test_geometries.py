@@ -155,7 +155,13 @@ def test_contradictions_are_named(stack: Path) -> None:
     refuses("jump from 320 to 40 at view 5", **CONE, pixel=1, feed_per_turn=5, angles=wrapped)
     refuses("views is 6", **CONE, pixel=1, feed_per_turn=5, views=VIEWS - 1)
     with pytest.warns(conecl.ResultWarning, match="magnification of 1.667"):
-        conecl.open_scan(stack, source_to_axis=60, source_to_detector=100, pixel=1, beam="parallel")
+        conecl.open_scan(
+            stack, source_to_axis=60, source_to_detector=100, pixel=1, beam="parallel", arc=180
+        )
+    with pytest.warns(conecl.ResultWarning, match="most parallel scans cover 180"):
+        conecl.open_scan(stack, pixel=1, beam="parallel")
+    with pytest.warns(conecl.ResultWarning, match="most helices cover more"):
+        conecl.open_scan(stack, source_to_axis=60, source_to_detector=100, pixel=1, feed_per_turn=5)
     with pytest.raises(TypeError, match="needs source_to_axis"):
         circle_of({"pixel": 1})
 

@@ -81,10 +81,41 @@ void report_unused_distances(const ScanSettings& settings, const Observer& obser
   const std::string text =
       "a parallel beam does not use source_to_axis and source_to_detector, so pixel is taken as "
       "the pitch at the object";
-  to_axis&& to_detector&&* to_detector > 1.01 * *to_axis
-      ? observer.warn(fmt::format("{}, though they state a magnification of {:.4g}", text,
-                                  *to_detector / *to_axis))
-      : observer.note(text);
+  const double magnification = to_axis && to_detector ? *to_detector / *to_axis : 1;
+  if (magnification > 1.01) {
+    observer.warn(
+        fmt::format("{}, though they state a magnification of {:.4g}", text, magnification));
+  } else {
+    observer.note(text);
+  }
+}
+
+/// Says what is assumed of evenly spread views, where a scan often differs.
+void report_even_arc(const ScanSettings& settings, int views, const Observer& observer) {
+  const bool is_helix = settings.feed_per_turn != 0;
+  const bool is_parallel = settings.beam == Beam::parallel && settings.elevation_deg == 0;
+  if (!settings.arc) {
+    const std::string text = "no arc is given, so the views are taken to cover 360 degrees evenly";
+    if (is_helix || is_parallel) {
+      observer.warn(
+          fmt::format("{}, though {}; {} states it", text,
+                      is_helix ? "most helices cover more" : "most parallel scans cover 180",
+                      vocabulary.option("arc")));
+    } else {
+      observer.note(text);
+    }
+  }
+  const double arc = settings.arc.value_or(360);
+  const bool one_above_round_count = views > 100 && (views % 100 == 1 || views % 90 == 1);
+  if (!one_above_round_count || is_helix) return;
+  if (std::abs(arc) == 360 && !settings.views) {
+    observer.note(fmt::format("if the last of the {} images repeats the first, set views = {}",
+                              views, views - 1));
+  } else if (std::abs(arc) == 180 && is_parallel) {
+    observer.note(
+        fmt::format("if the last of the {} images is opposite the first, set arc = {:.7g}", views,
+                    arc * views / (views - 1)));
+  }
 }
 
 std::array<double, 2> pitches_of(const View& view) {
@@ -197,14 +228,7 @@ Circle ScanOrbit::circle(int views) const {
   const double arc = angles_.empty() ? settings_.arc.value_or(360) : arc_of(angles_);
   if (angles_.empty()) {
     circle.angles = even_angles(views, arc, settings_.first_angle.value_or(0));
-    if (!settings_.arc)
-      observer_.note("no arc is given, so the views are taken to cover 360 degrees evenly");
-    const bool one_above_round_count = views > 100 && (views % 100 == 1 || views % 90 == 1);
-    if (one_above_round_count && std::abs(arc) == 360 && !settings_.views &&
-        circle.feed_per_turn == 0) {
-      observer_.note(fmt::format("if the last of the {} images repeats the first, set views = {}",
-                                 views, views - 1));
-    }
+    report_even_arc(settings_, views, observer_);
   }
   if (views > 3 && std::abs(arc) < 2.2 * ct::pi) {
     observer_.warn(fmt::format("the views cover only {:.3g} degrees; are the angles in radians?",

@@ -90,8 +90,7 @@ ScanSettings read_bruker(const fs::path& path, const Observer& observer) {
       orbit != "round" && orbit != "circular") {
     fail(
         "its Scanning Trajectory is '{}', but only the log of a round one can be read. For a "
-        "helix, "
-        "write a scan file with feed_per_turn",
+        "helix, write a scan file with feed_per_turn",
         excerpt(orbit));
   }
   const double to_axis = scan.positive("Object to Source (mm)");

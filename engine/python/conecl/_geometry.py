@@ -225,8 +225,9 @@ class Circle(Geometry):
     """A source and detector that turn together about z. The names are the scan file's.
 
     Give `angles` in degrees, or `views`, which are then spread evenly over `arc`. A parallel beam
-    needs no distances. A helix is at height 0 at `middle_angle`, by default midway between the
-    first angle and the last; give it to keep some of a helix's views where they are.
+    uses no distances, and its `pixel` is the pitch at the object. A helix is at height 0 at
+    `middle_angle`, by default midway between the first angle and the last; give it to keep some of
+    a helix's views where they are.
     """
 
     def __init__(
