@@ -11,6 +11,7 @@ Lengths are millimetres and angles degrees. Projections are indexed [view, row, 
 from conecl import _core
 from conecl._compare import CompareOptions, Comparer, Comparison, Shift, compare
 from conecl._device import Device, DeviceInfo, devices
+from conecl._device_array import DeviceArray
 from conecl._errors import Error, ResultWarning
 from conecl._fdk import Alignment, align, fdk, reconstruct
 from conecl._filter import (
@@ -30,6 +31,7 @@ from conecl._image import read_image, write_image
 from conecl._keys import AlignKeys, FdkKeys, ScanKeys
 from conecl._lines import read_segments, trace_lines, voxelize_lines
 from conecl._mesh import Mesh, MeshMeasures, marching_cubes, read_mesh, write_mesh
+from conecl._projector import Projector
 from conecl._scan import Ellipsoid, Projections, Scan, open_scan, project, sample_phantom
 from conecl._volume import Grid, Report, Volume, read_volume, write_volume
 
@@ -43,6 +45,7 @@ __all__ = [
     "Comparer",
     "Comparison",
     "Device",
+    "DeviceArray",
     "DeviceInfo",
     "Ellipsoid",
     "Error",
@@ -58,6 +61,7 @@ __all__ = [
     "Mesh",
     "MeshMeasures",
     "Projections",
+    "Projector",
     "Report",
     "ResultWarning",
     "Scan",

@@ -108,6 +108,7 @@ NB_MODULE(_core, module) {
   bind_scans(module);
   bind_volumes(module);
   bind_reconstruction(module);
+  bind_projectors(module);
   bind_meshes(module);
   bind_filters(module);
   bind_pictures(module);
