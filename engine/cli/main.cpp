@@ -21,6 +21,7 @@ constexpr Vocabulary command_vocabulary{
 void declare_commands(Command& program) {
   add_devices(program);
   add_simulate(program);
+  add_project(program);
   add_inspect(program);
   add_align(program);
   add_preview(program);

@@ -1,17 +1,9 @@
 #include "engine/jobs/simulate_job.hpp"
 
 #include <algorithm>
-#include <conecl/image_io.hpp>
-#include <conecl/scan_settings.hpp>
-#include <fstream>
 
-#include "engine/io/volume/draft_folder.hpp"
+#include "engine/jobs/scan_folder.hpp"
 #include "host/base/fail.hpp"
-#include "host/base/ranges.hpp"
-#include "host/files/atomic_file.hpp"
-#include "host/files/scratch_folder.hpp"
-#include "host/threads/heartbeat.hpp"
-#include "host/threads/parallel.hpp"
 
 namespace conecl::jobs {
 namespace {
@@ -19,55 +11,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view mark = "# A scan of the sample phantom, made by conecl simulate.";
-
-// The files of an earlier simulation. Other files with such names are an Error.
-std::vector<fs::path> earlier_simulation(const fs::path& folder) {
-  std::vector<fs::path> files;
-  bool all_numbered = true;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename().string();
-    if (name == "scan.toml" || (name.starts_with("proj_") && name.ends_with(".tif"))) {
-      files.push_back(entry.path());
-      all_numbered = all_numbered && (name == "scan.toml" ||
-                                      name.find_first_not_of("0123456789", 5) == name.size() - 4);
-    }
-  }
-  std::string first_line;
-  std::getline(std::ifstream(folder / "scan.toml"), first_line);
-  if (!files.empty() && (first_line != mark || !all_numbered)) {
-    fail("{} already holds files that simulate did not make; choose another folder",
-         folder.string());
-  }
-  for (const fs::path& file : files) file_behind(file);  // Any may be write-protected.
-  return files;
-}
-
-std::string view_name(int view) { return fmt::format("proj_{:04}.tif", view); }
-
-void write_views(const ProjectionSource& source, const fs::path& folder, const Observer& observer) {
-  const StackShape shape = source.shape();
-  // Large views are shared out in bands, so that a batch is short and progress is heard.
-  const std::vector<Range> bands =
-      cut_into({0, shape.rows}, std::max(1, (1 << 16) / shape.columns));
-  const int batch =
-      std::clamp<int>(std::size_t{16} * host_threads() / bands.size(), 1, shape.views);
-  for (const Range views : cut_into({0, shape.views}, batch)) {
-    observer.progress(1.0 * views.first / shape.views);
-    parallel_for(views.count, [&](std::size_t i) {
-      const int view = views.first + static_cast<int>(i);
-      Image image{shape.columns, shape.rows, Pixels(shape.type, shape.view_pixels())};
-      parallel_for(bands.size(), [&](std::size_t band) {
-        heartbeat();
-        const Range rows = bands[band];
-        source.read(view, rows,
-                    image.pixels.bytes().subspan(rows.first * shape.row_bytes(),
-                                                 rows.count * shape.row_bytes()));
-      });
-      write_image(folder / view_name(view), image);
-    });
-  }
-  observer.progress(1);
-}
 
 double fitting_radius(const SimulateJob& job) {
   const Circle& circle = job.circle;
@@ -88,11 +31,10 @@ double fitting_radius(const SimulateJob& job) {
   return 0.95 * (half_fan ? std::max(reach(-1), reach(1)) : std::min(reach(-1), reach(1)));
 }
 
-std::string scan_text(const SimulateJob& job, const fs::path& folder) {
+ScanSettings settings_of(const SimulateJob& job, const fs::path& images) {
   const Circle& circle = job.circle;
-  ScanSettings settings{.files = folder / "proj_*.tif",
+  ScanSettings settings{.files = images,
                         .views = job.views,
-
                         .pixel = circle.pixel,
                         .first_angle = job.first_angle,
                         .arc = job.arc,
@@ -113,7 +55,7 @@ std::string scan_text(const SimulateJob& job, const fs::path& folder) {
   } else {
     settings.fdk.normalisation.kind = ProjectionKind::line_integral;
   }
-  return fmt::format("{}\n\n{}", mark, to_toml(settings, folder));
+  return settings;
 }
 
 }  // namespace
@@ -135,27 +77,12 @@ fs::path simulate(const SimulateJob& job, const Observer& observer) {
   observer.note(
       fmt::format("phantom: {:.4g} mm in radius, a shell of 0.04 /mm around 0.02 /mm", radius));
 
-  std::error_code error;
-  fs::create_directories(job.folder, error);
-  if (error) fail("cannot create the folder {}: {}", job.folder.string(), error.message());
-  const std::vector<fs::path> replaced = earlier_simulation(job.folder);
-  require_free_space(job.folder / "scan.toml", shape.row_bytes() * shape.rows * shape.views);
-  io::DraftFolder held(job.folder / ".scan.draft", job.folder);
-  const ScratchFolder draft(held.start_over());
-  write_views(*source, draft.path(), observer);
-  AtomicFile scan_file(job.folder / "scan.toml");
-  scan_file.append(scan_text(job, absolute(job.folder)));
-  // The earlier scan file goes first, so that it is never read with a mixture of views.
-  scan_file.remove_earlier();
-  for (const fs::path& old : replaced) {
-    if (old.extension() == ".toml") continue;
-    copy_permissions(old, draft.path() / old.filename());
-    fs::remove(old);
-  }
-  for (int view = 0; view < job.views; ++view)
-    move_into_place(draft / view_name(view), job.folder / view_name(view));
-  scan_file.commit();
-  return job.folder / "scan.toml";
+  ScanFolder folder(job.folder, std::string(mark), shape);
+  read_views(
+      *source, {0, shape.views}, [&](int view, const Image& image) { folder.write(view, image); },
+      observer);
+  folder.commit(settings_of(job, folder.images()));
+  return folder.scan_file();
 }
 
 }  // namespace conecl::jobs

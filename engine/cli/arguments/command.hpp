@@ -98,6 +98,7 @@ auto from_flag(const Parse& parse) {
 
 void add_devices(Command& program);
 void add_simulate(Command& program);
+void add_project(Command& program);
 void add_inspect(Command& program);
 void add_align(Command& program);
 void add_preview(Command& program);

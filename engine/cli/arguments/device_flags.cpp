@@ -30,9 +30,10 @@ void announce(const DeviceInfo& device, const DeviceRequest& wish,
 }  // namespace
 
 void DeviceFlags::declare(Command& command) {
-  command.text("--device", choice_, "WHICH",
-               "An index, cpu, gpu, or part of a name, from `conecl devices`; reconstruct and mesh "
-               "also take all, or a list such as 0,1");
+  command.text(
+      "--device", choice_, "WHICH",
+      "An index, cpu, gpu, or part of a name, from `conecl devices`; reconstruct, project and mesh "
+      "also take all, or a list such as 0,1");
   command.text("--config", config_, "FILE", "A TOML file with a [device] table (./conecl.toml)");
 }
 

@@ -30,11 +30,12 @@ std::string flag_of(std::string_view key) {
 }
 
 void ScanFlags::declare(Command& command, const std::string& name, const std::string& help,
-                        const std::vector<std::string_view>& tables) {
+                        const std::vector<std::string_view>& tables, std::string_view except) {
   command.text(name, path_, "PATH", help);
   for (const ScanKey& key : scan_keys()) {
     if (!tables.empty() && std::find(tables.begin(), tables.end(), key.table) == tables.end())
       continue;
+    if (key.name == except) continue;
     command.key(flag_of(key.name), values_[key.name], std::string(key.value), std::string(key.help),
                 fmt::format("Keys of [{}]", key.table));
   }

@@ -10,9 +10,10 @@ namespace conecl::cli {
 /// The SCAN argument, and a flag for every key of the scan file.
 class ScanFlags {
  public:
-  /// Only the keys of `tables`; all of them if that is empty.
+  /// Only the keys of `tables`; all of them if that is empty. `except` is a key whose flag the
+  /// command uses for something else.
   void declare(Command& command, const std::string& name, const std::string& help,
-               const std::vector<std::string_view>& tables = {});
+               const std::vector<std::string_view>& tables = {}, std::string_view except = {});
 
   const std::string& path() const { return path_; }
   /// A stack of images is a volume, unless flags say how it was scanned.

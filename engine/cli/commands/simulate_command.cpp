@@ -1,4 +1,4 @@
-#include "engine/cli/arguments/command.hpp"
+#include "engine/cli/arguments/exposure_flags.hpp"
 #include "engine/cli/output/console.hpp"
 #include "engine/jobs/simulate_job.hpp"
 
@@ -10,7 +10,7 @@ struct SimulateArguments {
   std::string folder;
   int size = jobs::SimulateJob{}.columns;
   double pixel = 0;
-  int seed = 1;
+  ExposureFlags exposure;
   std::string beam = "cone";
   std::string detector = "flat";
 };
@@ -24,7 +24,7 @@ void run_simulate(const SimulateArguments& arguments) {
   job.circle.pixel = {pixel, pixel};
   job.circle.beam = parse_beam(arguments.beam);
   job.circle.detector = parse_detector(arguments.detector);
-  job.exposure.seed = arguments.seed;
+  job.exposure = arguments.exposure.exposure();
   Console console;
   Console::stop_on_interrupt();
   fmt::print("wrote {}\n", jobs::simulate(job, console.observer()).string());
@@ -69,11 +69,7 @@ void add_simulate(Command& program) {
                  "Moves source and detector to the right (0)");
   command.number("--radius", job.radius, "MM",
                  "The phantom's radius; by default it fits the field of view");
-  command.number("--air", job.exposure.air, "VALUE",
-                 "Write 16-bit intensities with this air level, not line integrals");
-  command.number("--photons", job.exposure.photons, "COUNT",
-                 "Add the noise of this many photons a pixel");
-  command.integer("--seed", arguments.seed, 0, 1 << 30, "The seed of the noise (1)");
+  arguments.exposure.declare(command);
 }
 
 }  // namespace conecl::cli

@@ -129,8 +129,7 @@ bool has_projections(const ScanSettings& settings) {
 
 Paths choose_view_files(const ScanSettings& settings, const Observer& observer) {
   FileSet references;
-  add_matches(settings.flat, settings.more_flats, references);
-  add_matches(settings.dark, settings.more_darks, references);
+  references.add(reference_files(settings));
   Matches matches = matches_of(settings.files);
   Paths named;
   std::ranges::copy_if(matches.files, std::back_inserter(named),
@@ -153,6 +152,16 @@ Paths choose_view_files(const ScanSettings& settings, const Observer& observer) 
   const bool wants_references = !asked.air && asked.kind != ProjectionKind::line_integral;
   report_left_out("files", matches.files, chosen, references, wants_references, observer);
   return chosen;
+}
+
+Paths reference_files(const ScanSettings& settings) {
+  Paths files;
+  for (const Paths& entries : {entries_of(settings.flat, settings.more_flats),
+                               entries_of(settings.dark, settings.more_darks)}) {
+    for (const fs::path& entry : entries)
+      std::ranges::copy(matches_of(entry).files, std::back_inserter(files));
+  }
+  return files;
 }
 
 Paths choose_reference_files(std::string_view key, const fs::path& entry,

@@ -33,8 +33,10 @@ class ScanOrbit {
   /// Adds what the geometry says to what is known from the images, if there are any.
   void describe(ScanDescription& description, const StackInfo* stored) const;
 
- private:
+  /// How many angles or views the keys list, if they do.
   std::optional<int> listed_views() const;
+
+ private:
   std::string list_name() const;
   Circle circle(int views) const;
   void describe_circle(ScanDescription& description, int views, const std::vector<int>& used) const;

@@ -1,10 +1,8 @@
-#include <algorithm>
 #include <conecl/phantom.hpp>
-#include <cstring>
-#include <random>
 
 #include "host/base/fail.hpp"
 #include "reconstruction/ct/geometry/angles.hpp"
+#include "reconstruction/ct/projectors/exposure.hpp"
 
 namespace conecl {
 namespace {
@@ -24,25 +22,13 @@ class PhantomSource final : public ProjectionSource {
 
   StackShape shape() const override {
     return {static_cast<int>(geometry_.views.size()), geometry_.columns, geometry_.rows,
-            exposure_.air > 0 ? PixelType::uint16 : PixelType::float32};
+            ct::recorded_type(exposure_)};
   }
 
   void read(int view, Range rows, std::span<std::byte> out) const override {
-    std::byte* next = out.data();
-    const auto put = [&next](auto pixel) {
-      std::memcpy(next, &pixel, sizeof pixel);
-      next += sizeof pixel;
-    };
     for (int row = rows.first; row < rows.end(); ++row) {
-      std::vector<double> integrals = integrate_row(geometry_.views[view], row);
-      if (exposure_.photons > 0) add_noise(integrals, view, row);
-      for (const double p : integrals) {
-        if (exposure_.air > 0) {
-          put(static_cast<std::uint16_t>(std::min(exposure_.air * std::exp(-p) + 0.5, 65535.0)));
-        } else {
-          put(static_cast<float>(p));
-        }
-      }
+      ct::record_row(integrate_row(geometry_.views[view], row), exposure_, view, row,
+                     out.subspan((row - rows.first) * shape().row_bytes()));
     }
   }
 
@@ -71,19 +57,6 @@ class PhantomSource final : public ProjectionSource {
       }
     }
     return sums;
-  }
-
-  // Seeded by the row, so that a pixel is the same in whichever band it is read.
-  void add_noise(std::vector<double>& integrals, int view, int row) const {
-    std::seed_seq seed{exposure_.seed, static_cast<std::uint32_t>(view),
-                       static_cast<std::uint32_t>(row)};
-    std::minstd_rand random(seed);
-    std::normal_distribution<double> normal;
-    for (double& p : integrals) {
-      const double expected = exposure_.photons * std::exp(-p);
-      const double counted = std::max(expected + std::sqrt(expected) * normal(random), 0.5);
-      p = std::log(exposure_.photons / counted);
-    }
   }
 
   Phantom phantom_;
@@ -129,12 +102,7 @@ std::shared_ptr<const ProjectionSource> project(const Phantom& phantom, const Ge
       fail("an ellipsoid needs finite values and radii above 0");
     }
   }
-  if (!(exposure.air >= 0 && exposure.air <= 65535)) {
-    fail("an air level of {} does not fit 16-bit pixels", exposure.air);
-  }
-  if (!(exposure.photons >= 0) || !std::isfinite(exposure.photons)) {
-    fail("photons is {}, but must be 0 or more", exposure.photons);
-  }
+  ct::require_possible(exposure);
   return std::make_shared<PhantomSource>(phantom, geometry, exposure);
 }
 

@@ -1,0 +1,47 @@
+#include "engine/io/scan/scan_layout.hpp"
+
+#include "engine/io/formats/series.hpp"
+#include "engine/io/scan/file_choice.hpp"
+#include "engine/io/scan/keys.hpp"
+#include "engine/io/scan/orbit.hpp"
+#include "engine/io/scan/scan_images.hpp"
+#include "host/base/fail.hpp"
+#include "host/base/vocabulary.hpp"
+
+namespace conecl::io {
+namespace {
+
+int stated(const std::optional<int>& count, std::string_view name) {
+  if (count) return *count;
+  fail("the scan has no images, so it must state {}. Set it under [projections], or pass {}", name,
+       vocabulary.option(name));
+}
+
+}  // namespace
+
+ScanLayout scan_layout(const ScanSettings& settings, const Observer& observer) {
+  require_compatible_settings(settings);
+  const ScanOrbit orbit(settings, observer);
+  const StackPointer images =
+      has_projections(settings) ? open_projections(settings, observer) : nullptr;
+  ScanLayout layout;
+  if (images) {
+    layout = {{}, images->info().grid, images->info().has_spacing, images->info().files};
+    layout.stored.size[2] = orbit.views_among(images->shape().views);
+  } else {
+    layout.stored.size = {stated(settings.columns, "columns"), stated(settings.rows, "rows"),
+                          stated(settings.views ? settings.views : orbit.listed_views(), "views")};
+  }
+  StackShape shape{layout.stored.size[2], layout.stored.size[0], layout.stored.size[1]};
+  if (settings.quarter_turns % 2 != 0) std::swap(shape.columns, shape.rows);
+  views_in_use(settings, shape.views);  // It refuses numbers that are no views.
+  Scan scan;
+  orbit.place(scan, shape, images ? &images->info() : nullptr);
+  layout.geometry = std::move(scan.geometry);
+  layout.input_files.push_back(orbit.file());
+  const Paths references = reference_files(settings);
+  layout.input_files.insert(layout.input_files.end(), references.begin(), references.end());
+  return layout;
+}
+
+}  // namespace conecl::io
