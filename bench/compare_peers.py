@@ -71,11 +71,11 @@ class Result:
 
 
 def warm_seconds(
-    job: Job, call: Callable[[], object], before: Callable[[], object] = lambda: None
+    repeats: int, call: Callable[[], object], before: Callable[[], object] = lambda: None
 ) -> float:
     """The median, after a first call that starts the driver and compiles. `before` is not timed."""
     seconds = []
-    for _ in range(1 + job.repeats):
+    for _ in range(1 + repeats):
         before()
         start = time.perf_counter()
         call()
@@ -124,7 +124,7 @@ def run_conecl(program: str, job: Job, scan: list[str]) -> Result:
             sys.exit(done.stderr)
         report.update(json.loads(done.stdout))
 
-    seconds = warm_seconds(job, run, before=lambda: output.unlink(missing_ok=True))
+    seconds = warm_seconds(job.repeats, run, before=lambda: output.unlink(missing_ok=True))
     return Result(seconds, np.load(output), "process, files, " + report["device"])
 
 
@@ -141,7 +141,7 @@ def call_conecl(job: Job, images: Floats) -> Result:
     )
     grid = conecl.Grid.centred(job.size, job.voxel)
     volume = np.zeros(grid.shape, np.float32)
-    seconds = warm_seconds(job, lambda: conecl.fdk(images, circle, grid=grid, out=volume))
+    seconds = warm_seconds(job.repeats, lambda: conecl.fdk(images, circle, grid=grid, out=volume))
     return Result(seconds, volume, "call, in memory")
 
 
@@ -206,7 +206,7 @@ def run_astra(job: Job, images: Floats) -> Result:
     config = astra.astra_dict("FDK_CUDA")
     config["ProjectionDataId"] = astra.data3d.link("-sino", scan, sinogram)
     config["ReconstructionDataId"] = astra.data3d.link("-vol", cube, volume)
-    seconds = warm_seconds(job, lambda: astra.algorithm.run(astra.algorithm.create(config)))
+    seconds = warm_seconds(job.repeats, lambda: astra.algorithm.run(astra.algorithm.create(config)))
     return Result(seconds, volume, f"call, in memory, CUDA, version {astra.__version__}")
 
 
@@ -226,7 +226,7 @@ def run_leap(job: Job, images: Floats) -> Result:
     leap.set_rampFilter(12)  # Ram-Lak.
     volume = np.zeros((job.size,) * 3, np.float32)
     upright = np.ascontiguousarray(images[:, ::-1])
-    seconds = warm_seconds(job, lambda: leap.FBP(upright, volume))
+    seconds = warm_seconds(job.repeats, lambda: leap.FBP(upright, volume))
     return Result(seconds, volume, f"call, in memory, CUDA, version {leap.version()}")
 
 
