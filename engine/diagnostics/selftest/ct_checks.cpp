@@ -117,6 +117,20 @@ double weighted_fdk_error(const Device& device) {
   return worst_error(found, std::vector(found.size(), 0.02));
 }
 
+/// A cylinder that is longer than the scan.
+double helical_error(const Device& device) {
+  const Geometry geometry = make_geometry({.source_to_axis = 100,
+                                           .source_to_detector = 200,
+                                           .pixel = {2, 2},
+                                           .angles = even_angles(80, 720),
+                                           .feed_per_turn = 7},
+                                          31, 8);
+  const Volume volume =
+      fdk(device, *project({{{1, -1, 0}, {12, 12, 1e3}, 0.02}}, geometry), geometry,
+          Grid::centred({5, 5, 9}, {2, 2, 1}), {}, failing_with(device));
+  return worst_error(volume.voxels.as<float>(), std::vector(volume.grid.voxels(), 0.02));
+}
+
 /// Each column has one value, so a repair and a median both give back the pixel that was spoilt.
 double corrections_error(const Device& device) {
   const auto [views, columns, rows, type] = small_stack;
@@ -175,6 +189,7 @@ std::vector<Check> ct_checks() {
           {"means for drift and rings", 1e-5, prepass_error},
           {"fdk, full turn", 5e-3, textbook_fdk_error},
           {"fdk, short, rolled and truncated", 0.05, weighted_fdk_error},
+          {"weighted backprojection of a helix", 0.03, helical_error},
           backprojection(Kernel::automatic, true),
           backprojection(Kernel::coalesced, true),
           backprojection(Kernel::coalesced, true, ct::Border::truncate),

@@ -1,11 +1,10 @@
 // Interpolates a band of each view onto an upright panel. A work-item makes LANES pixels of a row.
 //
-// The cubic is that of Keys, "Cubic convolution interpolation for digital image processing", IEEE
-// Trans. ASSP 29(6), 1981. Linear taps would blur the views a second time before backprojection.
+// The taps are cubic. Linear ones would blur the views a second time before backprojection.
 //
 //   LANES  1, 8, 16  Above 1 on a CPU
 
-#include "lanes.cl"
+#include "ct/fdk/cubic.cl"
 
 // Takes an upright pixel (column, row, 1) to a measured one (column w, row w, w). Both count from
 // their panel's centre. For a curved detector that pixel lies on the plane that touches it there.
@@ -24,14 +23,6 @@ typedef struct {
   int band_rows;
 } PanelBand;
 
-// For the pixels at -1, 0, 1 and 2 from the one before a position.
-INLINE void cubic_weights(floatL t, floatL* weights) {
-  weights[0] = t * (-0.5f + t * (1.0f - 0.5f * t));
-  weights[1] = 1.0f + t * (t * (1.5f * t - 2.5f));
-  weights[2] = t * (0.5f + t * (2.0f - 1.5f * t));
-  weights[3] = t * (t * (0.5f * t - 0.5f));
-}
-
 // Beyond the measured panel its edge goes on. Zeros would cut off a long object in mid row, and the
 // ramp filter would spread that cut.
 INLINE floatL on_panel(floatL from_centre, int pixels) {
@@ -49,16 +40,6 @@ INLINE void move_to_cylinder(floatL* column, floatL* row, float turn, float leve
             t2 * (0.19979714f + t2 * (-0.14014325f + t2 * (0.09460364f - t2 * 0.04082277f))));
   *column *= 2.0f * half_share * series;
   *row = level_row + (*row - level_row) / secant;
-}
-
-INLINE int index_below(int index, int count) {
-  return index < 0 ? 0 : index < count ? index : count - 1;
-}
-
-INLINE float4 four_from(__global const float* line, int left, int columns) {
-  if (left >= 0 && left + 4 <= columns) return vload4(0, line + left);
-  return (float4)(line[index_below(left, columns)], line[index_below(left + 1, columns)],
-                  line[index_below(left + 2, columns)], line[index_below(left + 3, columns)]);
 }
 
 // Interpolates each lane's four columns from `left` on along their height. `top` counts in the

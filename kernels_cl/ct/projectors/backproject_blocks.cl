@@ -23,20 +23,13 @@
 //   |  64 .. 95  |  96 .. 127 |                              |
 //   +------------+------------+ -  (shown for 16 x 8)        y
 
-#include "ct/projectors/slab.cl"
+#include "ct/projectors/run.cl"
 #if USE_TEXTURE
 #include "ct/projectors/view_by_texture.cl"
 #endif
 #if USE_TILES
 #include "ct/projectors/view_by_tile.cl"
 #endif
-
-// A compact patch has a small footprint, so its reads fall in few cache lines and different banks.
-static inline int2 voxel_in_block(int item) {
-  const int patch = item / 32;
-  return (int2)(patch % (GROUP_X / 8) * 8 + ((item & 1) | (item >> 1 & 2) | (item >> 2 & 4)),
-                patch / (GROUP_X / 8) * 4 + ((item >> 1 & 1) | (item >> 2 & 2)));
-}
 
 // What a block's work-items need to know of one view. kernel_shape.cpp counts on its 64 bytes.
 typedef struct {
@@ -86,28 +79,6 @@ static inline __global const float* view_at(__global const float* views, uint vi
 static inline int next_visible(__local const BlockView* seen, int view, int end) {
   while (view < end && seen[view].area.z == 0) ++view;
   return view;
-}
-
-// Adds a work-item's sums to the first `count` voxels of its run. Loads come in groups before their
-// stores, so that their latencies overlap; longer groups would spill registers.
-static inline void store_run(__global float* run, const float* sums, int count, Slab slab) {
-  const size_t slice = (size_t)slab.size_x * slab.size_y;
-  enum { AT_ONCE = RUN < 16 ? RUN : 16 };
-#pragma unroll
-  for (int first = 0; first < RUN; first += AT_ONCE) {
-    if (first + AT_ONCE <= count && !slab.is_new) {
-      float old[AT_ONCE];
-#pragma unroll
-      for (int k = 0; k < AT_ONCE; ++k) old[k] = run[k * slice];
-#pragma unroll
-      for (int k = 0; k < AT_ONCE; ++k, run += slice) *run = old[k] + sums[first + k];
-    } else {
-#pragma unroll
-      for (int k = 0; k < AT_ONCE; ++k, run += slice) {
-        if (first + k < count) add_to_voxel(run, slab, sums[first + k]);
-      }
-    }
-  }
 }
 
 // NVIDIA's compiler ignores a cap on registers once it knows the group's size.

@@ -67,7 +67,8 @@ DevicePlan plan_on(const DeviceInfo& device, const JobKernels& kernels, const Fd
                             .keeps_slab = static_cast<bool>(use.visitor_memory),
                             .measures_rings = scan.corrections.ring_width_px > 0,
                             .prepass_rows = prepass_rows(scan),
-                            .upright = job.upright.get()};
+                            .upright = job.upright.get(),
+                            .helix = job.helix.get()};
   try {
     return {make_plan(request), slices, budget, of_visitor(budget), filter(budget), kernels};
   } catch (const TooLittleMemory& refusal) {

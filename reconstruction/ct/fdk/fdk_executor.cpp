@@ -66,6 +66,10 @@ void FdkExecutor::conclude(const Observer& observer) {
       report.stages.*stage += stages.*stage;
     }
   }
+  // The passes over a helix take other views, and not other rows.
+  if (job_.helix)
+    repairs.pixels_per_view =
+        std::uint64_t{1} * job_.scan.raw_geometry.columns * job_.scan.preparation.region.rows;
   repairs.report(*job_.scan.source, observer);
   profiles.report(*job_.scan.source, job_.scan.places, repairs.blank_views(), observer);
   report.repaired_pixels = repairs.total();

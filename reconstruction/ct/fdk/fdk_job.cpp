@@ -140,9 +140,40 @@ std::optional<filters::FilterStage> filter_stage(const Grid& grid, const FilterC
   return stage;
 }
 
+double gain_of(const FdkOptions& options) { return options.water ? 1000 / *options.water : 1; }
+
+void choose_for_circle(FdkJob& job, const FdkOptions& options, const Observer& observer) {
+  const PreparedScan& scan = job.scan;
+  const Grid& grid = job.grid;
+  const Orbit circle = fit_circle(scan.geometry);
+  const Coverage coverage =
+      find_coverage(scan.geometry, circle, options.weighting, scan.truncated, observer);
+  report_slant(circle, mean_frame(circle, scan.geometry), grid, observer);
+  const bool extend_edges =
+      choose_extension(coverage.is_truncated, options.weighting.extend_edges, observer);
+  job.angular_steps = coverage.steps();
+  job.upright = choose_resampling(scan.geometry, circle, coverage, observer);
+  job.weights =
+      make_weights(job.filtered_geometry(), circle, coverage, extend_edges, gain_of(options));
+  warn_if_orbit_is_elsewhere(scan.geometry, circle, coverage.zones.reach(), grid, observer);
+  job.geometry = voxel_geometry(job.filtered_geometry(), circle, job.weights, grid);
+  job.first_revision_alike = first_revision_alike(job, coverage);
+}
+
+void choose_for_helix(FdkJob& job, const FdkOptions& options, const Observer& observer) {
+  job.helix = std::make_shared<const HelicalScan>(job.scan, job.grid, options.weighting, observer);
+  const bool extend_edges =
+      choose_extension(is_cut_off(job.scan), options.weighting.extend_edges, observer);
+  job.angular_steps.assign(job.scan.geometry.views.size(), job.helix->wedges.angles.step);
+  job.weights = job.helix->weights(extend_edges, gain_of(options));
+  job.geometry = job.helix->geometry.sizes;
+  job.first_revision_alike = 2;
+}
+
 }  // namespace
 
 Range FdkJob::measured_rows(Range wanted) const {
+  if (helix) return {0, scan.geometry.rows};
   const Range band = band_under(geometry, unfiltered(wanted));
   return upright ? upright->rows_behind(band) : band;
 }
@@ -165,19 +196,7 @@ FdkJob make_fdk_job(const ProjectionSource& projections, const Geometry& geometr
              .memory = options.memory,
              .filter = filter};
   PreparedScan& scan = job.scan;
-  const Orbit circle = fit_circle(scan.geometry);
-  const Coverage coverage =
-      find_coverage(scan.geometry, circle, options.weighting, scan.truncated, observer);
-  report_slant(circle, mean_frame(circle, scan.geometry), grid, observer);
-  const bool extend_edges =
-      choose_extension(coverage.is_truncated, options.weighting.extend_edges, observer);
-  job.angular_steps = coverage.steps();
-  job.upright = choose_resampling(scan.geometry, circle, coverage, observer);
-  job.weights = make_weights(job.filtered_geometry(), circle, coverage, extend_edges,
-                             options.water ? 1000 / *options.water : 1);
-  warn_if_orbit_is_elsewhere(scan.geometry, circle, coverage.zones.reach(), grid, observer);
-  job.geometry = voxel_geometry(job.filtered_geometry(), circle, job.weights, grid);
-  job.first_revision_alike = first_revision_alike(job, coverage);
+  (is_helical(scan.geometry) ? choose_for_helix : choose_for_circle)(job, options, observer);
   require_usable(scan, job.measured_rows({0, grid.size[2]}));
   check_view_count(scan, grid, observer);
   if (!options.normalisation.air) job.estimated_air = scan.preparation.normalisation.air;

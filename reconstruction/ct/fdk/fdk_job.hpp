@@ -3,6 +3,7 @@
 #include <conecl/fdk.hpp>
 
 #include "host/base/stopwatch.hpp"
+#include "reconstruction/ct/fdk/helical_scan.hpp"
 #include "reconstruction/ct/fdk/upright_panel.hpp"
 #include "reconstruction/ct/fdk/weights.hpp"
 #include "reconstruction/ct/preprocess/decoded_views.hpp"
@@ -21,6 +22,7 @@ struct FdkJob {
   Range slices;                                  ///< Those to make.
   std::vector<double> angular_steps;             ///< The angle that each view counts for.
   std::shared_ptr<const UprightPanels> upright;  ///< If the views are resampled before the filter.
+  std::shared_ptr<const HelicalScan> helix;      ///< With it, `geometry` has only sizes.
   Weights weights;
   VoxelGeometry geometry;
   RampWindow window = RampWindow::ram_lak;
@@ -32,8 +34,10 @@ struct FdkJob {
   std::optional<filters::FilterStage> filter;
   int first_revision_alike = 0;  ///< See revision.hpp.
 
-  /// Of the views as the filter takes them.
+  /// Of a circle's views as the filter takes them.
   const Geometry& filtered_geometry() const { return upright ? upright->geometry : scan.geometry; }
+  /// The width of the images that the filter takes.
+  int filter_columns() const { return helix ? geometry.columns : filtered_geometry().columns; }
   /// The rows of the line integrals that these slices of the result need.
   Range measured_rows(Range wanted) const;
   /// The slices to backproject for these of the result.

@@ -45,9 +45,14 @@ double FdkProducer::produce(Range owned, const Needed& needed, const slabs::Slab
                             const Observer& observer) {
   if (owned != owned_) {
     owned_before_ += std::exchange(owned_, owned).count;
-    // Repairs in rows that earlier slices also use are counted with those slices.
+    // Repairs in rows or views that earlier slices also use are counted with those slices.
     const Range before{job_.slices.first, owned.first - job_.slices.first};
-    tally_.counted_rows = before.count > 0 ? job_.measured_rows(needed(before)) : Range{};
+    tally_.counted_rows = tally_.counted_views = {};
+    if (before.count > 0 && job_.helix) {
+      tally_.counted_views = job_.helix->views_for(job_.unfiltered(needed(before)));
+    } else if (before.count > 0) {
+      tally_.counted_rows = job_.measured_rows(needed(before));
+    }
   }
   const Range written = unwritten(owned);
   const Range made = tap ? needed(owned) : written;
@@ -80,7 +85,7 @@ std::vector<Pass> FdkProducer::passes_for(Range slices) {
   }
   std::vector<Pass> passes;
   for (const Range slab : cut_into(slices, plan_.plan.thickest_slab()))
-    passes.push_back(pass_for(job_.geometry, job_.upright.get(), {slab}));
+    passes.push_back(pass_for(job_.geometry, job_.upright.get(), job_.helix.get(), {slab}));
   return passes;
 }
 

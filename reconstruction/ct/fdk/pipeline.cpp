@@ -55,8 +55,8 @@ Pipeline::Pipeline(Runtime& runtime, const FdkJob& job, const DevicePlan& plan,
       tally_(tally),
       drain_(runtime),
       line_integrals_(runtime, *job.scan.source, job.scan.preparation, clock_),
-      filter_(runtime, plan_.filter, job.weights, job.filtered_geometry().columns, job.window,
-              job.cutoff, clock_),
+      filter_(runtime, plan_.filter, job.weights, job.filter_columns(), job.window, job.cutoff,
+              clock_),
       downloader_(runtime, target, plan_.slab_buffers, plan_.download_slices),
       filtered_downloader_(runtime, target, filtered_buffers_, plan_.download_slices) {}
 
@@ -73,8 +73,9 @@ StageSeconds Pipeline::stages() {
 
 void Pipeline::run(std::span<const Pass> passes, Range wanted, Range written,
                    const slabs::SlabTap& tap, const Observer& observer) {
-  const int slices = passes.back().slabs.back().end() - passes.front().slabs.front().first;
-  Pacer pacer(static_cast<double>(slices) * job_.geometry.views.size(), observer);
+  double work = 0;
+  for (const Pass& pass : passes) work += 1.0 * total_count(pass.slabs) * pass.views.count;
+  Pacer pacer(work, observer);
   const auto emit = [&](const slabs::DeviceSlices& slab) {
     filtered_downloader_.send_and_await_buffer(slab, written);
     if (tap) tap(slab);
@@ -88,25 +89,36 @@ void Pipeline::run(std::span<const Pass> passes, Range wanted, Range written,
   };
   for (const Pass& pass : passes) {
     run_pass(pass, pacer, deliver);
-    tally_.repairs.add(line_integrals_.repairs());
-    tally_.profiles.add(line_integrals_.profiles());
-    tally_.counted_rows = hull(tally_.counted_rows, pass.measured_rows);
-    tally_.slabs += static_cast<int>(pass.slabs.size());
-    ++tally_.passes;
+    count(pass);
   }
+}
+
+void Pipeline::count(const Pass& pass) {
+  Repairs repairs = line_integrals_.repairs();
+  if (job_.helix) {
+    repairs.forget(tally_.counted_views);
+    tally_.counted_views = hull(tally_.counted_views, job_.helix->tables.sources_of(pass.views));
+  } else {
+    tally_.counted_rows = hull(tally_.counted_rows, pass.measured_rows);
+  }
+  tally_.repairs.add(repairs);
+  tally_.profiles.add(line_integrals_.profiles());
+  tally_.slabs += static_cast<int>(pass.slabs.size());
+  ++tally_.passes;
 }
 
 // The first slab takes each batch as soon as it is filtered; the others find them all ready.
 void Pipeline::run_pass(const Pass& pass, Pacer& pacer, const Deliver& deliver) {
   Backprojector backprojector(runtime_, plan_.kernel, job_.geometry, pass.rows, clock_);
-  std::vector<ViewBatch> batches = make_batches(backprojector);
+  std::vector<ViewBatch> batches = make_batches(backprojector, pass.views);
   const auto new_slab = [&](Range slices) {
     return DeviceSlab{downloader_.next_buffer(slices.count), slices, job_.start};
   };
   DeviceSlab slab = new_slab(pass.slabs.front());
   cl::Event computed;
   const auto add = [&](const ViewBatch& batch) {
-    computed = backprojector.add(batch, slab);
+    if (const cl::Event added = backprojector.add(batch, slab); added() != nullptr)
+      computed = added;
     pacer.queued(computed, static_cast<double>(batch.count) * slab.slices.count);
   };
 
@@ -114,8 +126,8 @@ void Pipeline::run_pass(const Pass& pass, Pacer& pacer, const Deliver& deliver) 
   if (job_.upright)
     resampler.emplace(runtime_, *job_.upright, plan_.group * pass.rows.count, clock_);
   const auto consume = [&](const cl::Buffer& images, Range views) {
-    const int index = views.first / plan_.kernel.settings.batch;
-    const int place = views.first % plan_.kernel.settings.batch;
+    const int index = (views.first - pass.views.first) / plan_.kernel.settings.batch;
+    const int place = (views.first - pass.views.first) % plan_.kernel.settings.batch;
     ViewBatch& batch = batches[index];
     if (place == 0) {
       const bool needs_own = index == 0 || pass.slabs.size() > 1;
@@ -125,12 +137,7 @@ void Pipeline::run_pass(const Pass& pass, Pacer& pacer, const Deliver& deliver) 
             pass.rows, {batch.views, backprojector.layout(), place});
     if (place + views.count == batch.count) add(batch);
   };
-  const int staged_rows =
-      job_.scan.preparation.raw_rows(plan_.widest_measured_band(), job_.scan.raw_geometry.rows)
-          .count;
-  line_integrals_.count_beyond(tally_.counted_rows);
-  line_integrals_.stream({pass.measured_rows, plan_.group, plan_.upload_depth, staged_rows, true},
-                         consume);
+  stream(pass, consume);
   deliver({slab.voxels, slab.slices}, computed);
 
   for (const Range& slices : std::span(pass.slabs).subspan(1)) {
@@ -142,12 +149,38 @@ void Pipeline::run_pass(const Pass& pass, Pacer& pacer, const Deliver& deliver) 
   pacer.wait_until(0);
 }
 
-std::vector<ViewBatch> Pipeline::make_batches(const Backprojector& backprojector) const {
+void Pipeline::stream(const Pass& pass, const LineIntegrals::Consume& consume) {
+  const int staged_rows =
+      job_.scan.preparation.raw_rows(plan_.widest_measured_band(), job_.scan.raw_geometry.rows)
+          .count;
+  // Profiles are judged beside one another, and a helix's views see other parts of the object.
+  Streaming streaming{pass.measured_rows, plan_.group, plan_.upload_depth, staged_rows,
+                      !job_.helix};
+  line_integrals_.count_beyond(tally_.counted_rows);
+  if (!job_.helix) return line_integrals_.stream(streaming, consume);
+  Rebinner rebinner(runtime_, job_.helix->tables, pass.views, plan_.group, clock_);
+  streaming.views = job_.helix->tables.sources_of(pass.views);
+  line_integrals_.stream(streaming, [&](const cl::Buffer& images, Range views) {
+    rebinner.add(images, views, consume);
+  });
+}
+
+std::vector<ViewBatch> Pipeline::make_batches(const Backprojector& backprojector,
+                                              Range views) const {
   std::vector<ViewBatch> batches;
-  const std::span matrices(job_.geometry.views);
-  for (const auto [first, count] :
-       cut_into({0, static_cast<int>(matrices.size())}, plan_.kernel.settings.batch))
-    batches.push_back({{}, backprojector.upload_matrices(matrices.subspan(first, count)), count});
+  for (const auto [first, count] : cut_into(views, plan_.kernel.settings.batch)) {
+    if (job_.helix) {
+      const WedgeGeometry& geometry = job_.helix->geometry;
+      const auto begin = geometry.views.begin() + first;
+      batches.push_back({{},
+                         runtime_.upload(std::vector(begin, begin + count)),
+                         count,
+                         geometry.slices_under({first, count})});
+    } else {
+      const auto matrices = std::span(job_.geometry.views).subspan(first, count);
+      batches.push_back({{}, backprojector.upload_matrices(matrices), count});
+    }
+  }
   return batches;
 }
 

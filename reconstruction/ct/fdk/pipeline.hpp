@@ -15,7 +15,8 @@ struct PassTally {
   int slabs = 0;
   Repairs repairs;
   ViewProfiles profiles;
-  Range counted_rows;  ///< Prepared rows whose repairs this or an earlier chunk has counted.
+  Range counted_rows;   ///< Prepared rows whose repairs this or an earlier chunk has counted.
+  Range counted_views;  ///< In their place, for a helix.
 };
 
 /// Streams projections through one device, pass by pass. All that it is given must outlive it.
@@ -41,7 +42,10 @@ class Pipeline {
   using Deliver = std::function<void(const slabs::DeviceSlices&, const cl::Event& computed)>;
 
   void run_pass(const Pass& pass, Pacer& pacer, const Deliver& deliver);
-  std::vector<ViewBatch> make_batches(const Backprojector& backprojector) const;
+  /// Gives `consume` the pass's views, rebinned if they are a helix's.
+  void stream(const Pass& pass, const LineIntegrals::Consume& consume);
+  std::vector<ViewBatch> make_batches(const Backprojector& backprojector, Range views) const;
+  void count(const Pass& pass);
 
   Runtime& runtime_;
   const FdkJob& job_;

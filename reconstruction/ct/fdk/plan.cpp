@@ -23,7 +23,7 @@ class Planner {
       : request_(request),
         slices_(request.slices.count),
         slice_bytes_(sizeof(float) * request.geometry.size[0] * request.geometry.size[1]),
-        whole_(pass_for(request.geometry, request.upright, {request.slices})) {}
+        whole_(pass_for(request.geometry, request.upright, request.helix, {request.slices})) {}
 
   Plan choose() const {
     if (auto plan = best_fitting()) return *plan;
@@ -65,16 +65,18 @@ class Planner {
 
   std::optional<Plan> in_one_pass(int batch) const {
     const auto resident = [&](int thickness) {
-      return finish(batch, {{whole_.rows, whole_.measured_rows, cut(thickness)}});
+      return finish(batch, {{whole_.rows, whole_.measured_rows, cut(thickness), whole_.views}});
     };
     const Plan whole = resident(slices_);
     const int overlapping = divide_up(slices_, slabs_for_overlap());
     if (overlapping == slices_ && fits(whole)) return whole;
+    // Only a helix's own views hide a slab's upload, so its slabs overlap better as passes.
+    if (request_.helix != nullptr && fits(whole)) return in_bands(batch).value_or(whole);
     if (overlapping < slices_) {
       std::vector<Range> slabs = cut_tapering();
       const int buffers = static_cast<int>(slabs.size());
-      Plan tapering =
-          finish(batch, {{whole_.rows, whole_.measured_rows, std::move(slabs)}}, buffers);
+      Plan tapering = finish(
+          batch, {{whole_.rows, whole_.measured_rows, std::move(slabs), whole_.views}}, buffers);
       if (fits(tapering)) return tapering;
     }
     auto plan = thickest_fitting(std::min(overlapping, divide_up(slices_, 2)), resident);
@@ -90,9 +92,12 @@ class Planner {
   std::optional<Plan> in_bands(int batch) const {
     if (request_.reads_whole_views || request_.keeps_slab) return std::nullopt;
     Plan plan = in_passes(batch, round_up(divide_up(slices_, 4), request_.kernel.settings.run));
-    int rows = 0;
-    for (const Pass& pass : plan.passes) rows += pass.measured_rows.count;
-    if (2 * rows > 3 * whole_.measured_rows.count || !fits(plan)) return std::nullopt;
+    const auto rows_read = [](const Pass& pass) {
+      return std::int64_t{pass.measured_rows.count} * pass.views.count;
+    };
+    std::int64_t rows = 0;
+    for (const Pass& pass : plan.passes) rows += rows_read(pass);
+    if (2 * rows > 3 * rows_read(whole_) || !fits(plan)) return std::nullopt;
     return plan;
   }
 
@@ -108,7 +113,7 @@ class Planner {
   Plan in_passes(int batch, int thickness) const {
     std::vector<Pass> passes;
     for (const Range& slab : cut(thickness))
-      passes.push_back(pass_for(request_.geometry, request_.upright, {slab}));
+      passes.push_back(pass_for(request_.geometry, request_.upright, request_.helix, {slab}));
     return finish(batch, std::move(passes));
   }
 
@@ -186,8 +191,7 @@ class Planner {
     const ViewLayout layout = plan.kernel.layout(request_.geometry.columns, band.count);
     const int batch = std::min(plan.kernel.settings.batch, raw.views);
     const std::uint64_t slab = slice_bytes_ * plan.thickest_slab();
-    const std::uint64_t upright_columns = request_.upright ? request_.upright->geometry.columns : 0;
-    const std::uint64_t resampled = sizeof(float) * upright_columns * band.count * plan.group;
+    const std::uint64_t resampled = resampled_bytes(band, plan.group);
     if (std::max<std::uint64_t>({slab, layout.bytes(batch), resampled,
                                  float_rows(plan.group * raw_rows)}) > request_.device.max_buffer) {
       plan.memory = never_fits;
@@ -197,7 +201,7 @@ class Planner {
     const bool resident = plan.passes.front().slabs.size() > 1;
     Use use = streaming(plan.group, raw_rows, plan.upload_depth);
     use.device += (holds_all ? slice_bytes_ * slices_ : plan.slab_buffers * slab) +
-                  layout.bytes(resident ? raw.views : batch) +
+                  layout.bytes(resident ? whole_.views.count : batch) +
                   layout.bytes(plan.kernel.settings.texture_views(batch)) +
                   plan.filter.budgeted_bytes() + ViewProfiles::device_bytes(raw, plan.group) +
                   resampled;
@@ -211,6 +215,13 @@ class Planner {
     const Use prepass = prepass_use(plan.prepass_group);
     plan.memory = std::max(use.total(), prepass.total());
     plan.host_memory = request_.device.discrete ? std::max(use.host, prepass.host) : 0;
+  }
+
+  // What a Resampler or a Rebinner takes.
+  std::uint64_t resampled_bytes(Range band, int group) const {
+    if (request_.helix != nullptr) return request_.helix->tables.device_bytes(group);
+    const std::uint64_t columns = request_.upright ? request_.upright->geometry.columns : 0;
+    return sizeof(float) * columns * band.count * group;
   }
 
   // What LineIntegrals takes, with the images that the host keeps for it.
@@ -276,10 +287,19 @@ Range band_under(const VoxelGeometry& geometry, Range slices) {
   return {rows.first, std::max(rows.count, 1)};
 }
 
-Pass pass_for(const VoxelGeometry& geometry, const UprightPanels* upright,
+Pass pass_for(const VoxelGeometry& geometry, const UprightPanels* upright, const HelicalScan* helix,
               std::vector<Range> slabs) {
-  const Range rows = band_under(geometry, hull(slabs.front(), slabs.back()));
-  return {rows, upright != nullptr ? upright->rows_behind(rows) : rows, std::move(slabs)};
+  const Range slices = hull(slabs.front(), slabs.back());
+  if (helix != nullptr)
+    return {{0, geometry.rows},
+            {0, helix->tables.shape.rows},
+            std::move(slabs),
+            helix->wedges_for(slices)};
+  const Range rows = band_under(geometry, slices);
+  return {rows,
+          upright != nullptr ? upright->rows_behind(rows) : rows,
+          std::move(slabs),
+          {0, static_cast<int>(geometry.views.size())}};
 }
 
 Plan make_plan(const PlanRequest& request) { return Planner(request).choose(); }

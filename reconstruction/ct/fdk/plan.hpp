@@ -1,6 +1,7 @@
 #pragma once
 
 #include "reconstruction/ct/fdk/filter_shape.hpp"
+#include "reconstruction/ct/fdk/helical_scan.hpp"
 #include "reconstruction/ct/fdk/upright_panel.hpp"
 #include "reconstruction/ct/preprocess/preparation.hpp"
 #include "reconstruction/ct/projectors/kernel_shape.hpp"
@@ -12,6 +13,7 @@ struct Pass {
   Range rows;           ///< The band of the filtered views that its slabs need.
   Range measured_rows;  ///< Of the line integrals. They differ only if the views are resampled.
   std::vector<Range> slabs;
+  Range views;  ///< Those that are filtered: all of a circle's, or some wedges of a helix.
 };
 
 /// How a reconstruction is cut up to fit a device and keep it busy.
@@ -55,13 +57,14 @@ struct PlanRequest {
   bool measures_rings = false;
   int prepass_rows = 0;  ///< The most raw rows that a pre-pass reads.
   const UprightPanels* upright = nullptr;
+  const HelicalScan* helix = nullptr;
 };
 
 /// The rows of a pass for these slices: at least one, even for slices outside the beam.
 Range band_under(const VoxelGeometry& geometry, Range slices);
 
-/// For slabs that follow one another. `upright` is null unless the views are resampled.
-Pass pass_for(const VoxelGeometry& geometry, const UprightPanels* upright,
+/// For slabs that follow one another. `upright` and `helix` are as in FdkJob.
+Pass pass_for(const VoxelGeometry& geometry, const UprightPanels* upright, const HelicalScan* helix,
               std::vector<Range> slabs);
 
 /// Throws TooLittleMemory if the budget is too small for one slice.

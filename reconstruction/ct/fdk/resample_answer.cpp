@@ -1,15 +1,10 @@
 #include "reconstruction/ct/fdk/resample_answer.hpp"
 
+#include "reconstruction/ct/fdk/cubic.hpp"
 #include "reconstruction/ct/fdk/resampler.hpp"
 
 namespace conecl::ct {
 namespace {
-
-double keys_cubic(double distance) {
-  const double x = std::abs(distance);
-  if (x < 1) return (1.5 * x - 2.5) * x * x + 1;
-  return x < 2 ? ((2.5 - 0.5 * x) * x - 4) * x + 2 : 0;
-}
 
 // One view, rolled and slanted, onto a panel that overhangs it. `turn` is PanelMap's.
 double resampling_error(Runtime& runtime, UprightPanels panels, float turn) {

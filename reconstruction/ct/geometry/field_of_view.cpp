@@ -5,6 +5,7 @@
 #include "host/base/fail.hpp"
 #include "reconstruction/ct/geometry/detector_use.hpp"
 #include "reconstruction/ct/geometry/fan.hpp"
+#include "reconstruction/ct/geometry/wedges.hpp"
 
 namespace conecl::ct {
 namespace {
@@ -99,8 +100,10 @@ FieldOfView field_of_view(const Geometry& geometry, OuterZones outer) {
 }  // namespace
 
 Grid default_grid(const Geometry& geometry, const VolumeRequest& request, OuterZones outer) {
-  const FieldOfView field =
-      field_of_view(is_sideways(geometry) ? turned(geometry) : geometry, outer);
+  const Geometry level = is_sideways(geometry) ? turned(geometry) : geometry;
+  const bool travels = is_helical(level);
+  FieldOfView field = field_of_view(level, travels ? OuterZones::none : outer);
+  if (travels) field.extent[field.upward] = helical_height(level, request.centre);
 
   Grid grid{.size = request.size.value_or(std::array{1, 1, 1}),
             .spacing = request.voxel.value_or(field.pixel)};

@@ -113,7 +113,7 @@ void LineIntegrals::stream(const Streaming& streaming, const Consume& consume) {
                       streaming.group);
   }
 
-  for (const Range views : cut_into({0, shape_.views}, streaming.group)) {
+  for (const Range views : cut_into(overlap(streaming.views, {0, shape_.views}), streaming.group)) {
     const auto fill = [&](std::span<std::byte> piece) {
       const Stopwatch watch;
       parallel_for(views.count, [&](std::size_t i) {

@@ -18,6 +18,7 @@ struct Streaming {
   /// Staging is made for this many raw rows, if they are more, so that other bands can reuse it.
   int staged_rows = 0;
   bool takes_profiles = false;
+  Range views{0, max_views};  ///< Of these, those that the source has.
 };
 
 /// Reads projections and turns them into line integrals on the device. The source and the
@@ -31,7 +32,7 @@ class LineIntegrals {
   LineIntegrals(Runtime& runtime, const ProjectionSource& source, const Preparation& preparation,
                 slabs::StageClock& clock);
 
-  /// Runs every view through `consume`, in order. Reading overlaps the device's work.
+  /// Runs the views through `consume`, in order. Reading overlaps the device's work.
   void stream(const Streaming& streaming, const Consume& consume);
 
   /// Starts counting repairs anew, and leaves out those under these prepared rows.

@@ -18,6 +18,10 @@ void Repairs::add(const Repairs& other) {
   pixels_per_view += other.pixels_per_view;
 }
 
+void Repairs::forget(Range counted) {
+  std::fill_n(views.begin() + counted.first, counted.count, InView{});
+}
+
 std::uint64_t Repairs::total() const {
   std::uint64_t sum = 0;
   for (const InView& view : views) sum += view.from_neighbours + view.bridged + view.starved;

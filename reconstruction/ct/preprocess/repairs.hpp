@@ -27,6 +27,8 @@ struct Repairs {
 
   /// Takes in the repairs of other rows.
   void add(const Repairs& other);
+  /// Drops the counts of some views.
+  void forget(Range counted);
   std::uint64_t total() const;
   /// The views that were mostly bridged, in rising order.
   std::vector<int> blank_views() const;

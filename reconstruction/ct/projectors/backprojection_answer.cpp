@@ -79,19 +79,6 @@ double seen_from(const VoxelGeometry& geometry, const VoxelMatrix& view, const f
   return std::lerp(in_row(top), in_row(top + 1), v - top) / (w * w);
 }
 
-std::vector<float> laid_out(const KernelShape& shape, const ViewLayout& layout, int views,
-                            const std::vector<float>& images) {
-  std::vector<float> floats(layout.bytes(views) / sizeof(float));
-  auto pixel = images.begin();
-  for (int view = 0; view < views; ++view) {
-    for (int v = 0; v < layout.rows; ++v) {
-      for (int u = 0; u < layout.columns; ++u)
-        floats[view * layout.view_floats + pixel_index(shape, layout, u, v)] = *pixel++;
-    }
-  }
-  return floats;
-}
-
 // The batch is added twice, since the first launch on a slab ignores what that holds.
 double backprojection_error(Runtime& runtime, const KernelShape& shape,
                             std::optional<Border> rabbit_border) {
@@ -157,6 +144,19 @@ KernelShape first_sound(const DeviceInfo& device, Kernel wanted,
   if (wanted == Kernel::automatic) ocl::distrust(device, fault);
   fail("{} cannot run the {} kernel; leave the choice to {}. The cause: {}",
        ocl::with_driver(device), to_string(wanted), vocabulary.setting("kernel", "auto"), fault);
+}
+
+std::vector<float> laid_out(const KernelShape& shape, const ViewLayout& layout, int views,
+                            const std::vector<float>& images) {
+  std::vector<float> floats(layout.bytes(views) / sizeof(float));
+  auto pixel = images.begin();
+  for (int view = 0; view < views; ++view) {
+    for (int v = 0; v < layout.rows; ++v) {
+      for (int u = 0; u < layout.columns; ++u)
+        floats[view * layout.view_floats + pixel_index(shape, layout, u, v)] = *pixel++;
+    }
+  }
+  return floats;
 }
 
 int pixel_index(const KernelShape& shape, const ViewLayout& layout, int u, int v) {

@@ -18,6 +18,10 @@ KernelShape first_sound(const DeviceInfo& device, Kernel wanted,
                         const std::function<std::string(const KernelShape&)>& fault_of,
                         const Observer& observer);
 
+/// Tight images as views in a layout.
+std::vector<float> laid_out(const KernelShape& shape, const ViewLayout& layout, int views,
+                            const std::vector<float>& images);
+
 /// Where pixel (u, v) lies in a view, as pixel_index of layout.cl has it.
 int pixel_index(const KernelShape& shape, const ViewLayout& layout, int u, int v);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/base/ranges.hpp"
 #include "host/opencl/quirks.hpp"
 
 namespace conecl::ct {
@@ -10,6 +11,13 @@ ocl::Launcher backprojection_kernel(Runtime& runtime, const KernelShape& shape) 
   const LaunchSettings& settings = shape.settings;
   ocl::Defines defines{
       {"GROUP_X", settings.group_x}, {"GROUP_Y", settings.group_y}, {"RUN", settings.run}};
+  if (settings.uses_texture() && ocl::needs_images_macro(runtime.info())) {
+    defines["__opencl_c_images"] = 1;
+  }
+  if (shape.helical && settings.kernel != Kernel::cpu) {
+    defines["USE_TEXTURE"] = settings.uses_texture();
+    return runtime.kernel("ct/projectors/backproject_wedges.cl", "backproject", defines);
+  }
   if (settings.kernel == Kernel::coalesced) {
     return runtime.kernel("ct/projectors/backproject_coalesced.cl", "backproject", defines);
   }
@@ -18,16 +26,14 @@ ocl::Launcher backprojection_kernel(Runtime& runtime, const KernelShape& shape) 
     // A CPU that reports narrow vectors is not one of the x86 kinds, or is simulating that.
     defines.insert({{"LANES", lanes_of(settings, runtime.info())},
                     {"PORTABLE", runtime.info().float_lanes < 8},
-                    {"PAIRS", settings.pairs}});
+                    {"PAIRS", settings.pairs},
+                    {"HELICAL", shape.helical}});
     return runtime.kernel("ct/projectors/cpu/backproject.cl", "backproject", defines);
   }
   defines.insert({{"BATCH", round_up(std::max(settings.batch, shape.most_views), 32)},
                   {"MAX_REGISTERS", settings.registers},
                   {"USE_TEXTURE", settings.uses_texture()},
                   {"USE_TILES", settings.uses_tiles()}});
-  if (settings.uses_texture() && ocl::needs_images_macro(runtime.info())) {
-    defines["__opencl_c_images"] = 1;
-  }
   if (settings.uses_tiles()) {
     defines.insert({{"PAIRS", settings.pairs},
                     {"DIRECT_COPY", settings.direct_copy},
@@ -82,15 +88,18 @@ cl::Event Backprojector::arrange(const cl::Buffer& images, const cl::Event& arri
 }
 
 cl::Event Backprojector::add(const ViewBatch& batch, DeviceSlab& slab) {
+  const Range touched = slab.is_new ? slab.slices : overlap(slab.slices, batch.reach);
+  if (touched.count == 0) return {};
   const int texture_views = shape_.settings.texture_views(batch.count);
   if (shape_.settings.uses_texture()) copy_to_images(batch.views, texture_views);
   SlabArgument part = describe(slab);
   cl::Event done;
-  for (; part.first_slice < slab.slices.count; part.first_slice = part.end_slice) {
-    part.end_slice = std::min(slab.slices.count, part.first_slice + slices_per_launch(batch.count));
+  for (const Range slices : cut_into(touched, slices_per_launch(batch.count))) {
+    part.first_slice = slices.first - slab.slices.first;
+    part.end_slice = part.first_slice + slices.count;
     const auto run = [&](const auto&... more) {
-      return kernel_(cover(part.end_slice - part.first_slice), slab.voxels, part, batch.views,
-                     layout_, batch.matrices, batch.count, more...);
+      return kernel_(cover(slices.count), slab.voxels, part, batch.views, layout_, batch.matrices,
+                     batch.count, more...);
     };
     done = clock_.count(&StageSeconds::backproject,
                         shape_.settings.uses_texture() ? run(images_, texture_views) : run());

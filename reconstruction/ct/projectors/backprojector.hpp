@@ -11,6 +11,7 @@ struct ViewBatch {
   cl::Buffer views;
   cl::Buffer matrices;
   int count = 0;
+  Range reach{0, max_side};  ///< They add nothing to the slices beyond these.
 };
 
 /// Some slices of the volume on the device.
@@ -38,7 +39,7 @@ class Backprojector {
   cl::Event arrange(const cl::Buffer& images, const cl::Event& arrived, int count,
                     const cl::Buffer& views, int first_view);
 
-  /// Adds a batch of at most settings.batch views to a slab.
+  /// Adds a batch of at most settings.batch views to a slab. If it misses, the event is null.
   cl::Event add(const ViewBatch& batch, DeviceSlab& slab);
 
   /// After add, turns its result into that of RabbitCT version 1, which truncates coordinates.

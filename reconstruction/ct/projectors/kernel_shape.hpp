@@ -18,6 +18,7 @@ struct KernelShape {
   int tile_rows = 0;
   int tile_pitch = 0;
   int most_views = 0;  ///< The batch that it was fitted for. A plan's lower one keeps the program.
+  bool helical = false;  ///< It takes the views of wedge_view.hpp in place of matrices.
 
   bool by_columns() const { return settings.kernel == Kernel::cpu; }
   ViewLayout layout(int columns, int rows) const {

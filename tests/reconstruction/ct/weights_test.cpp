@@ -213,14 +213,15 @@ TEST_CASE("an object wider than the detector") {
   CHECK(reconstruct(noisy, mid_plane).notes.find("edge extension") == std::string::npos);
 }
 
-TEST_CASE("a helix is refused, and a slight one is warned of") {
+TEST_CASE("a slight helix is left to FDK, with a warning") {
   const auto helix = [](double rise) {
     Geometry geometry = make_geometry({300, 600, {1, 1}, even_angles(90)}, 127, 60);
     double z = -rise / 2;
     for (View& view : geometry.views) view.source.z = view.detector_centre.z = z += rise / 90;
     return scan_of(phantom, geometry);
   };
-  check_mentions(error_of([&] { reconstruct(helix(40), mid_plane); }), "helical", "flat circle");
+  check_mentions(reconstruct(helix(16), mid_plane).notes, "weighted backprojection");
+  check_mentions(reconstruct(helix(14), mid_plane).notes, "a full turn");
   check_mentions(reconstruct(helix(6), mid_plane).warnings, "helical");
 }
 

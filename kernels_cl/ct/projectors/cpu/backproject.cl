@@ -8,11 +8,21 @@
 //   PAIRS    0, 1          Takes pixels by 64-bit loads, or else by permutes
 //   UPRIGHT  0, 1          u and w do not change along z
 //   SEGMENT  1, LANES      Voxels that share a division, in view_by_strip.cl; see segment.cl
+//   HELICAL  0, 1          The views are those of wedge.cl, which are UPRIGHT
 //
 // Each of the three files below orders the sums in its own way, and defines two functions:
 //
 //   add_view   adds one view to the sums, and meanwhile prefetches the next
 //   take_rows  gives the sums of LANES x LANES voxels at one y, as a vector along x for each z
+
+#if HELICAL
+#include "ct/projectors/cpu/wedge_block.cl"
+#define VIEW_ROWS WEDGE_ROWS
+#define FOOTPRINT(matrix) wedge_footprint(matrix, block.low, high, layout)
+#else
+#define VIEW_ROWS 3
+#define FOOTPRINT(matrix) footprint_of_box(matrix, block.low, high)
+#endif
 
 #if PAIRS
 #include "ct/projectors/cpu/view_by_pairs.cl"
@@ -49,13 +59,13 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void backproject(
   for (int i = 0; i < GROUP_X * GROUP_Y * RUN / LANES; ++i) sums[i] = 0.0f;
   bool changed = slab.is_new;
   const float3 high = block.low + convert_float3(block.size - 1);
-  float4 footprint = footprint_of_box(matrices, block.low, high);
+  float4 footprint = FOOTPRINT(matrices);
   for (int view = 0; view < view_count; ++view) {
-    __constant float4* matrix = matrices + 3 * view;
+    __constant float4* matrix = matrices + VIEW_ROWS * view;
     __global const float* image = views + (size_t)view * layout.view_floats;
     const bool visible = !misses_detector(footprint, layout);
     const int more = view + 1 < view_count;
-    footprint = footprint_of_box(matrix + 3 * more, block.low, high);
+    footprint = FOOTPRINT(matrix + VIEW_ROWS * more);
     if (!visible) continue;
     changed = true;
     add_view(sums, block, matrix, image, layout,

@@ -31,6 +31,9 @@ typedef struct __attribute__((aligned(64))) {
   int end[LANES];
   int window[VECTORS][LANES];   // The index of a vector's first even row, in the nearer column.
   float start[VECTORS][LANES];  // Where its topmost voxel lies in that window.
+#if HELICAL
+  float rise_start[LANES], rise[LANES], fall_start[LANES], fall[LANES];
+#endif
 } Strip;
 
 // The lane whose voxel projects to the lowest row number.
@@ -47,6 +50,16 @@ INLINE void project_strip(Strip* strip, __constant float4* matrix, Block block, 
   const intL i = LANE_NUMBERS + first_x;
   const floatL x = block.low.x + least(TO_FLOATS(i), block.size.x - 1);
   const float y = block.low.y + j;
+#if HELICAL
+  const WedgeLines lines = wedge_lines(matrix, x, y, block.low.z);
+  const floatL u = lines.u, vw = lines.vw, inverse_w = lines.inverse_w;
+  const floatL from = within(lines.first, 0.0f, RUN);
+  const floatL to = within(lines.last, -1.0f, block.size.z - 1);
+  STORE(lines.rise_start, strip->rise_start);
+  STORE(lines.rise, strip->rise);
+  STORE(lines.fall_start, strip->fall_start);
+  STORE(lines.fall, strip->fall);
+#else
   const floatL w = mw.x * x + (mw.y * y + mw.w), inverse_w = 1.0f / w;
   const floatL u = (mu.x * x + (mu.y * y + mu.w)) * inverse_w;
   const floatL vw = mv.x * x + (mv.y * y + mv.z * block.low.z + mv.w);
@@ -55,6 +68,7 @@ INLINE void project_strip(Strip* strip, __constant float4* matrix, Block block, 
   const floatL other_end = (beyond.y * w - vw) * (1.0f / mv.z);
   const floatL from = within(least(one_end, other_end), 0.0f, RUN);
   const floatL to = within(most(one_end, other_end), -1.0f, block.size.z - 1);
+#endif
   const intL visible = (u > before.x) & (u < beyond.x) & (from <= to) & (i < block.size.x);
   STORE(TO_INTS(from) / LANES, strip->first);
   STORE(visible & (TO_INTS(to) / LANES + 1), strip->end);
@@ -62,7 +76,7 @@ INLINE void project_strip(Strip* strip, __constant float4* matrix, Block block, 
   const floatL nearer = (within(u, before.x, beyond.x) + ROUND_BIAS) - ROUND_BIAS;
   const floatL share = 1.0f - fabs(u - nearer), step = 0.5f * mv.z * inverse_w;
   STORE(fabs(u - nearer) / share, strip->ratio);
-  STORE(share * inverse_w * inverse_w, strip->weight);
+  STORE(HELICAL ? share : share * inverse_w * inverse_w, strip->weight);
   STORE(step, strip->step);
   STORE(u < nearer ? (intL)(-2 * layout.pitch) : (intL)(2 * layout.pitch), strip->other);
 
@@ -103,8 +117,15 @@ INLINE void add_to_strip(floatL* sums, const Strip* strip, floatL lane, __global
           pick_blended(image + window, other + window, ratio, AS_INTS(nearest), registers);
       const floatL odd = pick_blended(image + pitch + window, other + pitch + window, ratio,
                                       TO_INTS(half_v), registers);
+#if HELICAL
+      sums[k] +=
+          weight * (even + (toward_odd + toward_odd) * (odd - even)) *
+          wedge_weight(TO_FLOATS(LANE_NUMBERS) + (float)(int)(k * LANES), strip->rise_start[i],
+                       strip->rise[i], strip->fall_start[i], strip->fall[i]);
+#else
       const floatL sum = sums[k] + weight * even;
       sums[k] = sum + toward_odd * (2.0f * weight) * (odd - even);
+#endif
     }
   }
 }
@@ -112,8 +133,13 @@ INLINE void add_to_strip(floatL* sums, const Strip* strip, floatL lane, __global
 // The size of window that the block's line nearest to the source needs.
 INLINE int registers_for(Block block, __constant float4* matrix) {
   const float2 high = block.low.xy + convert_float2(block.size.xy - 1);
+#if HELICAL
+  const float w = least_of_four(edges_of_box(matrix, block.low, (float3)(high, 0.0f)).w.s0123);
+#else
   const float2 terms = min(matrix[2].xy * block.low.xy, matrix[2].xy * high);
-  const float halves = SPAN_OF(0.5f * matrix[1].z / (terms.x + terms.y + matrix[2].w)) + 1.01f;
+  const float w = terms.x + terms.y + matrix[2].w;
+#endif
+  const float halves = SPAN_OF(0.5f * matrix[1].z / w) + 1.01f;
   return halves < LANES ? 1 : halves < 2 * LANES ? 2 : 4;
 }
 

@@ -46,6 +46,9 @@ INLINE float least_lane(floatL values) {
 // The (u w, v w, w) of LANES lines along z, at the block's first slice.
 typedef struct {
   floatL uw, vw, w;
+#if HELICAL
+  WedgeLines wedge;
+#endif
 } Lines;
 
 // Narrows each line's slices k to those where at_zero + slope k > 0.
@@ -62,7 +65,11 @@ INLINE void narrow(floatL* from, floatL* to, floatL at_zero, float slope) {
 // The first slice in which any of the lines meets the detector, and the one after the last.
 INLINE int2 visible_slices(Lines lines, float3 slope, int slices, Layout layout) {
   const float2 before = before_detector(layout), beyond = beyond_detector(layout);
+#if HELICAL
+  floatL from = most(lines.wedge.first, 0.0f), to = least(lines.wedge.last, slices - 1);
+#else
   floatL from = 0.0f, to = slices - 1;
+#endif
   narrow(&from, &to, lines.uw - before.x * lines.w, slope.x - before.x * slope.z);
   narrow(&from, &to, beyond.x * lines.w - lines.uw, beyond.x * slope.z - slope.x);
   narrow(&from, &to, lines.vw - before.y * lines.w, slope.y - before.y * slope.z);
@@ -108,7 +115,13 @@ INLINE void add_to_lines(floatL* sums, Lines lines, float3 slope, int2 slices,
     front += FOR_FRONT(across) * (pairs_at(image + layout.pitch, index) - front);
     back += FOR_BACK(across) * (pairs_at(image + layout.pitch, index + 2) - back);
     const floatL upper = UPPER(front, back);
-    sums[z] += weights[UPRIGHT ? 0 : z] * (upper + downs[z] * (LOWER(front, back) - upper));
+#if HELICAL
+    const floatL weight = wedge_weight(z, lines.wedge.rise_start, lines.wedge.rise,
+                                       lines.wedge.fall_start, lines.wedge.fall);
+#else
+    const floatL weight = weights[UPRIGHT ? 0 : z];
+#endif
+    sums[z] += weight * (upper + downs[z] * (LOWER(front, back) - upper));
   }
 }
 
@@ -116,15 +129,20 @@ INLINE void add_view(floatL* sums, Block block, __constant float4* matrix,
                      __global const float* image, Layout layout, Prefetch ahead) {
   const int runs_per_row = ahead.runs_left / (GROUP_X * GROUP_Y / LANES) + 1;
   const float4 mu = matrix[0], mv = matrix[1], mw = matrix[2];
-  const float3 slope = (float3)(mu.z, mv.z, mw.z);
+  const float3 slope = HELICAL ? (float3)(0.0f, mv.z, 0.0f) : (float3)(mu.z, mv.z, mw.z);
   for (int i = 0; i < block.size.x; i += LANES) {
     const floatL x = block.low.x + least(TO_FLOATS(LANE_NUMBERS + i), block.size.x - 1);
     for (int j = 0; j < block.size.y; ++j) {
       prefetch_some(&ahead, runs_per_row);
       const float y = block.low.y + j, z = block.low.z;
+#if HELICAL
+      const WedgeLines wedge = wedge_lines(matrix, x, y, z);
+      const Lines lines = {wedge.u * wedge.w, wedge.vw, wedge.w, wedge};
+#else
       const Lines lines = {mu.x * x + (mu.y * y + mu.z * z + mu.w),
                            mv.x * x + (mv.y * y + mv.z * z + mv.w),
                            mw.x * x + (mw.y * y + mw.z * z + mw.w)};
+#endif
       add_to_lines(sums + (i / LANES * GROUP_Y + j) * RUN, lines, slope,
                    visible_slices(lines, slope, block.size.z, layout), image, layout);
     }

@@ -1,0 +1,68 @@
+#include "reconstruction/ct/geometry/helix.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "reconstruction/ct/geometry/angles.hpp"
+
+namespace conecl::ct {
+namespace {
+
+bool leaves_plane(const Geometry& geometry, const Orbit& orbit) {
+  const double height = geometry.rows * std::abs(mean_frame(orbit, geometry).row_pitch_at_axis());
+  return orbit.thickness > std::max(0.5 * height, 0.005 * orbit.radius);
+}
+
+void fit_rise(const Geometry& geometry, Helix& helix) {
+  const double count = helix.angles.size();
+  const double middle = std::accumulate(helix.angles.begin(), helix.angles.end(), 0.0) / count;
+  double mean_height = 0;
+  double products = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < helix.angles.size(); ++i) {
+    const double height = dot(geometry.views[i].source - helix.origin, helix.axis);
+    mean_height += height / count;
+    products += (helix.angles[i] - middle) * height;
+    squares += std::pow(helix.angles[i] - middle, 2);
+  }
+  helix.rise = products / squares;
+  helix.origin = helix.origin + (mean_height - helix.rise * middle) * helix.axis;
+}
+
+}  // namespace
+
+bool is_helical(const Geometry& geometry) {
+  if (geometry.beam != Beam::cone) return false;
+  const Orbit orbit = find_orbit(geometry);
+  if (!leaves_plane(geometry, orbit)) return false;
+  // A short stretch of a helix lies close to a tilted circle.
+  const Orbit circle = fit_circle(geometry);
+  if (std::abs(dot(circle.axis, orbit.axis)) > 0.7 && !leaves_plane(geometry, circle)) return false;
+  const auto [least, most] = std::ranges::minmax(fit_helix(geometry, orbit, orbit.axis).angles);
+  return most - least > pi;
+}
+
+Helix fit_helix(const Geometry& geometry, const Orbit& orbit, const Vec3& direction) {
+  const auto across = [&](const Vec3& v) { return v - dot(v, direction) * direction; };
+  Helix helix{orbit.centre, direction, unit(across(geometry.views.front().source - orbit.centre))};
+  double angle = 0;
+  for (const View& view : geometry.views) {
+    const Vec3 offset = across(view.source - orbit.centre);
+    angle += std::atan2(dot(offset, helix.onward(angle)), dot(offset, helix.outward(angle)));
+    helix.angles.push_back(angle);
+    helix.radius += norm(offset) / geometry.views.size();
+  }
+  if (angle < 0) {
+    helix.axis = -helix.axis;
+    for (double& each : helix.angles) each = -each;
+  }
+  fit_rise(geometry, helix);
+  for (std::size_t i = 0; i < helix.angles.size(); ++i) {
+    const Vec3 miss = geometry.views[i].source - helix.source(helix.angles[i]);
+    helix.stray_along = std::max(helix.stray_along, std::abs(dot(miss, direction)));
+    helix.stray_across = std::max(helix.stray_across, norm(across(miss)));
+  }
+  return helix;
+}
+
+}  // namespace conecl::ct
