@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <conecl/image_io.hpp>
-#include <conecl/phantom.hpp>
 #include <conecl/scan.hpp>
 #include <fstream>
 
@@ -13,13 +12,6 @@
 
 namespace conecl::bench {
 namespace {
-
-// It fits the narrowest of the standard scans, so no edge is extended.
-Phantom bench_phantom() {
-  return {{{}, {80, 96, 88}, 0.02},
-          {{30, 20, 0}, {20, 40, 30}, 0.008, -18},
-          {{-30, 30, 5}, {25, 20, 25}, -0.006}};
-}
 
 template <typename Run>
 WholeJob::Timing median_run(int repeats, const Run& run) {
@@ -43,16 +35,24 @@ void write_vectors(const std::filesystem::path& path, const Geometry& geometry) 
 
 }  // namespace
 
-WholeJob::WholeJob(const diagnostics::StandardScan& scan, bool general)
-    : geometry_(geometry_of(scan, general)),
-      grid_(diagnostics::cube(scan.size)),
-      shape_{scan.views, scan.columns, scan.rows},
-      projections_(PixelType::float32, shape_.view_pixels() * scan.views),
+Phantom bench_phantom() {
+  return {{{}, {80, 96, 88}, 0.02},
+          {{30, 20, 0}, {20, 40, 30}, 0.008, -18},
+          {{-30, 30, 5}, {25, 20, 25}, -0.006}};
+}
+
+WholeJob::WholeJob(Geometry geometry, int size, Phantom phantom)
+    : phantom_(std::move(phantom)),
+      geometry_(std::move(geometry)),
+      grid_(diagnostics::cube(size)),
+      shape_{static_cast<int>(geometry_.views.size()), geometry_.columns, geometry_.rows},
+      projections_(PixelType::float32, shape_.view_pixels() * shape_.views),
       volume_(PixelType::float32, grid_.voxels()) {
-  const auto source = project(bench_phantom(), geometry_);
+  const auto source = project(phantom_, geometry_);
   const std::size_t view_bytes = shape_.row_bytes() * shape_.rows;
-  parallel_for(scan.views, [&](std::size_t view) {
-    source->read(view, {0, scan.rows}, projections_.bytes().subspan(view * view_bytes, view_bytes));
+  parallel_for(shape_.views, [&](std::size_t view) {
+    source->read(view, {0, shape_.rows},
+                 projections_.bytes().subspan(view * view_bytes, view_bytes));
   });
 }
 
@@ -95,8 +95,7 @@ WholeJob::Timing WholeJob::on_disk(const Device& device, const FdkOptions& optio
   });
 }
 
-double WholeJob::error() const {
-  const Phantom phantom = bench_phantom();
+double WholeJob::error(double gain) const {
   const int size = grid_.size[0];
   const double margin = std::max(2.0, 2 * grid_.spacing.x);
   const std::span middle = volume_.as<float>().subspan(size / 2 * grid_.slice_voxels());
@@ -105,13 +104,13 @@ double WholeJob::error() const {
   for (int y = 0; y < size; y += 3) {
     for (int x = 0; x < size; x += 3) {
       const Vec3 point = grid_.position({1.0 * x, 1.0 * y, std::floor(size / 2.0)});
-      const double truth = attenuation_at(phantom, point);
+      const double truth = attenuation_at(phantom_, point);
       bool flat = truth > 0;
       for (const Vec3& step : {Vec3{1, 1, 0}, Vec3{1, -1, 0}, Vec3{-1, 1, 0}, Vec3{-1, -1, 0}}) {
-        flat = flat && attenuation_at(phantom, point + margin * step) == truth;
+        flat = flat && attenuation_at(phantom_, point + margin * step) == truth;
       }
       if (!flat) continue;
-      error_squares += std::pow(middle[y * size + x] - truth, 2);
+      error_squares += std::pow(middle[y * size + x] / gain - truth, 2);
       true_squares += truth * truth;
     }
   }

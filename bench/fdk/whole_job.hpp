@@ -1,16 +1,21 @@
 #pragma once
 
 #include <conecl/fdk.hpp>
+#include <conecl/phantom.hpp>
 #include <filesystem>
 
 #include "engine/diagnostics/standard_scans.hpp"
 
 namespace conecl::bench {
 
+/// It fits the narrowest of the standard scans, so no edge is extended.
+Phantom bench_phantom();
+
 /// A phantom scanned into host memory, for timing whole reconstructions of it.
 class WholeJob {
  public:
-  WholeJob(const diagnostics::StandardScan& scan, bool general);
+  /// `size` is the voxels a side of the standard cube.
+  WholeJob(Geometry geometry, int size, Phantom phantom = bench_phantom());
 
   struct Timing {
     FdkReport report;          ///< Of the median run, with `seconds` covering all that the run did.
@@ -25,10 +30,11 @@ class WholeJob {
                  const std::filesystem::path& folder, const Observer& observer) const;
 
   /// Of the last run in memory: the RMS error against the phantom, in flat regions of the
-  /// mid-plane, as a share of the true value.
-  double error() const;
+  /// mid-plane, as a share of the true value. `gain` is the share of that which the method gives.
+  double error(double gain = 1) const;
 
  private:
+  Phantom phantom_;
   Geometry geometry_;
   Grid grid_;
   StackShape shape_;

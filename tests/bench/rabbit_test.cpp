@@ -135,6 +135,17 @@ TEST_CASE("the stand-in and the whole job report their accuracy") {
   CHECK(is_empty(folder.path()));
 }
 
+TEST_CASE("every kind of geometry is timed beside the circle") {
+  const ScratchFolder folder;
+  const Json all = json_of(run_conecl(
+      folder,
+      "bench fdk --all-geometries --workload M1024 --size 16 --views 8 --repeats 1 --json"));
+  REQUIRE(all.at("geometries").size() == 6);
+  CHECK(all.at("geometries").front().at("speed") == 1);
+  CHECK(all.at("geometries").back().at("geometry") == "helix");
+  for (const Json& row : all.at("geometries")) CHECK(row.at("relative_rms") < 0.3);
+}
+
 TEST_CASE("the module, driven as each runner drives it") {
   void* const module =
       dlopen((program_folder() / "../lib/libconecl_rabbitct.so").c_str(), RTLD_NOW);

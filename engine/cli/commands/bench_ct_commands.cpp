@@ -2,7 +2,7 @@
 
 #include <conecl/volume_io.hpp>
 
-#include "bench/fdk/whole_job.hpp"
+#include "bench/fdk/geometries.hpp"
 #include "bench/rabbit/measure.hpp"
 #include "bench/rabbit/rabbit_file.hpp"
 #include "engine/cli/arguments/device_flags.hpp"
@@ -187,6 +187,7 @@ struct FdkBenchArguments : JobArguments {
   std::string memory;
   std::string folder = ".";
   bool no_disk = false;
+  bool all_geometries = false;
 };
 
 Json timing_json(const bench::WholeJob::Timing& timing) {
@@ -205,6 +206,44 @@ void print_table(const Json& runs) {
   fmt::print("\nStages overlap, so they add up to more than the job's seconds.\n");
 }
 
+void compare_geometries(const FdkBenchArguments& arguments, const Device& device,
+                        const FdkOptions& options, const Observer& observer) {
+  const diagnostics::StandardScan scan = arguments.workload.scan();
+  std::vector<Json> rows;
+  for (const bench::ScanKind& kind : bench::scan_kinds(scan)) {
+    const Geometry& geometry = kind.geometry;
+    bench::WholeJob job(geometry, scan.size, kind.phantom);
+    const FdkReport report =
+        job.in_memory(device, options, arguments.workload.repeats, false).report;
+    const double circle = rows.empty() ? report.seconds : rows.front().at("seconds").get<double>();
+    rows.push_back({{"geometry", kind.name},
+                    {"kernel", to_string(report.kernel)},
+                    {"seconds", report.seconds},
+                    {"speed", circle / report.seconds},
+                    {"relative_rms", job.error(kind.gain)},
+                    {"passes", report.passes}});
+    rows.back().update(jobs::listing(report.stages));
+    observer.note(fmt::format("{}: {} float views of {} x {} into {}^3 voxels in {:.4f} s",
+                              kind.name, geometry.views.size(), geometry.columns, geometry.rows,
+                              scan.size, report.seconds));
+  }
+  if (arguments.json) {
+    return print_json({{"device", device.info().name},
+                       {"size", scan.size},
+                       {"views", scan.views},
+                       {"geometries", rows}});
+  }
+  fmt::print("{:<14}{:<10}{:>9}{:>7}{:>10}{:>9}{:>9}{:>13}\n", "geometry", "kernel", "seconds",
+             "speed", "rel. RMS", "prepare", "filter", "backproject");
+  for (const Json& row : rows) {
+    fmt::print("{}\n",
+               fill("{geometry:<14}{kernel:<10}{seconds:>9.4f}{speed:>7.2f}"
+                    "{relative_rms:>10.4f}{prepare:>9.4f}{filter:>9.4f}{backproject:>13.4f}",
+                    row));
+  }
+  fmt::print("Speed is the circle's seconds over the row's, from host memory to host memory.\n");
+}
+
 void run_fdk_bench(const FdkBenchArguments& arguments) {
   const FdkOptions options = from_flag([&] {
     return FdkOptions{.kernel = parse_kernel(arguments.workload.kernel),
@@ -212,11 +251,13 @@ void run_fdk_bench(const FdkBenchArguments& arguments) {
   });
   Console console;
   const Device device(arguments.device.choose(console.observer()));
+  if (arguments.all_geometries)
+    return compare_geometries(arguments, device, options, console.observer());
   const diagnostics::StandardScan scan = arguments.workload.scan();
   console.observer().note(
       fmt::format("data: {} float views of {} x {} into {}^3 voxels, {} geometry", scan.views,
                   scan.columns, scan.rows, scan.size, arguments.workload.geometry));
-  bench::WholeJob job(scan, arguments.workload.is_general());
+  bench::WholeJob job(geometry_of(scan, arguments.workload.is_general()), scan.size);
   const int repeats = arguments.workload.repeats;
   const auto in_memory = job.in_memory(device, options, repeats, false);
   Json runs{{"memory_to_memory", timing_json(in_memory)},
@@ -254,6 +295,9 @@ void add_bench_fdk(Command& bench) {
   command.text("--folder", arguments.folder, "DIR",
                "Where the disk run keeps its files meanwhile (.)");
   command.flag("--no-disk", arguments.no_disk, "Leave out the disk run");
+  command.flag(
+      "--all-geometries", arguments.all_geometries,
+      "Instead, time each kind of beam, detector and orbit beside a full circle, in memory");
   arguments.declare_device_and_json(command);
 }
 
