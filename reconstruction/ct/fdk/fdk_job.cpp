@@ -198,7 +198,9 @@ FdkJob make_fdk_job(const ProjectionSource& projections, const Geometry& geometr
   PreparedScan& scan = job.scan;
   (is_helical(scan.geometry) ? choose_for_helix : choose_for_circle)(job, options, observer);
   require_usable(scan, job.measured_rows({0, grid.size[2]}));
-  check_view_count(scan, grid, observer);
+  check_view_count(scan, grid,
+                   job.helix ? std::optional(job.helix->wedges.angles.step) : std::nullopt,
+                   observer);
   if (!options.normalisation.air) job.estimated_air = scan.preparation.normalisation.air;
   if (scan.source->reads_whole_views()) {
     const Range band =

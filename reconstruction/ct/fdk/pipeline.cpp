@@ -95,14 +95,17 @@ void Pipeline::run(std::span<const Pass> passes, Range wanted, Range written,
 
 void Pipeline::count(const Pass& pass) {
   Repairs repairs = line_integrals_.repairs();
+  ViewProfiles profiles = line_integrals_.profiles();
   if (job_.helix) {
+    const Range read = job_.helix->tables.sources_of(pass.views);
+    profiles.restrict_to(read);
     repairs.forget(tally_.counted_views);
-    tally_.counted_views = hull(tally_.counted_views, job_.helix->tables.sources_of(pass.views));
+    tally_.counted_views = hull(tally_.counted_views, read);
   } else {
     tally_.counted_rows = hull(tally_.counted_rows, pass.measured_rows);
   }
   tally_.repairs.add(repairs);
-  tally_.profiles.add(line_integrals_.profiles());
+  tally_.profiles.add(profiles);
   tally_.slabs += static_cast<int>(pass.slabs.size());
   ++tally_.passes;
 }
@@ -153,9 +156,7 @@ void Pipeline::stream(const Pass& pass, const LineIntegrals::Consume& consume) {
   const int staged_rows =
       job_.scan.preparation.raw_rows(plan_.widest_measured_band(), job_.scan.raw_geometry.rows)
           .count;
-  // Profiles are judged beside one another, and a helix's views see other parts of the object.
-  Streaming streaming{pass.measured_rows, plan_.group, plan_.upload_depth, staged_rows,
-                      !job_.helix};
+  Streaming streaming{pass.measured_rows, plan_.group, plan_.upload_depth, staged_rows, true};
   line_integrals_.count_beyond(tally_.counted_rows);
   if (!job_.helix) return line_integrals_.stream(streaming, consume);
   Rebinner rebinner(runtime_, job_.helix->tables, pass.views, plan_.group, clock_);

@@ -64,7 +64,7 @@ Inspected inspect(const TestScan& scan, const Normalisation& given = {Projection
   const Observer observer{[&](const std::string& text) { result.notes += text + "\n"; },
                           [&](const std::string& text) { result.warnings += text + "\n"; }};
   result.scan = ct::prepare_scan(scan.source(), scan.geometry, given, corrections, 0, observer);
-  ct::check_view_count(result.scan, Grid::centred({500, 500, 1}, {0.2, 0.2, 0.2}), observer);
+  ct::check_view_count(result.scan, Grid::centred({500, 500, 1}, {0.2, 0.2, 0.2}), {}, observer);
   return result;
 }
 

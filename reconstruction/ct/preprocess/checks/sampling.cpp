@@ -26,9 +26,10 @@ double usual_step(std::vector<double> angles) {
 
 }  // namespace
 
-void check_view_count(const PreparedScan& scan, const Grid& grid, const Observer& observer) {
+void check_view_count(const PreparedScan& scan, const Grid& grid,
+                      std::optional<double> helical_step, const Observer& observer) {
   const double pixel = mean_frame(scan.orbit, scan.geometry).column_pitch_at_axis();
-  const double step = usual_step(scan.orbit.angles);
+  const double step = helical_step.value_or(usual_step(scan.orbit.angles));
   if (!(pixel > 0 && step > 0)) return;
   const auto across = [&](int voxels, double spacing) {
     return std::min(voxels * spacing, scan.geometry.columns * pixel) / std::max(spacing, pixel);

@@ -7,6 +7,8 @@
 namespace conecl::ct {
 
 /// Says so if the views are too few for the detail that the grid and the detector could show.
-void check_view_count(const PreparedScan& scan, const Grid& grid, const Observer& observer);
+/// `helical_step` is in radians: a helix's turns see other slices, so none fills another's steps.
+void check_view_count(const PreparedScan& scan, const Grid& grid,
+                      std::optional<double> helical_step, const Observer& observer);
 
 }  // namespace conecl::ct

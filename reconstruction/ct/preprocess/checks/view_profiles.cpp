@@ -20,7 +20,8 @@ constexpr double least_shift = 0.1;  // A tenth of the beam.
 class ViewJudge {
  public:
   // It numbers the views by their order in `place`.
-  ViewJudge(const ViewProfiles& profiles, const Place& place) : strips_(profiles.strips) {
+  ViewJudge(const ViewProfiles& profiles, const Place& place)
+      : strips_(profiles.strips), is_helix_(!profiles.is_read.empty()) {
     const std::size_t views = place.views.size();
     for (const std::size_t view : place.views) {
       for (int strip = 0; strip < strips_; ++strip)
@@ -49,11 +50,12 @@ class ViewJudge {
   int verdict(std::size_t view) const {
     const double level = (level_[view] - usual_level_) / unit_;
     const double air = (air_[view] - usual_air_) / unit_;
-    // A pillar may move in slowly. It hides the air that the other views see.
-    if (is_crossed_[view] || (sees_air(usual_air_) && std::min(level, air) > 0.7)) return 1;
     // The steps into and out of a run do not quite cancel, so the view itself must differ too.
     const double shift = (shift_[view] - usual_shift_) / unit_;
     const int sign = shift > 0 ? 1 : -1;
+    if (is_helix_) return sign * shift > least_shift && air / shift > 0.5 ? sign : 0;
+    // A pillar may move in slowly. It hides the air that the other views see.
+    if (is_crossed_[view] || (sees_air(usual_air_) && std::min(level, air) > 0.7)) return 1;
     const double least = std::min(least_shift, depth_ / unit_ / 8);
     const double own = std::max(sign * level, sign * air);
     return std::abs(shift) > least && own > std::max(least, std::abs(shift)) / 2 ? sign : 0;
@@ -71,6 +73,8 @@ class ViewJudge {
     const int sign = jump(view) > 0 ? 1 : -1;
     for (int i = 0; i < strips_; ++i) changes[i] = sign * (of(view)[i] - of(view - 1)[i]);
     std::ranges::sort(changes);
+    // Along a helix the object itself comes and goes, so only a change in every strip counts.
+    if (is_helix_) return changes.front() > least_shift * unit_ && is_abrupt(view);
     const bool moves_all = changes[strips_ / 5] > least_shift * unit_;
     // A part of the view is blocked, or the object is missing from it.
     const double much = std::clamp(depth_ / 3, 0.02, 0.5 * unit_);
@@ -127,6 +131,7 @@ class ViewJudge {
   }
 
   int strips_;
+  bool is_helix_;
   std::vector<double> means_;
   std::vector<double> level_;  ///< Of each view: the mean of its strips,
   std::vector<double> air_;    ///< the lowest of them,
@@ -140,21 +145,47 @@ class ViewJudge {
   double usual_shift_ = 0;
 };
 
+// Views are judged by their neighbours, so each unbroken run of them stands alone.
+std::vector<Place> runs_of(const std::vector<bool>& is_read) {
+  std::vector<Place> runs;
+  for (int view = 0; view < std::ssize(is_read); ++view) {
+    if (!is_read[view]) continue;
+    if (view == 0 || !is_read[view - 1]) runs.emplace_back();
+    runs.back().views.push_back(view);
+  }
+  return runs;
+}
+
 }  // namespace
+
+void ViewProfiles::restrict_to(Range views) {
+  is_read.assign(sums.size() / strips, false);
+  std::fill_n(is_read.begin() + views.first, views.count, true);
+}
 
 void ViewProfiles::add(const ViewProfiles& other) {
   if (other.rows == 0) return;
   strips = other.strips;
-  rows += other.rows;
   sums.resize(other.sums.size());
-  std::ranges::transform(sums, other.sums, sums.begin(), std::plus());
+  if (other.is_read.empty()) {
+    rows += other.rows;
+    std::ranges::transform(sums, other.sums, sums.begin(), std::plus());
+    return;
+  }
+  rows = other.rows;
+  is_read.resize(other.is_read.size());
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    if (!other.is_read[i / strips]) continue;
+    sums[i] = other.sums[i];
+    is_read[i / strips] = true;
+  }
 }
 
 void ViewProfiles::report(const ProjectionSource& source, const std::vector<Place>& places,
                           const std::vector<int>& named, const Observer& observer) const {
   std::vector<int> dark;
   std::vector<int> bright;
-  for (const Place& place : places) {
+  for (const Place& place : is_read.empty() ? places : runs_of(is_read)) {
     if (rows == 0 || place.views.size() < least_views) continue;
     const ViewJudge judge(*this, place);
     for (std::size_t i = 0; i < place.views.size(); ++i) {

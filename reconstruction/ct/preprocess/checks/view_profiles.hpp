@@ -16,13 +16,17 @@ struct ViewProfiles {
   int strips = 0;
   int rows = 0;              ///< That the means stand for.
   std::vector<double> sums;  ///< The means times `rows`, view by view.
+  /// Empty for a circle. A helix is cut up by views and not by rows, so this tells which were read.
+  std::vector<bool> is_read;
 
   /// What taking them costs on a device, for `group` views at a time.
   static std::uint64_t device_bytes(const StackShape& shape, int group) {
     return sizeof(float) * sampled_rows * (most_strips * shape.views + group * shape.columns);
   }
 
-  /// Takes in the profiles of other rows.
+  /// Marks them as those of a helix, of which only these views were read.
+  void restrict_to(Range views);
+  /// Takes in the profiles of other rows, or of a helix's other views.
   void add(const ViewProfiles& other);
   /// Warns of views that are blocked, dark or too bright beside the others of their place, other
   /// than the `named` ones.
