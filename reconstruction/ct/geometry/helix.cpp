@@ -8,9 +8,21 @@
 namespace conecl::ct {
 namespace {
 
+double height_seen(const Geometry& geometry, const Orbit& orbit) {
+  return geometry.rows * std::abs(mean_frame(orbit, geometry).row_pitch_at_axis());
+}
+
+// A calibrated C-arm wanders by a few thousandths of its radius, whatever the detector's height.
 bool leaves_plane(const Geometry& geometry, const Orbit& orbit) {
-  const double height = geometry.rows * std::abs(mean_frame(orbit, geometry).row_pitch_at_axis());
-  return orbit.thickness > std::max(0.5 * height, 0.005 * orbit.radius);
+  return orbit.thickness > std::max(0.5 * height_seen(geometry, orbit), 0.005 * orbit.radius);
+}
+
+// No wandering or tilted circle does this for over a turn, however small the climb.
+bool climbs_steadily(const Geometry& geometry, const Orbit& orbit) {
+  const Helix helix = fit_helix(geometry, orbit, upright_axis(orbit));
+  const double climb = std::abs(helix.rise) * helix.angles.back();
+  return helix.angles.back() > 2 * pi && helix.stray_along < 0.05 * climb &&
+         climb > 0.5 * height_seen(geometry, orbit);
 }
 
 void fit_rise(const Geometry& geometry, Helix& helix) {
@@ -31,9 +43,14 @@ void fit_rise(const Geometry& geometry, Helix& helix) {
 
 }  // namespace
 
+Vec3 upright_axis(const Orbit& orbit) {
+  return std::abs(orbit.axis.z) > std::cos(radians(1)) ? Vec3{0, 0, 1} : orbit.axis;
+}
+
 bool is_helical(const Geometry& geometry) {
   if (geometry.beam != Beam::cone) return false;
   const Orbit orbit = find_orbit(geometry);
+  if (climbs_steadily(geometry, orbit)) return true;
   if (!leaves_plane(geometry, orbit)) return false;
   // A short stretch of a helix lies close to a tilted circle.
   const Orbit circle = fit_circle(geometry);

@@ -4,6 +4,9 @@
 
 namespace conecl::ct {
 
+/// The orbit's axis, or z if that is within a degree: a low helix tilts the plane that fits it.
+Vec3 upright_axis(const Orbit& orbit);
+
 /// Whether the source of a cone beam goes round an axis and moves too far along it for FDK.
 bool is_helical(const Geometry& geometry);
 

@@ -216,7 +216,7 @@ std::string obstacle_to_wedges(const Geometry& geometry, const Helix& helix) {
 
 double helical_height(const Geometry& geometry, const Vec3& centre) {
   const Orbit orbit = find_orbit(geometry);
-  const Helix helix = fit_helix(geometry, orbit, orbit.axis);
+  const Helix helix = fit_helix(geometry, orbit, upright_axis(orbit));
   const double middle = dot(centre - helix.origin, helix.axis);
   if (obstacle_to_wedges(geometry, helix).empty()) {
     const Wedges wedges(geometry, helix);

@@ -201,6 +201,27 @@ TEST_CASE("slabs of a helix equal the whole, and read only their own views") {
   }
 }
 
+TEST_CASE("a climb that is tiny beside the source's distance is still a helix") {
+  Circle distant = spiral(2.3, 1);
+  distant.source_to_axis = 2e4;
+  distant.source_to_detector = 4e4;
+  const Geometry geometry = on_panel(distant);
+  CHECK(helix_error(geometry, make_grid(geometry, {.voxel = Vec3{2, 2, 1}})) < 0.01);
+}
+
+TEST_CASE("a helix names its dark views, and not those where the object begins or ends") {
+  const Phantom discs{{{0, 0, 12}, {29, 29, 0.8}, 0.2}, {{3, 0, -14}, {15, 15, 9}, 0.05}};
+  TestScan scan = scan_of(discs, on_panel(spiral(5, 1, 120)));
+  const Grid grid = Grid::centred({41, 39, 70}, {1, 1, 1});
+  CHECK(reconstruct(scan, grid).warnings == "");
+  for (const int view : {250, 251, 400}) {
+    for (int i = 0; i < 61 * 21; ++i) scan.at(view, i / 61, i % 61) += 0.5F;
+  }
+  const Reconstruction cut = reconstruct(scan, grid, {.memory = 700 << 10});
+  CHECK(cut.report.passes > 1);
+  check_mentions(cut.warnings, "3 of the views are darker", "250-251, 400.");
+}
+
 TEST_CASE("a helix that cannot be served is refused, with the cause and the way out") {
   const auto refusal = [](const Geometry& geometry, const Grid& grid = tall_grid) {
     CHECK(make_grid(geometry).voxels() > 0);
