@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::uint64_t never_fits = std::numeric_limits<std::uint64_t>::max();
 constexpr std::uint64_t mebibyte = 1 << 20;
+constexpr double updates_a_byte = 40;  // What a fast GPU does while one byte is uploaded.
 
 class Planner {
  public:
@@ -54,6 +55,13 @@ class Planner {
 
   [[noreturn]] void refuse(const Plan& smallest) const {
     const auto& size = request_.geometry.size;
+    if (request_.helix != nullptr && resampled_bytes({}, 1) > request_.device.max_buffer) {
+      fail(
+          "rebinning this helix keeps {} views, which are more than the {} that {} holds in one "
+          "piece. Use bin or crop_px, or another device",
+          request_.helix->tables.ring_slots(1), format_bytes(request_.device.max_buffer),
+          request_.device.name);
+    }
     if (smallest.memory == never_fits) {
       fail(
           "one slice of {} x {} voxels, or one view, is larger than the {} that {} holds in one "
@@ -97,17 +105,27 @@ class Planner {
     };
     std::int64_t rows = 0;
     for (const Pass& pass : plan.passes) rows += rows_read(pass);
-    if (2 * rows > 3 * rows_read(whole_) || !fits(plan)) return std::nullopt;
+    const double most = hides_reading(2 * rows_read(whole_)) ? 2 : 1.5;
+    if (rows > most * rows_read(whole_) || !fits(plan)) return std::nullopt;
     return plan;
   }
 
+  // Whether backprojecting a helix takes longer than uploading so many rows.
+  bool hides_reading(std::int64_t rows) const {
+    if (request_.helix == nullptr) return false;
+    const Range middle{request_.slices.first + slices_ / 2, 1};
+    const double voxels = static_cast<double>(slice_bytes_) / sizeof(float) * slices_;
+    return voxels * request_.helix->wedges_for(middle).count >
+           updates_a_byte * rows * request_.raw.row_bytes();
+  }
+
   // On a discrete GPU, the first slab's work should hide the upload, and each later slab's the
-  // download of the one before. A fast GPU updates about 40 voxels per byte uploaded.
+  // download of the one before.
   int slabs_for_overlap() const {
     if (!request_.device.discrete || slice_bytes_ * slices_ < 256 * mebibyte) return 1;
     const double voxels = static_cast<double>(slice_bytes_) / sizeof(float) * slices_;
     const double view_bytes = request_.raw.row_bytes() * request_.raw.rows;
-    return static_cast<int>(std::clamp(voxels / (40 * view_bytes), 1.0, 8.0));
+    return static_cast<int>(std::clamp(voxels / (updates_a_byte * view_bytes), 1.0, 8.0));
   }
 
   Plan in_passes(int batch, int thickness) const {
