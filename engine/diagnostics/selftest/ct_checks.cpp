@@ -12,6 +12,8 @@
 #include "reconstruction/ct/preprocess/window_sums.hpp"
 #include "reconstruction/ct/projectors/device_volume.hpp"
 #include "reconstruction/ct/projectors/naive_backprojection.hpp"
+#include "reconstruction/ct/projectors/wedge_answer.hpp"
+#include "reconstruction/ct/projectors/wedge_view.hpp"
 
 namespace conecl::diagnostics {
 namespace {
@@ -117,18 +119,40 @@ double weighted_fdk_error(const Device& device) {
   return worst_error(found, std::vector(found.size(), 0.02));
 }
 
+Geometry small_helix() {
+  return make_geometry({.source_to_axis = 100,
+                        .source_to_detector = 200,
+                        .pixel = {2, 2},
+                        .angles = even_angles(80, 720),
+                        .feed_per_turn = 7},
+                       31, 8);
+}
+
 /// A cylinder that is longer than the scan.
 double helical_error(const Device& device) {
-  const Geometry geometry = make_geometry({.source_to_axis = 100,
-                                           .source_to_detector = 200,
-                                           .pixel = {2, 2},
-                                           .angles = even_angles(80, 720),
-                                           .feed_per_turn = 7},
-                                          31, 8);
+  const Geometry geometry = small_helix();
   const Volume volume =
       fdk(device, *project({{{1, -1, 0}, {12, 12, 1e3}, 0.02}}, geometry), geometry,
           Grid::centred({5, 5, 9}, {2, 2, 1}), {}, failing_with(device));
   return worst_error(volume.voxels.as<float>(), std::vector(volume.grid.voxels(), 0.02));
+}
+
+/// The automatic choice is only one of the kernels that a helix may get.
+Check helical_backprojection(Kernel kernel) {
+  const auto error = [=](const Device& device) {
+    const Geometry geometry = small_helix();
+    const ct::Wedges wedges(geometry, ct::fit_helix(geometry, {}, {0, 0, 1}));
+    const ct::WedgeGeometry onto(wedges, Grid::centred({5, 5, 9}, {2, 2, 1}));
+    std::vector<ct::KernelShape> shapes;
+    try {
+      shapes = ct::wedge_shapes(device.info(), kernel, onto);
+    } catch (const Error& refusal) {
+      throw Unsupported{refusal.what()};
+    }
+    return ct::wedge_answer(device.runtime(), shapes.front()).error();
+  };
+  return {fmt::format("helix by the {} kernel", to_string(kernel)),
+          kernel == Kernel::texture ? 2e-2 : 1e-3, error};
 }
 
 /// Each column has one value, so a repair and a median both give back the pixel that was spoilt.
@@ -199,6 +223,9 @@ std::vector<Check> ct_checks() {
           backprojection(Kernel::texture, true),
           backprojection(Kernel::local, false),
           backprojection(Kernel::hybrid, true),
+          helical_backprojection(Kernel::coalesced),
+          helical_backprojection(Kernel::texture),
+          helical_backprojection(Kernel::cpu),
           {"backproject naive", 2e-5, naive_error}};
 }
 
