@@ -213,7 +213,7 @@ std::vector<Check> ct_checks() {
           {"means for drift and rings", 1e-5, prepass_error},
           {"fdk, full turn", 5e-3, textbook_fdk_error},
           {"fdk, short, rolled and truncated", 0.05, weighted_fdk_error},
-          {"weighted backprojection of a helix", 0.03, helical_error},
+          {"helix, whole reconstruction", 0.03, helical_error},
           backprojection(Kernel::automatic, true),
           backprojection(Kernel::coalesced, true),
           backprojection(Kernel::coalesced, true, ct::Border::truncate),

@@ -20,8 +20,9 @@ int prepass_rows(const PreparedScan& scan) {
 void describe_plan(const DevicePlan& part, const slabs::SlabUse& use, const std::string& whose,
                    const Observer& observer) {
   const Plan& plan = part.plan;
+  const std::string_view pose = plan.kernel.upright ? "upright" : "general";
   observer.note(fmt::format("kernel{}: {}, {} geometry", whose, describe(plan.kernel.settings),
-                            plan.kernel.upright ? "upright" : "general"));
+                            plan.kernel.helical ? "helical" : pose));
   const std::string cut =
       use.in_chunks()
           ? fmt::format("slabs of up to {} slices, each from a pass", plan.thickest_slab())

@@ -101,6 +101,8 @@ HelicalScan::HelicalScan(const PreparedScan& scan, const Grid& grid, const Weigh
     fail("a helical scan has weights of its own; leave out {}", vocabulary.option("parker"));
   if (overrides.half_fan == Choice::on) refuse_helix("it has no half-fan weights");
   const double radius = std::min(wedges.reach(), geometry.farthest);
+  if (wedges.highest_pitch(radius) == 0)
+    refuse_helix("its beam is so slanted, or so thin, that opposite views share no slices");
   if (wedges.pitch() > wedges.highest_pitch(radius)) {
     refuse_helix(fmt::format(
         "its pitch is {:.2f}, in the {} rows that are used, and above {:.2f} some voxels are not "

@@ -17,11 +17,11 @@ bool leaves_plane(const Geometry& geometry, const Orbit& orbit) {
   return orbit.thickness > std::max(0.5 * height_seen(geometry, orbit), 0.005 * orbit.radius);
 }
 
-// No wandering or tilted circle does this for over a turn, however small the climb.
+// No wandering or tilted circle does this for over half a turn, however small the climb.
 bool climbs_steadily(const Geometry& geometry, const Orbit& orbit) {
   const Helix helix = fit_helix(geometry, orbit, upright_axis(orbit));
   const double climb = std::abs(helix.rise) * helix.angles.back();
-  return helix.angles.back() > 2 * pi && helix.stray_along < 0.05 * climb &&
+  return helix.angles.back() > pi && helix.stray_along < 0.02 * climb &&
          climb > 0.5 * height_seen(geometry, orbit);
 }
 

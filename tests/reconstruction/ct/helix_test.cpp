@@ -201,7 +201,8 @@ TEST_CASE("slabs of a helix equal the whole, and read only their own views") {
   }
 }
 
-TEST_CASE("a climb that is tiny beside the source's distance is still a helix") {
+TEST_CASE("a steady climb is a helix, even if it lies close to a tilted circle") {
+  CHECK(helix_error(on_panel(spiral(0.8, 0.9)), Grid::centred({21, 21, 3}, {2, 2, 1})) < 0.01);
   Circle distant = spiral(2.3, 1);
   distant.source_to_axis = 2e4;
   distant.source_to_detector = 4e4;
@@ -229,6 +230,9 @@ TEST_CASE("a helix that cannot be served is refused, with the cause and the way 
     return error_of([&] { plan_fdk(device().info(), *source, geometry, grid); });
   };
   check_mentions(refusal(on_panel(spiral(3, 2))), "pitch is 2.00", "Projector");
+  Circle slanted = spiral(3, 0.5);
+  slanted.elevation_deg = 30;
+  check_mentions(refusal(on_panel(slanted)), "slanted", "Projector");
   Circle shifted = spiral(3, 1);
   shifted.centre_offset_px = 14;
   check_mentions(refusal(on_panel(shifted)), "shifted", "reaches further", "Projector");
