@@ -4,10 +4,12 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "bench/fdk/geometries.hpp"
 #include "bench/module/rabbitct_interface.hpp"
 #include "bench/rabbit/rabbit_file.hpp"
 #include "engine/diagnostics/reference/fdk_reference.hpp"
 #include "tests/support/checks.hpp"
+#include "tests/support/device.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/scans.hpp"
 
@@ -135,15 +137,15 @@ TEST_CASE("the stand-in and the whole job report their accuracy") {
   CHECK(is_empty(folder.path()));
 }
 
-TEST_CASE("every kind of geometry is timed beside the circle") {
-  const ScratchFolder folder;
-  const Json all = json_of(run_conecl(
-      folder,
-      "bench fdk --all-geometries --workload M1024 --size 16 --views 8 --repeats 1 --json"));
-  REQUIRE(all.at("geometries").size() == 6);
-  CHECK(all.at("geometries").front().at("speed") == 1);
-  CHECK(all.at("geometries").back().at("geometry") == "helix");
-  for (const Json& row : all.at("geometries")) CHECK(row.at("relative_rms") < 0.3);
+TEST_CASE("every kind of geometry that is timed comes out right") {
+  const auto kinds = bench::scan_kinds({"", 32, 90, 96, 96, 4.3, 360});
+  CHECK(kinds.size() == 6);
+  for (const bench::ScanKind& kind : kinds) {
+    CAPTURE(kind.name);
+    bench::WholeJob job(kind.geometry, 32, kind.phantom);
+    job.in_memory(device(), {}, 1, false);
+    CHECK(job.error(kind.gain) < 0.025);
+  }
 }
 
 TEST_CASE("the module, driven as each runner drives it") {

@@ -195,7 +195,10 @@ TEST_CASE("every geometry gives the same volume in any split, crop or bin") {
     const Reconstruction whole = reconstruct(scan, grid);
     const Reconstruction split = reconstruct(scan, grid, {.memory = 900000});
     CHECK(split.report.passes > 2);
-    CHECK(relative_rms(split.voxels, whole.voxels) < 2e-5);
+    // Texture units round a position to 8 bits.
+    const Kernel kernel = whole.report.kernel;
+    const bool is_rounded = kernel == Kernel::texture || kernel == Kernel::hybrid;
+    CHECK(relative_rms(split.voxels, whole.voxels) < (is_rounded ? 3e-3 : 2e-5));
   }
   for (Circle circle : {parallel(even_angles(90, 180), 9), curved(even_angles(120), 9)}) {
     for (double& pitch : circle.pixel) pitch /= 2;
