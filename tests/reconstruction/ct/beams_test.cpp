@@ -146,7 +146,10 @@ TEST_CASE("a flat pixel holds the curved detector's value along its ray" *
     const Range band = panels.rows_behind(rows);
     CHECK((band.count < measured.rows) == (rows.count == 2));
     std::vector<float> image(std::size_t{21} * band.count);
-    for (int i = 0; i < std::ssize(image); ++i) image[i] = value(i % 21, band.first + i / 21);
+    for (int i = 0; i < std::ssize(image); ++i) {
+      const int row = band.first + i / 21;
+      image[i] = value(i % 21, row);
+    }
     ct::Resampler resample(runtime, panels, rows.count, clock);
     const auto found = runtime.download<float>(resample(runtime.upload(image), {1, 1}, band, rows),
                                                std::size_t{1} * rows.count * flat.columns);
