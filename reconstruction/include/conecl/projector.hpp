@@ -17,8 +17,8 @@ struct ProjectorOptions {
 /// Forward projection A and its transpose, for any geometry. docs/projector.md has the model.
 ///
 /// A volume holds attenuation in 1/mm with x fastest, and views hold line integrals, row by row. A
-/// `subset` lists the geometry's views that the array of views holds, in its order; empty means all.
-/// Every call overwrites its whole output. Copies share their state, and calls take turns.
+/// `subset` lists the geometry's views that the array of views holds, in its order; empty means
+/// all. Every call overwrites its whole output. Copies share their state, and calls take turns.
 class Projector {
  public:
   /// Throws Error if a source lies in the volume. `observer` hears which kernels are used.
