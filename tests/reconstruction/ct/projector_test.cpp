@@ -270,6 +270,49 @@ TEST_CASE("a smooth phantom stays smooth at any angle, for voxels of half a pixe
   }
 }
 
+TEST_CASE("a slanted ray's path through a plate is right on average, and within one layer's") {
+  const Grid grid = Grid::centred({90, 90, 16}, {1, 1, 1});
+  for (const double pixel : {1.0, 0.25}) {
+    const Circle circle{
+        .pixel = {pixel, pixel}, .angles = {40}, .beam = Beam::parallel, .elevation_deg = 30};
+    const Floats paths = views_of(Projector(device(), make_geometry(circle, 21, 21), grid),
+                                  Floats(grid.voxels(), 1));
+    const auto [shortest, longest] = std::ranges::minmax(paths);
+    CHECK(longest - shortest < (pixel == 1 ? 0.5 : 1.52));  // A layer is 1.51 long.
+    CHECK(inner(paths, Floats(paths.size(), 1)) / paths.size() ==
+          doctest::Approx(32).epsilon(3e-3));
+  }
+}
+
+TEST_CASE("one view of a very long volume is still nearly a transpose") {
+  const Geometry geometry = make_geometry({.source_to_axis = 200,
+                                           .source_to_detector = 300,
+                                           .pixel = {1.5, 1.5},
+                                           .angles = {3620},
+                                           .feed_per_turn = 90,
+                                           .middle_angle = 0},
+                                          15, 17);
+  for (const PairKernel kernel : pair_kernels) {
+    ct::MatchedPair pair = pair_with(kernel, geometry, Grid::centred({8, 8, 2048}, {1, 1, 1}));
+    // A float holds a place 2000 voxels along to 1e-4, and so few rays average little of that out.
+    CHECK(adjoint_gap(pair) < 1e-4);
+  }
+}
+
+TEST_CASE("rays that graze a corner give what the plain kernel gives") {
+  const Grid grid = Grid::centred({20, 20, 20}, {1, 1, 1});
+  Geometry geometry =
+      make_geometry({.pixel = {0.3, 0.3}, .angles = {45}, .beam = Beam::parallel}, 9, 9);
+  View& view = geometry.views.front();
+  view.source = view.source + Vec3{10, 10, 10};
+  view.detector_centre = view.detector_centre + Vec3{10, 10, 10};
+  const Floats ones(grid.voxels(), 1);
+  const Floats plain = views_of(pair_with(PairKernel::portable, geometry, grid), ones);
+  CHECK(std::ranges::min(plain) == 0);
+  CHECK(std::ranges::max(plain) > 1);
+  CHECK(relative_rms(views_of(Projector(device(), geometry, grid), ones), plain) < 1e-4);
+}
+
 TEST_CASE("a uniform cube gives its chord, at any size of voxel and of scene") {
   for (const int side : {16, 17}) {
     for (const double voxel : {0.5, 1.0, 2.0, 1e-3}) {
@@ -391,6 +434,9 @@ TEST_CASE("slabs and several devices give the projections of one") {
       ct::MatchedPair split(devices, geometry, grid, {count * 300000});
       CHECK(split.workers().back().plan().slabs.thickness < 31);
       CHECK(split.workers().back().plan().memory <= 300000);
+      const Observer cancelling{.on_progress = [](double /*share*/) { throw Error("enough"); }};
+      Floats unfinished(views.size());
+      CHECK(error_of([&] { split.forward(x, unfinished, {}, cancelling); }) == "enough");
       CHECK(relative_rms(views_of(split, x), views) < 2e-5);
       CHECK(relative_rms(back_from(split, views), back) < 2e-5);
       DeviceArray volume(devices.back(), x);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <conecl/projector.hpp>
 
 #include "host/opencl/opencl.hpp"
 #include "tests/reconstruction/slabs/ball_job.hpp"
@@ -60,6 +61,27 @@ void fail_here_and_there(const std::function<void(const Observer&)>& job) {
     job({.on_note = [&](const std::string& text) { notes += text; }});
     // Several devices do not always cut a job alike.
     if (calls_until_failure.exchange(-1) < 0) check_mentions(notes, "had no room");
+  }
+}
+
+TEST_CASE("a projector goes on wherever an allocation fails") {
+  const Geometry geometry = make_geometry({200, 300, {2, 2}, even_angles(9)}, 27, 33);
+  const Grid grid = Grid::centred({30, 30, 40}, {1, 1, 1});
+  const auto there_and_back = [&](std::span<const Device> devices, const Observer& observer) {
+    const int pending = calls_until_failure.exchange(-1);  // Not in the known answers.
+    const Projector pair(devices, geometry, grid);
+    calls_until_failure = pending;
+    std::vector<float> volume(grid.voxels(), 1);
+    std::vector<float> views(std::size_t{9} * 27 * 33, NAN);
+    pair.forward(volume, views, {}, observer);
+    pair.adjoint(views, volume, {}, observer);
+    return volume;
+  };
+  const std::vector<float> expected = there_and_back(two_devices().first(1), {});
+  for (const auto devices : {two_devices().first(1), two_devices()}) {
+    fail_here_and_there([&](const Observer& observer) {
+      CHECK(relative_rms(there_and_back(devices, observer), expected) < 2e-5);
+    });
   }
 }
 

@@ -145,8 +145,12 @@ INLINE void take_borders(Borders* borders, Source source, const Walk* walk, size
 
 // The sums between them. A load that is off by one costs less than a shuffle in the loop above.
 INLINE floatL between(const Borders* borders, size_t k) {
+  const float* earlier = (const float*)(borders->vectors + 1 + k) - 1;
+#if USE_AVX512 || USE_AVX2
   // With vload, LLVM sees the alignment and builds the vector from scalars.
   typedef floatL __attribute__((aligned(4))) Unaligned;
-  return borders->vectors[1 + k] -
-         *(const Unaligned*)((const float*)(borders->vectors + 1 + k) - 1);
+  return borders->vectors[1 + k] - *(const Unaligned*)earlier;
+#else
+  return borders->vectors[1 + k] - LOAD(earlier);
+#endif
 }

@@ -61,7 +61,9 @@ void MatchedPair::plan(std::uint64_t memory) {
   infos.reserve(workers_.size());
   for (const PairWorker& worker : workers_) infos.push_back(worker.device().info());
   ocl::plan_each(infos, memory, grid_.size, [&](const DeviceInfo& info, std::uint64_t budget) {
-    workers_[&info - infos.data()].replan(job_, budget);
+    PairWorker& worker = workers_[&info - infos.data()];
+    // After a failure, an equal share of the whole must not give a small device more than it had.
+    worker.replan(job_, worker.plan().memory > 0 ? std::min(budget, worker.plan().memory) : budget);
     return true;
   });
 }
@@ -98,10 +100,12 @@ void MatchedPair::run(const std::function<void(const Observer&)>& attempt,
     for (const PairWorker& worker : workers_) most = std::max(most, worker.plan().memory);
     return most * workers_.size();
   };
-  slabs::retry_in_less_memory(
-      workers_.front().device().runtime(),
-      {[&] { attempt(beat.observer()); }, memory, [&](std::uint64_t budget) { plan(budget); }},
-      observer);
+  const auto replan = [&](std::uint64_t budget) {
+    plan(budget);
+    for (const PairWorker& worker : workers_) worker.device().runtime().pinned_pool().trim();
+  };
+  slabs::retry_in_less_memory(workers_.front().device().runtime(),
+                              {[&] { attempt(beat.observer()); }, memory, replan}, observer);
 }
 
 // Hands out chunks of `count` views or slices. Each worker reports its own share of the progress.

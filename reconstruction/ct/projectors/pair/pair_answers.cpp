@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "reconstruction/ct/projectors/pair/pair_kernels.hpp"
 
 namespace conecl::ct {
@@ -125,8 +127,14 @@ double areas_error(Runtime& runtime) {
   const cl::Buffer found_spread = runtime.upload(cells);
   kernels.to_pixels(in_order(panels), runtime.upload(cells), found_means, false);
   kernels.to_cells(in_order(panels), runtime.upload(pixels), found_spread);
-  return ocl::worst_error(runtime.download<float>(found_means, means.size()), means) +
-         ocl::worst_error(runtime.download<float>(found_spread, spread.size()), spread);
+  const std::vector<float> got_means = runtime.download<float>(found_means, means.size());
+  const std::vector<float> got_spread = runtime.download<float>(found_spread, spread.size());
+  // Sampling leaves the reference 1 % off, but the two directions must agree far better than that.
+  const double gap =
+      1 - std::inner_product(pixels.begin(), pixels.end(), got_means.begin(), 0.0) /
+              std::inner_product(cells.begin(), cells.end(), got_spread.begin(), 0.0);
+  if (!(std::abs(gap) < 1e-5)) return ocl::all_wrong;
+  return ocl::worst_error(got_means, means) + ocl::worst_error(got_spread, spread);
 }
 
 }  // namespace

@@ -24,9 +24,22 @@ struct PairCosts {
 
   std::uint64_t view_bytes() const { return sizeof(float) * job.view_pixels; }
   std::uint64_t slice_bytes() const { return sizeof(float) * job.size[0] * job.size[1]; }
-  int transfer(int batch) const { return within_a_transfer(view_bytes(), batch, 64 << 20); }
+  int transfer(int batch) const {
+    return within_a_transfer(view_bytes(), batch,
+                             std::clamp<std::uint64_t>(8 * view_bytes(), 64 << 20, 256 << 20));
+  }
   slabs::UploadPlan upload(int slices) const {
     return {slices, within_a_transfer(slice_bytes(), divide_up(slices, 8), 16 << 20)};
+  }
+
+  // Whether a launch takes about a second or less. A cell costs as much as some voxels.
+  bool is_brief(int views, int slices) const {
+    const double cells = 1.0 * job.panel_columns * job.panel_rows * (job.is_resampled ? 100 : 10);
+    const bool is_plain =
+        forward.kernel == PairKernel::portable || adjoint.kernel == PairKernel::portable;
+    const double updates = (1.0 * job.size[0] * job.size[1] * slices + cells) * views;
+    return updates * (is_plain ? 30 : 1) <=
+           device.compute_units * (device.type == DeviceType::cpu ? 1e9 : 3e8);
   }
 
   std::uint64_t of_views(int batch) const {
@@ -97,15 +110,15 @@ PairPlan plan_pair(const DeviceInfo& device, const PairJob& job, const PairSetti
                std::max(budget / 3, budget - std::min(budget, costs.of_slices(job.size[2]))));
   int batch = largest_fitting(std::min(job.views, std::max(forward.batch, adjoint.batch)),
                               [&](int count) { return costs.of_views(count) <= for_views; });
-  const int slices = largest_fitting(job.size[2], [&](int count) {
-    return costs.of_views(batch) + costs.of_slices(count) <= budget;
+  // A long launch cannot be cancelled, and trips a display's watchdog. Slabs get thinner first,
+  // since a batch of a few views would spend its time on adding to the volume.
+  const int briefly = largest_fitting(job.size[2], [&](int count) {
+    return count <= 128 || costs.is_brief(std::min(batch, 8), count);
   });
+  const int slices = largest_fitting(
+      briefly, [&](int count) { return costs.of_views(batch) + costs.of_slices(count) <= budget; });
   const int thickness = divide_up(job.size[2], divide_up(job.size[2], slices));
-
-  // A long launch cannot be cancelled, and trips a display's watchdog.
-  const double updates = device.compute_units * (device.type == DeviceType::cpu ? 1e9 : 3e8);
-  const double brief = updates / (1.0 * job.size[0] * job.size[1] * thickness);
-  batch = static_cast<int>(std::min(1.0 * batch, std::max(brief, 8.0)));
+  batch = largest_fitting(batch, [&](int count) { return costs.is_brief(count, thickness); });
   return {batch, costs.transfer(batch), costs.upload(thickness),
           costs.of_views(batch) + costs.of_slices(thickness)};
 }
