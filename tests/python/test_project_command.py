@@ -139,3 +139,12 @@ def test_units_and_places() -> None:
     np.save("v.npy", np.where(VOXELS > 0.039, np.nan, VOXELS))
     assert "not finite" in attempt("project v.npy --like like.toml -o nan.mha").stderr
     assert not Path("nan.mha").exists()
+
+
+def test_the_benchmark_gives_its_figures() -> None:
+    outcome = attempt("bench projector --size 24 --pixels 20 --views 5 --json")
+    assert outcome.returncode == 0, outcome.stderr
+    figures = json.loads(outcome.stdout)
+    assert min(figures["forward_gups"], figures["adjoint_gups"]) > 0
+    assert figures["adjoint_gap"] < 1e-5
+    assert "cannot run" in attempt("bench projector --size 8 --views 1 --forward gpu").stderr
