@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(conecl
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Cone-beam CT reconstruction, filters and meshing on any OpenCL device"
   LANGUAGES C CXX)
 

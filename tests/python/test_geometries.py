@@ -178,3 +178,14 @@ def test_contradictions_are_named(stack: Path) -> None:
     refuses("detector is curved, but.*a flat detector", matrices=file, pixel=1, detector="curved")
     np.savetxt(file, parallel.matrices.reshape(-1, 12))
     refuses("beam is cone, but.*a parallel beam", matrices=file, beam="cone")
+
+
+def test_a_plain_circle_has_only_the_keys_that_a_scan_takes(tmp_path: Path) -> None:
+    circle = conecl.Circle(
+        source_to_axis=300, source_to_detector=600, pixel=2, columns=9, rows=7, views=5
+    )
+    assert len(circle.keys) == 7
+    assert circle.replace(feed_per_turn=3).keys["feed_per_turn"] == 3
+    np.save(tmp_path / "views.npy", np.zeros(circle.shape, np.float32))
+    scan = conecl.open_scan(files=tmp_path / "views.npy", **circle.keys)
+    assert scan.geometry.shape == circle.shape

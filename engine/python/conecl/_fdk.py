@@ -164,7 +164,7 @@ def align(
     progress: Progress | None = None,
     **keys: Unpack[AlignKeys],
 ) -> Alignment:
-    """Finds the centre offset and the roll of a circular scan. It needs no first guess."""
+    """Finds the centre offset and the roll of a scan with opposite rays, with no first guess."""
     scan, options = _prepare(
         scan, geometry, flat, flat_after, dark, device, keys, AlignKeys.__optional_keys__
     )

@@ -281,8 +281,13 @@ class Circle(Geometry):
 
     @property
     def keys(self) -> dict[str, Any]:
-        """What it was made from, by name, but for its columns and rows."""
-        return dict(self._keys)
+        """What it was made from, by name, but for its columns and rows.
+
+        The keys of other beams, detectors and orbits than the plain circle's appear only if set.
+        """
+        plain: dict[str, Any] = {"beam": "cone", "detector": "flat", "middle_angle": None}
+        plain |= {"feed_per_turn": 0, "elevation_deg": 0, "axis_offset": 0}
+        return {k: v for k, v in self._keys.items() if k not in plain or v != plain[k]}
 
     def replace(self, **changes: Any) -> "Circle":
         """The same circle with other values for some of its `keys`."""

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "host/base/fail.hpp"
+#include "reconstruction/ct/geometry/helix.hpp"
 
 namespace conecl::ct {
 namespace {
@@ -31,7 +32,14 @@ void check_flatness(const Geometry& geometry, const Orbit& orbit, const ViewFram
   if (!is_cone) check_elevations(geometry, orbit, observer);
   const double height = geometry.rows * norm(frame.row_step) / std::abs(frame.magnification());
   // A calibrated C-arm wanders by a few thousandths of its radius, whatever the detector's height.
-  if (orbit.thickness < std::max(0.1 * height, is_cone ? 0.005 * orbit.radius : 0)) return;
+  if (orbit.thickness < std::max(0.1 * height, is_cone ? 0.005 * orbit.radius : 0)) {
+    const double climb = is_cone ? steady_climb(geometry, find_orbit(geometry)) : 0;
+    if (climb == 0) return;
+    return observer.warn(fmt::format(
+        "the source climbs {:.3g} mm along the axis, and FDK is made for a flat circle. Slices "
+        "within that distance of the top and bottom lack views, and come out too low",
+        climb));
+  }
   const std::string cause = fmt::format(
       "the {} moves {:.3g} mm along the axis, where the detector sees {:.3g} mm: the orbit is "
       "helical or bent, and FDK is made for a flat circle",

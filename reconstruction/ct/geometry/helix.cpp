@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "reconstruction/ct/geometry/angles.hpp"
+#include "reconstruction/ct/geometry/fan.hpp"
+#include "reconstruction/ct/geometry/wedges.hpp"
 
 namespace conecl::ct {
 namespace {
@@ -17,12 +19,24 @@ bool leaves_plane(const Geometry& geometry, const Orbit& orbit) {
   return orbit.thickness > std::max(0.5 * height_seen(geometry, orbit), 0.005 * orbit.radius);
 }
 
-// No wandering or tilted circle does this for over half a turn, however small the climb.
-bool climbs_steadily(const Geometry& geometry, const Orbit& orbit) {
-  const Helix helix = fit_helix(geometry, orbit, upright_axis(orbit));
-  const double climb = std::abs(helix.rise) * helix.angles.back();
-  return helix.angles.back() > pi && helix.stray_along < 0.02 * climb &&
-         climb > 0.5 * height_seen(geometry, orbit);
+// FDK can take a low climb too, so nothing that would refuse a helix may stand in the way.
+bool wedges_serve(const Geometry& geometry, const Helix& helix) {
+  if (std::abs(helix.axis.z) != 1 || !obstacle_to_wedges(geometry, helix).empty()) return false;
+  const Wedges wedges(geometry, helix);
+  const double width = wedges.offsets.last() - wedges.offsets.first;
+  if (wedges.slopes.count < 2 || wedges.angles.count < wedges.half_turn()) return false;
+  const auto [low, high] = wedges.complete_heights(wedges.reach());
+  return low < high && 2 * wedges.reach() > (1 - least_shift) * width &&
+         wedges.pitch() <= wedges.highest_pitch(wedges.reach());
+}
+
+bool climbs_too_far(const Geometry& geometry, const Orbit& orbit) {
+  const double climb = steady_climb(geometry, orbit);
+  const double height = height_seen(geometry, orbit);
+  // One or two rows are a fan beam, whose drift says nothing of a helix.
+  if (climb <= 0.1 * height || geometry.rows <= 2) return false;
+  return climb > 0.5 * height ||
+         wedges_serve(geometry, fit_helix(geometry, orbit, upright_axis(orbit)));
 }
 
 void fit_rise(const Geometry& geometry, Helix& helix) {
@@ -47,10 +61,18 @@ Vec3 upright_axis(const Orbit& orbit) {
   return std::abs(orbit.axis.z) > std::cos(radians(1)) ? Vec3{0, 0, 1} : orbit.axis;
 }
 
+double steady_climb(const Geometry& geometry, const Orbit& orbit) {
+  const Helix helix = fit_helix(geometry, orbit, upright_axis(orbit));
+  const double climb = std::abs(helix.rise) * helix.angles.back();
+  const bool shows = climb > std::min(2.0 / geometry.rows, 0.5) * height_seen(geometry, orbit);
+  // No wandering or tilted circle is so steady for over half a turn.
+  return shows && helix.angles.back() > pi && helix.stray_along < 0.02 * climb ? climb : 0;
+}
+
 bool is_helical(const Geometry& geometry) {
   if (geometry.beam != Beam::cone) return false;
   const Orbit orbit = find_orbit(geometry);
-  if (climbs_steadily(geometry, orbit)) return true;
+  if (climbs_too_far(geometry, orbit)) return true;
   if (!leaves_plane(geometry, orbit)) return false;
   // A short stretch of a helix lies close to a tilted circle.
   const Orbit circle = fit_circle(geometry);

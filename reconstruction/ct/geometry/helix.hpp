@@ -7,6 +7,10 @@ namespace conecl::ct {
 /// The orbit's axis, or z if that is within a degree: a low helix tilts the plane that fits it.
 Vec3 upright_axis(const Orbit& orbit);
 
+/// The millimetres that a cone beam's source climbs at a constant feed; 0 if it does not, or by
+/// no more than two rows of a tall detector.
+double steady_climb(const Geometry& geometry, const Orbit& orbit);
+
 /// Whether the source of a cone beam goes round an axis and moves too far along it for FDK.
 bool is_helical(const Geometry& geometry);
 

@@ -69,7 +69,7 @@ struct Circle {
   double axis_offset = 0;    ///< Millimetres that source and detector are moved along the rows.
   /// The angle at which a helix is at height 0; by default midway between the first and the last.
   /// Set it to keep some of a helix's views where they are.
-  std::optional<double> middle_angle;
+  std::optional<double> middle_angle = std::nullopt;
 };
 
 /// 3x4, row by row. It takes (x, y, z, 1) in millimetres to (column, row, 1) times some depth.

@@ -210,6 +210,23 @@ TEST_CASE("a steady climb is a helix, even if it lies close to a tilted circle")
   CHECK(helix_error(geometry, make_grid(geometry, {.voxel = Vec3{2, 2, 1}})) < 0.01);
 }
 
+TEST_CASE("a low climb gets a helix's weights, or else a warning") {
+  Circle low = spiral(2, 0.12);
+  low.source_to_axis = 2e3;
+  low.source_to_detector = 4e3;
+  const Geometry geometry = on_panel(low);
+  CHECK(helix_error(geometry, make_grid(geometry, {.voxel = Vec3{2, 2, 1}})) < 0.01);
+
+  low.centre_offset_px = 20;  // It needs half-fan weights, which only FDK has.
+  const Reconstruction shifted =
+      reconstruct(scan_of(long_body(), on_panel(low)), Grid::centred({9, 9, 3}, {2, 2, 1}));
+  check_mentions(shifted.warnings, "climbs 5.01 mm");
+  const Geometry drifting_fan = make_geometry(low, 61, 2);
+  check_mentions(
+      reconstruct(scan_of(long_body(), drifting_fan), Grid::centred({9, 9, 1}, {2, 2, 1})).warnings,
+      "5.01 mm");
+}
+
 TEST_CASE("a helix names its dark views, and not those where the object begins or ends") {
   const Phantom discs{{{0, 0, 12}, {29, 29, 0.8}, 0.2}, {{3, 0, -14}, {15, 15, 9}, 0.05}};
   TestScan scan = scan_of(discs, on_panel(spiral(5, 1, 120)));
