@@ -46,11 +46,10 @@ INLINE void add_rows_to_volume(__global float* volume, Slab slab, const floatL* 
   }
 }
 
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void backproject(
-    __global float* restrict volume, Slab slab, __global const float* restrict views, Layout layout,
-    __constant float4* matrices, int view_count) {
-  const int3 first = (int3)(get_global_id(0) * GROUP_X, get_global_id(1) * GROUP_Y,
-                            slab.first_slice + get_global_id(2) * RUN);
+COMPILED_ONCE void add_to_block(__global float* volume, Slab slab, __global const float* views,
+                                Layout layout, __constant float4* matrices, int view_count,
+                                int first_x, int first_y, int first_z) {
+  const int3 first = (int3)(first_x, first_y, first_z);
   const Block block = {
       (float3)(slab.corner_x, slab.corner_y, slab.corner_z) + convert_float3(first),
       min((int3)(slab.size_x, slab.size_y, slab.end_slice) - first, (int3)(GROUP_X, GROUP_Y, RUN))};
@@ -82,4 +81,11 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void backproject(
       }
     }
   }
+}
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void backproject(
+    __global float* restrict volume, Slab slab, __global const float* restrict views, Layout layout,
+    __constant float4* matrices, int view_count) {
+  add_to_block(volume, slab, views, layout, matrices, view_count, get_global_id(0) * GROUP_X,
+               get_global_id(1) * GROUP_Y, slab.first_slice + get_global_id(2) * RUN);
 }
