@@ -221,8 +221,12 @@ TEST_CASE("a slight helix is left to FDK, with a warning") {
     return scan_of(phantom, geometry);
   };
   check_mentions(reconstruct(helix(16), mid_plane).notes, "weighted backprojection");
-  check_mentions(reconstruct(helix(14), mid_plane).notes, "a full turn");
-  check_mentions(reconstruct(helix(6), mid_plane).warnings, "helical");
+  const Reconstruction low = reconstruct(helix(6), mid_plane);
+  check_mentions(low.notes, "weighted backprojection");
+  CHECK(error_in(low) < 0.025);
+  const Reconstruction slight = reconstruct(helix(2.5), mid_plane);
+  check_mentions(slight.notes, "a full turn");
+  check_mentions(slight.warnings, "climbs 2.47 mm");
 }
 
 }  // namespace
