@@ -28,9 +28,9 @@ TEST_CASE("an upright pixel holds the measured value along its ray" *
   for (const Range rows : {Range{0, upright.rows}, Range{7, 2}}) {
     const Range band = panels.rows_behind(rows);
     CHECK((band.count < measured.rows) == (rows.count == 2));
-    std::vector<float> images;
-    for (int i = 0; i < 5 * band.count * 21; ++i)
-      images.push_back(value(i % 21, band.first + i / 21 % band.count));
+    std::vector<float> images(std::size_t{5} * band.count * 21);
+    for (int i = 0; i < std::ssize(images); ++i)
+      images[i] = value(i % 21, band.first + i / 21 % band.count);
     ct::Resampler resample(runtime, panels, 5 * rows.count, clock);
     const auto found = runtime.download<float>(resample(runtime.upload(images), {1, 5}, band, rows),
                                                std::size_t{5} * rows.count * upright.columns);
