@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <map>
 #include <set>
 
@@ -82,12 +83,13 @@ struct UsualStep {
   std::size_t count = 0;
 };
 
-UsualStep usual_step(const std::vector<long long>& values) {
+/// The most common rise, or the smallest that occurs `enough` times.
+UsualStep usual_step(const std::vector<long long>& values, std::size_t enough = SIZE_MAX) {
   std::map<long long, std::size_t> counts;
   for (std::size_t i = 1; i < values.size(); ++i) ++counts[values[i] - values[i - 1]];
   UsualStep usual;
   for (const auto& [size, count] : counts) {
-    if (size > 0 && count > usual.count) usual = {size, count};
+    if (size > 0 && count > usual.count && usual.count < enough) usual = {size, count};
   }
   return usual;
 }
@@ -251,7 +253,7 @@ SplitNames alike_names(std::span<const fs::path> files) {
   return std::ranges::all_of(names, alike) ? names : SplitNames{};
 }
 
-/// The only field that varies, or else the one that rises most evenly.
+/// The only field that varies, or else the one that rises most evenly, or in the least span.
 std::optional<std::size_t> rising_counter(const NumberFields& fields) {
   const bool alone = std::ranges::count_if(fields, &NumberField::varies) == 1;
   std::optional<std::size_t> best;
@@ -264,7 +266,7 @@ std::optional<std::size_t> rising_counter(const NumberFields& fields) {
     best = i;
     best_count = count;
   }
-  return best;
+  return best ? best : dense_counter(fields);
 }
 
 /// The name that follows this one, with * for the other numbers that vary.
@@ -350,7 +352,8 @@ std::optional<std::string> numbering_fault(std::span<const fs::path> files) {
   const auto counter = rising_counter(fields);
   if (!counter) return hole_among(decimal_counter(names, fields), files);
   const std::vector<long long>& numbers = fields[*counter].values;
-  const long long usual = usual_step(numbers).size;
+  // Where many files are missing, a double step may be more common than the counter's own.
+  const long long usual = usual_step(numbers, numbers.size() / 4 + 2).size;
   for (std::size_t i = 1; i < numbers.size(); ++i) {
     const long long step = numbers[i] - numbers[i - 1];
     const std::string before = files[i - 1].filename();

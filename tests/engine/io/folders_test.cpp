@@ -63,6 +63,21 @@ TEST_CASE("the counter is the number that varies, whatever else a name holds") {
   }
 }
 
+TEST_CASE("holes are found though they outnumber the counter's own steps") {
+  for (const std::string form : {"p_{0:04}.tif", "p_{1:04}.tif", "p_{0:04}_20240105_{2}.tif"}) {
+    INFO(form);
+    const auto name = [&](int i) {
+      return fmt::format(fmt::runtime(form), i, 5 * i, clock_time(7 * i, ""));
+    };
+    for (const int files : {60, 61}) {
+      const Paths thinned = names_by(files, [&](int i) { return name((3 * i + 1) / 2); });
+      check_mentions(io::numbering_fault(thinned).value_or(""),
+                     "is missing between " + name(0) + " and " + name(2));
+    }
+    CHECK_FALSE(io::numbering_fault(names_by(60, [&](int i) { return name(2 * i); })));
+  }
+}
+
 TEST_CASE("time stamps form one set without holes, but two scans stay apart") {
   for (const std::string form :
        {"p_20240105_{0}.tif", "p_20240105{0}.tif", "2024-01-05 {1}.{2:03}.tif", "p{3}.tif",
