@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <functional>
+#include <random>
 
 #include "reconstruction/ct/preprocess/checks/sampling.hpp"
 #include "tests/support/checks.hpp"
@@ -294,6 +295,35 @@ TEST_CASE("views with a wrong beam are named as skip_views counts them") {
   const Geometry half_fan =
       make_geometry({300, 600, {2, 2}, even_angles(views), 22}, columns, rows);
   CHECK(reconstruct(scan_of({{{30, 0, 0}, {9, 9, 9}, 0.2}}, half_fan), grid).warnings == "");
+}
+
+TEST_CASE("a beam that flickers is warned of until air_region_px undoes it") {
+  const TestScan steady = counts_of(object, 12000);
+  const auto flickering = [&](double most) {
+    std::mt19937 random(1);
+    std::vector<double> beam(views);
+    for (double& level : beam) level = 1 + most * (random() % 201 / 100.0 - 1);
+    return changed(steady, [&](double value, int view, int, int) { return value * beam[view]; });
+  };
+  FdkOptions options{.normalisation = {ProjectionKind::intensity}};
+  CHECK(reconstruct(flickering(0.03), grid, options).warnings == "");
+  for (const double most : {0.12, 0.4}) {
+    check_mentions(reconstruct(flickering(most), grid, options).warnings, "the beam flickers",
+                   "air_region_px");
+  }
+  options.corrections.air_region_px = PixelRegion{0, 0, 3, rows};
+  CHECK(reconstruct(flickering(0.12), grid, options).warnings == "");
+
+  // Neither an object seen in steps of the golden angle nor a drift is flicker.
+  std::vector<double> golden(views);
+  for (int view = 0; view < views; ++view) golden[view] = 137.508 * view;
+  const Phantom plate{{{}, {45, 6, 60}, 0.05}};
+  const TestScan jumbled = scan_of(plate, make_geometry({300, 600, {2, 2}, golden}, columns, rows));
+  const auto drift = [](double p, int view, int, int) {
+    return p + 0.05 * std::abs(view - 24) - 0.6;
+  };
+  for (const TestScan& scan : {jumbled, changed(scan_of(object, circle), drift)})
+    CHECK(reconstruct(scan, grid).warnings.find("flickers") == std::string::npos);
 }
 
 TEST_CASE("an air level or a flat that the pixels contradict is warned of") {

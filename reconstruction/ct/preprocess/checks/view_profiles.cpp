@@ -13,7 +13,8 @@ namespace conecl::ct {
 namespace {
 
 constexpr int least_views = 8;
-constexpr double least_shift = 0.1;  // A tenth of the beam.
+constexpr double least_shift = 0.1;     // A tenth of the beam.
+constexpr double least_flicker = 0.04;  // Less is lost in the noise of most scans.
 
 // A turning object moves attenuation from strip to strip, and changes its sum only smoothly. A
 // wrong beam moves many strips the same way at once.
@@ -59,6 +60,24 @@ class ViewJudge {
     const double least = std::min(least_shift, depth_ / unit_ / 8);
     const double own = std::max(sign * level, sign * air);
     return std::abs(shift) > least && own > std::max(least, std::abs(shift)) / 2 ? sign : 0;
+  }
+
+  // The beam's usual change from one view to the next, as a share of it, if it goes up and down all
+  // the time. Then no view stands out. An object or a drift keeps its direction for many views.
+  double flicker() const {
+    if (usual_air_ > unit_ / 2) return 0;  // No air is in view.
+    std::vector<double> changes;
+    std::size_t reversals = 0;
+    double last = 0;
+    for (std::size_t view = 1; view < air_.size(); ++view) {
+      // The part of the air's change that the whole view shares.
+      const auto [low, high] = std::minmax({0.0, jump(view)});
+      const double shared = std::clamp(air_[view] - air_[view - 1], low, high);
+      changes.push_back(std::abs(shared) / unit_);
+      if (shared * last < 0) ++reversals;
+      last = shared;
+    }
+    return 3 * reversals > changes.size() ? quantile(changes, 0.5) : 0;
   }
 
  private:
@@ -185,14 +204,22 @@ void ViewProfiles::report(const ProjectionSource& source, const std::vector<Plac
                           const std::vector<int>& named, const Observer& observer) const {
   std::vector<int> dark;
   std::vector<int> bright;
+  double flicker = 0;
   for (const Place& place : is_read.empty() ? places : runs_of(is_read)) {
     if (rows == 0 || place.views.size() < least_views) continue;
     const ViewJudge judge(*this, place);
+    flicker = std::max(flicker, judge.flicker());
     for (std::size_t i = 0; i < place.views.size(); ++i) {
       const int view = place.views[i];
       const int verdict = std::ranges::binary_search(named, view) ? 0 : judge.verdict(i);
       if (verdict != 0) (verdict > 0 ? dark : bright).push_back(view);
     }
+  }
+  if (flicker > least_flicker) {
+    observer.warn(fmt::format(
+        "the beam flickers by about {:.0f} % from view to view, which leaves streaks. Give "
+        "air_region_px, a part of the detector that sees only air, before leaving out any views",
+        100 * flicker));
   }
   std::ranges::sort(dark);
   std::ranges::sort(bright);
