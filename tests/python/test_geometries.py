@@ -189,3 +189,13 @@ def test_a_plain_circle_has_only_the_keys_that_a_scan_takes(tmp_path: Path) -> N
     np.save(tmp_path / "views.npy", np.zeros(circle.shape, np.float32))
     scan = conecl.open_scan(files=tmp_path / "views.npy", **circle.keys)
     assert scan.geometry.shape == circle.shape
+
+
+def test_another_beam_needs_its_own_pixel() -> None:
+    cone = conecl.Circle(
+        source_to_axis=60, source_to_detector=120, pixel=2, columns=COLUMNS, rows=ROWS, views=VIEWS
+    )
+    with pytest.raises(TypeError, match="pitch at the object"):
+        cone.replace(beam="parallel")
+    assert cone.replace(beam="parallel", pixel=1).keys["pixel"] == (1, 1)
+    assert cone.replace(beam="cone").keys == cone.keys

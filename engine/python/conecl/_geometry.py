@@ -291,4 +291,9 @@ class Circle(Geometry):
 
     def replace(self, **changes: Any) -> "Circle":
         """The same circle with other values for some of its `keys`."""
+        if changes.get("beam", self._keys["beam"]) != self._keys["beam"] and "pixel" not in changes:
+            raise TypeError(
+                "another beam needs its pixel too: the pitch at the object for a parallel beam, "
+                "and at the detector for a cone"
+            )
         return Circle(**(self._keys | changes), columns=self._columns, rows=self._rows)
