@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <map>
 #include <set>
 
@@ -83,13 +82,12 @@ struct UsualStep {
   std::size_t count = 0;
 };
 
-/// The most common rise, or the smallest that occurs `enough` times.
-UsualStep usual_step(const std::vector<long long>& values, std::size_t enough = SIZE_MAX) {
+UsualStep usual_step(const std::vector<long long>& values) {
   std::map<long long, std::size_t> counts;
   for (std::size_t i = 1; i < values.size(); ++i) ++counts[values[i] - values[i - 1]];
   UsualStep usual;
   for (const auto& [size, count] : counts) {
-    if (size > 0 && count > usual.count && usual.count < enough) usual = {size, count};
+    if (size > 0 && count > usual.count) usual = {size, count};
   }
   return usual;
 }
@@ -134,6 +132,23 @@ bool is_split_time(const SplitNames& names, std::size_t place) {
          });
 }
 
+/// Whether the number after a time stamp is its fraction of a second. A counter there falls only
+/// where the clock leaps, as at midnight.
+bool is_fraction_of_time(const SplitNames& names, const NumberFields& fields, std::size_t place) {
+  if (!fields[place - 1].is_time || fields[place].distinct != fields[place].values.size())
+    return false;
+  std::set<std::pair<long long, long long>> moments;
+  for (std::size_t file = 0; file < names.size(); ++file) {
+    std::string time;
+    for (std::size_t i = 0; i < place; ++i) time += fields[i].is_time ? names[file].numbers[i] : "";
+    moments.emplace(try_integer(time).value_or(0), fields[place].values[file]);
+  }
+  constexpr long long hour = 10000;  // In hhmmss.
+  return std::ranges::adjacent_find(moments, [](const auto& early, const auto& late) {
+           return late.second < early.second && late.first - early.first < hour;
+         }) != moments.end();
+}
+
 NumberFields fields_of(const SplitNames& names) {
   NumberFields fields;
   for (std::size_t i = 0; i < names[0].numbers.size(); ++i) fields.push_back(field_at(names, i));
@@ -142,6 +157,9 @@ NumberFields fields_of(const SplitNames& names) {
     if (!is_split_time(names, i)) continue;
     if (!several_vary && fields[i + 2].values[0] <= 1) continue;  // A counter of two digits.
     fields[i].is_time = fields[i + 1].is_time = fields[i + 2].is_time = true;
+  }
+  for (std::size_t i = 1; i < fields.size(); ++i) {
+    if (is_fraction_of_time(names, fields, i)) fields[i].is_time = true;
   }
   for (std::size_t i = 0; i + 1 < fields.size(); ++i) {
     const std::string& mark = names[0].texts[i + 1];
@@ -253,7 +271,7 @@ SplitNames alike_names(std::span<const fs::path> files) {
   return std::ranges::all_of(names, alike) ? names : SplitNames{};
 }
 
-/// The only field that varies, or else the one that rises most evenly, or in the least span.
+/// The only field that varies, or else the one that rises most evenly.
 std::optional<std::size_t> rising_counter(const NumberFields& fields) {
   const bool alone = std::ranges::count_if(fields, &NumberField::varies) == 1;
   std::optional<std::size_t> best;
@@ -266,7 +284,7 @@ std::optional<std::size_t> rising_counter(const NumberFields& fields) {
     best = i;
     best_count = count;
   }
-  return best ? best : dense_counter(fields);
+  return best;
 }
 
 /// The name that follows this one, with * for the other numbers that vary.
@@ -352,8 +370,7 @@ std::optional<std::string> numbering_fault(std::span<const fs::path> files) {
   const auto counter = rising_counter(fields);
   if (!counter) return hole_among(decimal_counter(names, fields), files);
   const std::vector<long long>& numbers = fields[*counter].values;
-  // Where many files are missing, a double step may be more common than the counter's own.
-  const long long usual = usual_step(numbers, numbers.size() / 4 + 2).size;
+  const long long usual = usual_step(numbers).size;
   for (std::size_t i = 1; i < numbers.size(); ++i) {
     const long long step = numbers[i] - numbers[i - 1];
     const std::string before = files[i - 1].filename();
@@ -364,6 +381,27 @@ std::optional<std::string> numbering_fault(std::span<const fs::path> files) {
                          next_name(names[i - 1], fields, *counter, numbers[i - 1] + usual), before,
                          after);
     }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> uneven_numbering(std::span<const fs::path> files) {
+  const SplitNames names = alike_names(files);
+  if (names.size() < 3) return std::nullopt;
+  const NumberFields fields = fields_of(names);
+  const auto rising = rising_counter(fields);
+  const auto counter = rising ? rising : dense_counter(fields);
+  if (!counter) return std::nullopt;
+  const std::vector<long long>& numbers = fields[*counter].values;
+  const std::vector<double> steps = steps_between({numbers.begin(), numbers.end()});
+  const double small = steps[steps.size() / 4];
+  for (std::size_t i = 1; i < numbers.size(); ++i) {
+    const long long step = numbers[i] - numbers[i - 1];
+    if (small == 0 || step < 2 * small) continue;
+    return fmt::format(
+        "the numbers in the names often rise by {}, but by {} from {} to {}. Unless they are "
+        "rounded, files are missing",
+        small, step, files[i - 1].filename().string(), files[i].filename().string());
   }
   return std::nullopt;
 }

@@ -28,6 +28,10 @@ Paths in_counter_order(Paths files);
 /// Says where the counter in the names of these ordered files skips or repeats, if it does.
 std::optional<std::string> numbering_fault(std::span<const fs::path> files);
 
+/// Says where a counter without such a fault rises by a double step. That is so where holes are as
+/// common as files, but also for rounded angles or places, so it is worth only a warning.
+std::optional<std::string> uneven_numbering(std::span<const fs::path> files);
+
 /// Files that are named like these but for their ending, as p_7.tiff or p_7.tif.part is beside
 /// p_%d.tif, and whose number no file with the usual ending has.
 Paths strays_beside(const Paths& chosen);

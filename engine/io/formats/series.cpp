@@ -186,11 +186,15 @@ StackPointer open_slices(const fs::path& name) {
   StackPointer stack = stack_parts(open_each(names));
   about(name, [&] { validate(stack->info().grid); });
   const Paths left_out = slices_left_out(name, names);
-  if (left_out.empty()) return stack;
+  const auto doubt = uneven_numbering(names);
+  if (left_out.empty() && !doubt) return stack;
   StackInfo info = stack->info();
-  info.warnings.push_back(
-      fmt::format("{}: left out {}, which may be data. Rename what belongs with {}", name.string(),
-                  first_and_more(left_out), names[0].filename().string()));
+  if (doubt) info.warnings.push_back(*doubt + ", and the slices are out of place");
+  if (!left_out.empty()) {
+    info.warnings.push_back(
+        fmt::format("left out {}, which may be data. Rename what belongs with {}",
+                    first_and_more(left_out), names[0].filename().string()));
+  }
   return std::make_shared<Series>(std::move(info), std::vector{std::move(stack)}, std::vector{0});
 }
 

@@ -66,6 +66,8 @@ void report_order(const Paths& files, const Observer& observer) {
                             name_of(files.front()), name_of(files.back())));
   if (const auto fault = numbering_fault(files)) {
     observer.warn(*fault + ", so the views may not have their right angles");
+  } else if (const auto doubt = uneven_numbering(files)) {
+    observer.warn(*doubt + ", and the views may not have their right angles");
   }
   const std::vector<ImageSet> sets = find_image_sets(files);
   if (sets.size() > 1 && sets[0].files.size() > 1) {

@@ -6,6 +6,7 @@
 
 #include "engine/io/files/file_pattern.hpp"
 #include "engine/io/files/numbered_names.hpp"
+#include "engine/io/formats/series.hpp"
 #include "tests/engine/io/samples.hpp"
 
 namespace conecl::test {
@@ -63,7 +64,7 @@ TEST_CASE("the counter is the number that varies, whatever else a name holds") {
   }
 }
 
-TEST_CASE("holes are found though they outnumber the counter's own steps") {
+TEST_CASE("holes that outnumber the counter's own steps get a warning, as they may be rounding") {
   for (const std::string form : {"p_{0:04}.tif", "p_{1:04}.tif", "p_{0:04}_20240105_{2}.tif"}) {
     INFO(form);
     const auto name = [&](int i) {
@@ -71,11 +72,38 @@ TEST_CASE("holes are found though they outnumber the counter's own steps") {
     };
     for (const int files : {60, 61}) {
       const Paths thinned = names_by(files, [&](int i) { return name((3 * i + 1) / 2); });
-      check_mentions(io::numbering_fault(thinned).value_or(""),
-                     "is missing between " + name(0) + " and " + name(2));
+      check_mentions(io::uneven_numbering(thinned).value_or(""), name(0) + " to " + name(2));
     }
-    CHECK_FALSE(io::numbering_fault(names_by(60, [&](int i) { return name(2 * i); })));
+    CHECK_FALSE(io::uneven_numbering(names_by(60, [&](int i) { return name(2 * i); })));
   }
+  const ScratchFolder folder;
+  for (const int number : {0, 2, 3, 5, 6, 8}) write_views(folder, "img_", number, 1);
+  Heard heard;
+  open_scan(circle_in(folder), heard.observer);
+  check_mentions(heard.warnings, "Unless they are rounded, files are missing");
+  const auto slices = io::open_slices(folder.path());
+  REQUIRE(slices->info().warnings.size() == 1);
+  check_mentions(slices->info().warnings[0], "img_0.tif to img_2.tif", "out of place");
+}
+
+TEST_CASE("a fraction of a second is no counter, but a counter past midnight is") {
+  for (const std::string mark : {"", "-"}) {
+    for (const int step : {1, 37, 737}) {
+      INFO(mark, step);
+      const Paths names = names_by(60, [&](int i) {
+        const int hundredths = 70 + step * i;
+        return fmt::format("p_{}_{:02}.tif", clock_time(hundredths / 100, mark), hundredths % 100);
+      });
+      CHECK(io::group_by_name(names)[0].files == names);
+      CHECK_FALSE(io::numbering_fault(names));
+      CHECK_FALSE(io::uneven_numbering(names));
+    }
+  }
+  const Paths night = names_by(
+      60, [](int i) { return fmt::format("p_{:06}_{:02}.tif", i < 30 ? 235900 + 2 * i : i, i); });
+  Paths listed = night;
+  std::ranges::sort(listed);
+  CHECK(io::in_counter_order(listed) == night);
 }
 
 TEST_CASE("time stamps form one set without holes, but two scans stay apart") {
