@@ -311,6 +311,12 @@ TEST_CASE("a beam that flickers is warned of until air_region_px undoes it") {
     check_mentions(reconstruct(flickering(most), grid, options).warnings, "the beam flickers",
                    "air_region_px");
   }
+  for (const double period : {4, 10}) {
+    const auto ripple = [&](double value, int view, int, int) {
+      return value * (1 + 0.2 * std::sin((view + 0.5) * 6.2832 / period));
+    };
+    check_mentions(reconstruct(changed(steady, ripple), grid, options).warnings, "flickers");
+  }
   options.corrections.air_region_px = PixelRegion{0, 0, 3, rows};
   CHECK(reconstruct(flickering(0.12), grid, options).warnings == "");
 

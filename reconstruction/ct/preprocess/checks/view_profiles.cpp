@@ -70,14 +70,15 @@ class ViewJudge {
     std::size_t reversals = 0;
     double last = 0;
     for (std::size_t view = 1; view < air_.size(); ++view) {
-      // The part of the air's change that the whole view shares.
-      const auto [low, high] = std::minmax({0.0, jump(view)});
-      const double shared = std::clamp(air_[view] - air_[view - 1], low, high);
-      changes.push_back(std::abs(shared) / unit_);
-      if (shared * last < 0) ++reversals;
-      last = shared;
+      // The beam changes the air as much as the rest of the view.
+      const double change = air_[view] - air_[view - 1];
+      const bool is_of_beam = std::abs(change - jump(view)) < std::abs(change) / 3;
+      changes.push_back(is_of_beam ? std::abs(change) / unit_ : 0);
+      if (!is_of_beam) continue;
+      if (change * last < 0) ++reversals;
+      last = change;
     }
-    return 3 * reversals > changes.size() ? quantile(changes, 0.5) : 0;
+    return 6 * reversals > changes.size() ? quantile(changes, 0.6) : 0;
   }
 
  private:
@@ -217,7 +218,7 @@ void ViewProfiles::report(const ProjectionSource& source, const std::vector<Plac
   }
   if (flicker > least_flicker) {
     observer.warn(fmt::format(
-        "the beam flickers by about {:.0f} % from view to view, which leaves streaks. Give "
+        "the beam flickers by about {:.0f} % from view to view, which can leave streaks. Give "
         "air_region_px, a part of the detector that sees only air, before leaving out any views",
         100 * flicker));
   }
