@@ -28,16 +28,16 @@ std::int64_t SlabTarget::written() const {
 SlabDownloader::SlabDownloader(Runtime& runtime, SlabTarget& target, int buffers, int piece)
     : runtime_(runtime), target_(target), piece_(piece), buffers_(buffers), downloads_(buffers) {}
 
-void SlabDownloader::await_buffer() {
+void SlabDownloader::await_buffer(std::size_t later) {
   const Stopwatch watch;
-  if (const auto& download = downloads_[sent_ % downloads_.size()]; download.valid())
+  if (const auto& download = downloads_[(sent_ + later) % downloads_.size()]; download.valid())
     download.get();
   waited_ += watch.seconds();
 }
 
-cl::Buffer SlabDownloader::next_buffer(int slices) {
-  await_buffer();
-  DeviceSlices& room = buffers_[sent_ % buffers_.size()];
+cl::Buffer SlabDownloader::next_buffer(int slices, std::size_t later) {
+  await_buffer(later);
+  DeviceSlices& room = buffers_[(sent_ + later) % buffers_.size()];
   if (room.slices.count < slices) {
     room = {};
     room = {runtime_.buffer(target_.slice_bytes() * slices), {0, slices}};

@@ -34,8 +34,9 @@ class SlabDownloader {
   /// Slabs take turns in `buffers` buffers, and reach the target at most `piece` slices at a time.
   SlabDownloader(Runtime& runtime, SlabTarget& target, int buffers, int piece);
 
-  /// The buffer for the next slab. It waits until that buffer's last slab has been downloaded.
-  cl::Buffer next_buffer(int slices);
+  /// The buffer for the next slab, or for one so many `later`. It waits until that buffer's last
+  /// slab has been downloaded.
+  cl::Buffer next_buffer(int slices, std::size_t later = 0);
   /// Sends what a slab has of `wanted`, once `computed` has happened.
   void send(const DeviceSlices& slab, const cl::Event& computed, Range wanted);
   /// For a caller with as many buffers of its own: sends a slab once the compute queue has finished
@@ -53,7 +54,7 @@ class SlabDownloader {
   std::shared_future<void> last_download() const {
     return downloads_[(sent_ + downloads_.size() - 1) % downloads_.size()];
   }
-  void await_buffer();
+  void await_buffer(std::size_t later = 0);
   void pin_staging(int slices);
 
   Runtime& runtime_;

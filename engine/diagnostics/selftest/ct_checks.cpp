@@ -152,7 +152,7 @@ Check helical_backprojection(Kernel kernel) {
     return ct::wedge_answer(device.runtime(), shapes.front()).error();
   };
   return {fmt::format("helix by the {} kernel", to_string(kernel)),
-          kernel == Kernel::texture ? 2e-2 : 1e-3, error};
+          ct::LaunchSettings{kernel}.uses_texture() ? 2e-2 : 1e-3, error};
 }
 
 /// Each column has one value, so a repair and a median both give back the pixel that was spoilt.
@@ -225,6 +225,7 @@ std::vector<Check> ct_checks() {
           backprojection(Kernel::hybrid, true),
           helical_backprojection(Kernel::coalesced),
           helical_backprojection(Kernel::texture),
+          helical_backprojection(Kernel::hybrid),
           helical_backprojection(Kernel::cpu),
           {"backproject naive", 2e-5, naive_error}};
 }

@@ -7,12 +7,14 @@
 //   BATCH              32, 64 .. 256  The most views in a launch, rounded up to a multiple of 32
 //   USE_TEXTURE        0, 1           Reads views through the texture units (view_by_texture.cl)
 //   USE_TILES          0, 1           Reads views from local memory (view_by_tile.cl)
+//   HELICAL            0, 1           The views are a helix's wedges (wedge.cl), and not matrices
 //   MAX_REGISTERS      0 .. 255       A work-item's cap on NVIDIA's cards; 0 for none
 //   NVIDIA_GENERATION  0 and up       The major compute capability; 0 for other vendors
 //
 // segment.cl has UPRIGHT and SEGMENT, and tile.cl and view_by_tile.cl the defines of the tiles. The
 // hybrid kernel sets both USE_ defines: it interleaves the first texture_views, read as textures,
-// with the rest, so that both kinds of hardware are busy at once.
+// with the rest, so that both kinds of hardware are busy at once. A helix's texture kernel is in
+// backproject_wedges.cl.
 //
 //   The block from above, in patches of 32 work-items     The work-items of a patch
 //
@@ -30,46 +32,11 @@
 #if USE_TILES
 #include "ct/projectors/view_by_tile.cl"
 #endif
-
-// What a block's work-items need to know of one view. kernel_shape.cpp counts on its 64 bytes.
-typedef struct {
-  // From voxels counted from the block's first, to the coordinates of the tile or the texture. With
-  // a ROW_STEP, u has no slope along z, and that place holds the block's most_drift.
-  float4 matrix[3];
-  int4 area;  // As tile_under gives it, or 1 for a texture; 0 if the block misses the detector.
-} BlockView;
-
-static inline BlockView view_of_block(__constant float4* matrix, bool as_texture, Slab slab,
-                                      int3 first, Layout layout) {
-  int3 last = first + (int3)(GROUP_X - 1, GROUP_Y - 1, RUN - 1);
-  last.xy = min(last.xy, (int2)(slab.size_x - 1, slab.size_y - 1));
-  // Voxels past the slab's end are computed and dropped, so a tile must hold their pixels too.
-  if (as_texture) last.z = min(last.z, slab.end_slice - 1);
-  const float3 corner = (float3)(slab.corner_x, slab.corner_y, slab.corner_z);
-  const float3 low = corner + convert_float3(first), high = corner + convert_float3(last);
-  const float4 footprint = footprint_of_box(matrix, low, high);
-  const int2 origin = middle_pixel(layout) + (int2)(COLUMN_BORDER, ROW_BORDER);
-  float2 shift = convert_float2(origin) + 0.5f;
-  int4 area = 0;
-  if (!misses_detector(footprint, layout)) {
-    area = 1;
-#if USE_TILES
-    if (!as_texture) {
-      area = tile_under(footprint, origin);
-      shift = convert_float2(origin + 1 - area.xy);
-    }
+#if HELICAL
+#include "ct/projectors/block_in_wedge.cl"
+#else
+#include "ct/projectors/block_in_view.cl"
 #endif
-  }
-  const VoxelLine line = voxel_line_at(ROWS_OF(matrix), low.x, low.y);
-  const float3 start = line.base + line.slope * (UPRIGHT ? (float3)(0.0f, low.z, 0.0f) : low.z);
-  const float4 w = (float4)(matrix[2].xyz, start.z);
-  float4 u = (float4)(matrix[0].xyz, start.x) + shift.x * w;
-  const float4 v = (float4)(matrix[1].xyz, start.y) + shift.y * w;
-#if USE_TILES && ROW_STEP
-  u.z = most_drift(v, w);
-#endif
-  return (BlockView){{u, v, w}, area};
-}
 
 static inline __global const float* view_at(__global const float* views, uint view, Layout layout) {
   return views + (size_t)view * (uint)layout.view_floats;
@@ -107,7 +74,7 @@ __kernel KNOWN_GROUP void backproject(__global float* restrict volume, Slab slab
 #endif
   for (int view = get_local_id(0); view < view_count; view += GROUP_X * GROUP_Y) {
     const bool as_texture = !USE_TILES || view < texture_views;
-    seen[view] = view_of_block(matrices + 3 * view, as_texture, slab, first, layout);
+    seen[view] = view_of_block(matrices + VIEW_ROWS * view, as_texture, slab, first, layout);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -135,11 +102,12 @@ __kernel KNOWN_GROUP void backproject(__global float* restrict volume, Slab slab
     if (next < view_count) {
       fetch_tile(&fetched, tiles + side, seen[next].area, view_at(views, next, layout), layout);
     }
-    add_view_by_tile(sums, voxel_line_at(ROWS_OF(seen[view].matrix), x, y), tile);
+    add_view_by_tile(sums, line_in_block(seen + view, matrices + VIEW_ROWS * view, x, y), tile);
 #if USE_TEXTURE
     for (; layer * tile_views < (view + 1 - texture_views) * texture_views; ++layer) {
       if (seen[layer].area.z == 0) continue;
-      add_view_by_texture(sums, voxel_line_at(ROWS_OF(seen[layer].matrix), x, y), images, layer);
+      add_view_by_texture(sums, line_in_block(seen + layer, matrices + VIEW_ROWS * layer, x, y),
+                          images, layer);
     }
 #endif
   }
@@ -147,7 +115,8 @@ __kernel KNOWN_GROUP void backproject(__global float* restrict volume, Slab slab
 #if USE_TEXTURE
   for (; layer < texture_views; ++layer) {
     if (seen[layer].area.z == 0) continue;
-    add_view_by_texture(sums, voxel_line_at(ROWS_OF(seen[layer].matrix), x, y), images, layer);
+    add_view_by_texture(sums, line_in_block(seen + layer, matrices + VIEW_ROWS * layer, x, y),
+                        images, layer);
   }
 #endif
 

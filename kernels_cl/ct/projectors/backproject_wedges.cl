@@ -1,5 +1,5 @@
-// Backprojects the rebinned views of a helix on a GPU; see wedge.cl. A work-item keeps a run of
-// voxels along z in registers, and skips the views that give it no weight.
+// Backprojects the rebinned views of a helix on a GPU, with no tile; see wedge.cl. A work-item
+// keeps a run of voxels along z in registers, and skips the views that give it no weight.
 //
 //   GROUP_X, GROUP_Y, RUN        The block of a work-group, as in backproject_blocks.cl
 //   USE_TEXTURE            0, 1  Reads views through the texture units, in the patches of run.cl;

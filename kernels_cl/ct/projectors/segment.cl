@@ -18,6 +18,9 @@ typedef struct {
   float v_curvature;
   float weight;
   float weight_step;
+#if HELICAL
+  float4 taper;  // The weight of voxel k rises by x + y k, and falls by z + w k, each up to 1.
+#endif
 } Segment;
 
 // How far voxel k of a segment is from its middle.
@@ -30,7 +33,12 @@ typedef struct {
 static inline Segment segment_from(VoxelLine line, float first_z) {
   const float z = first_z - FROM_MIDDLE(0);
   Segment segment;
-#if UPRIGHT
+#if HELICAL
+  segment = (Segment){.uv = (float2)(line.base.x, line.base.y + line.slope.y * z),
+                      .uv_step = (float2)(0.0f, line.slope.y),
+                      .weight = 1.0f,
+                      .taper = line.taper};
+#elif UPRIGHT
   const float inverse_w = reciprocal(line.base.z);
   segment.uv = (float2)(line.base.x, line.base.y + line.slope.y * z) * inverse_w;
   segment.uv_step = (float2)(0.0f, line.slope.y * inverse_w);
@@ -57,6 +65,19 @@ static inline float2 uv_in(Segment segment, int k) {
 #else
   const float curved = segment.uv.y + segment.v_curvature * (FROM_MIDDLE(k) * FROM_MIDDLE(k));
   return (float2)(segment.uv.x, curved) + segment.uv_step * FROM_MIDDLE(k);
+#endif
+}
+
+// Voxel k's share of a weight of at most 1. For a helix, whose segment is the whole run, this
+// equals wedge_weight, but takes only three multiply-adds: on a GPU, clamping one to 0 .. 1 is
+// free.
+static inline float tapered(float weight, Segment segment, int k) {
+#if HELICAL
+  const float risen = clamp(segment.taper.x + segment.taper.y * k, 0.0f, 1.0f);
+  const float2 fall = weight * segment.taper.zw;
+  return clamp(weight * risen - clamp(fall.x + fall.y * k, 0.0f, 1.0f), 0.0f, 1.0f);
+#else
+  return weight;
 #endif
 }
 

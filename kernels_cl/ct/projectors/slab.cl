@@ -42,6 +42,9 @@ static inline float reciprocal(float x) {
 typedef struct {
   float3 base;
   float3 slope;
+#if HELICAL
+  float4 taper;  // See segment.cl. Here w is 1.
+#endif
 } VoxelLine;
 
 #define ROWS_OF(matrix) (matrix)[0], (matrix)[1], (matrix)[2]

@@ -15,7 +15,8 @@ static inline void add_view_by_texture(float* sums, VoxelLine line,
     for (int turn = 0; turn < SEGMENT; ++turn) {
       const int k = NTH_VOXEL(turn);
       const float4 where = (float4)(uv_in(segment, k), (float)layer, 0.0f);
-      sums[first + k] += weight_in(segment, k) * read_imagef(images, bilinear, where).x;
+      sums[first + k] +=
+          tapered(weight_in(segment, k), segment, k) * read_imagef(images, bilinear, where).x;
     }
   }
 }

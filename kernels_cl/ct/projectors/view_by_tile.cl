@@ -88,8 +88,8 @@ INLINE void add_singly(float* sums, VoxelLine line, __local const float4* tile) 
       const Blend blend = blend_at(uv.x, fraction.x);
       __local const Cell* cell = cell_at(tile, biased);
       const float top = row_at(cell, blend), bottom = row_at(cell + TILE_PITCH, blend);
-      sums[first + k] = mad(weight_in(segment, k) * blend.scale, top + fraction.y * (bottom - top),
-                            sums[first + k]);
+      sums[first + k] = mad(tapered(weight_in(segment, k) * blend.scale, segment, k),
+                            top + fraction.y * (bottom - top), sums[first + k]);
     }
   }
 }
@@ -120,7 +120,8 @@ INLINE void add_in_stretches(float* sums, Segment run, __local const float4* til
     // On a GPU, clamping a multiply-add to 0 .. 1 is free.
     const float ahead = clamp(drift * (k - middle) + middle_ahead, 0.0f, 1.0f);
     const float behind = clamp(drift * (middle - k) - middle_ahead, 0.0f, 1.0f);
-    sums[voxel] = mad(weight, here - behind * rise_behind + ahead * rise_ahead, sums[voxel]);
+    sums[voxel] = mad(tapered(weight, run, voxel), here - behind * rise_behind + ahead * rise_ahead,
+                      sums[voxel]);
     here = next;
     rise_behind = rise_ahead;
   }

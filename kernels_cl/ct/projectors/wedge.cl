@@ -45,14 +45,19 @@ typedef struct {
 #define INVERSE(x) (1.0f / (x))
 #endif
 
+// How far a column's source is above the middle one's. The fan angle is right to 4e-6 at 30
+// degrees.
+INLINE floatL wedge_lift(__constant WedgeView* view, floatL sine, floatL cosine) {
+  return view->rise * sine * (14.0f + cosine) * INVERSE(9.0f + 6.0f * cosine);
+}
+
 INLINE WedgeLines wedge_lines(__constant float4* rows, floatL x, floatL y, float z) {
   __constant WedgeView* view = (__constant WedgeView*)rows;
   const floatL sine = view->offset[0] * x + (view->offset[1] * y + view->offset[2]);
   const floatL along =
       view->toward_source[0] * x + (view->toward_source[1] * y + view->toward_source[2]);
   const floatL cosine = sqrt(1.0f - sine * sine);
-  // The fan angle, to 4e-6 at 30 degrees.
-  const floatL lift = view->rise * sine * (14.0f + cosine) * INVERSE(9.0f + 6.0f * cosine);
+  const floatL lift = wedge_lift(view, sine, cosine);
   const floatL shape = 1.0f + view->is_flat * (cosine - 1.0f);
   const floatL w = (cosine - along) * shape, opposite_w = (cosine + along) * shape;
 

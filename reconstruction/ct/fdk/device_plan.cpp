@@ -66,6 +66,7 @@ DevicePlan plan_on(const DeviceInfo& device, const JobKernels& kernels, const Fd
                             .host_budget = ocl::host_budget(use.devices),
                             .reads_whole_views = scan.source->reads_whole_views(),
                             .keeps_slab = static_cast<bool>(use.visitor_memory),
+                            .is_filtered = job.filter.has_value(),
                             .measures_rings = scan.corrections.ring_width_px > 0,
                             .prepass_rows = prepass_rows(scan),
                             .upright = job.upright.get(),

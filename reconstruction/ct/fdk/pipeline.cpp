@@ -110,20 +110,33 @@ void Pipeline::count(const Pass& pass) {
   ++tally_.passes;
 }
 
-// The first slab takes each batch as soon as it is filtered; the others find them all ready.
+// The first slab takes each batch as soon as it is filtered, as do all that stay on the device. The
+// others find them all ready.
 void Pipeline::run_pass(const Pass& pass, Pacer& pacer, const Deliver& deliver) {
   Backprojector backprojector(runtime_, plan_.kernel, job_.geometry, pass.rows, clock_);
   std::vector<ViewBatch> batches = make_batches(backprojector, pass.views);
-  const auto new_slab = [&](Range slices) {
-    return DeviceSlab{downloader_.next_buffer(slices.count), slices, job_.start};
+  std::deque<DeviceSlab> open;
+  int open_slices = 0;
+  const auto begin = [&](std::span<const Range> slabs) {
+    for (const Range& slices : slabs) {
+      open.push_back({downloader_.next_buffer(slices.count, open.size()), slices, job_.start});
+    }
+    open_slices = hull(slabs.front(), slabs.back()).count;
   };
-  DeviceSlab slab = new_slab(pass.slabs.front());
   cl::Event computed;
   const auto add = [&](const ViewBatch& batch) {
-    if (const cl::Event added = backprojector.add(batch, slab); added() != nullptr)
-      computed = added;
-    pacer.queued(computed, static_cast<double>(batch.count) * slab.slices.count);
+    for (DeviceSlab& slab : open) {
+      if (const cl::Event added = backprojector.add(batch, slab); added() != nullptr)
+        computed = added;
+    }
+    pacer.queued(computed, static_cast<double>(batch.count) * open_slices);
   };
+  const auto deliver_below = [&](int slice) {
+    for (; !open.empty() && open.front().slices.end() <= slice; open.pop_front())
+      deliver({open.front().voxels, open.front().slices}, computed);
+  };
+  const std::size_t at_once = pass.slabs_stay ? pass.slabs.size() : 1;
+  begin(std::span(pass.slabs).first(at_once));
 
   std::optional<Resampler> resampler;
   if (job_.upright)
@@ -133,20 +146,23 @@ void Pipeline::run_pass(const Pass& pass, Pacer& pacer, const Deliver& deliver) 
     const int place = (views.first - pass.views.first) % plan_.kernel.settings.batch;
     ViewBatch& batch = batches[index];
     if (place == 0) {
-      const bool needs_own = index == 0 || pass.slabs.size() > 1;
+      const bool needs_own = index == 0 || pass.views_stay();
       batch.views = needs_own ? backprojector.make_views(batch.count) : batches.front().views;
     }
     filter_(resampler ? (*resampler)(images, views, pass.measured_rows, pass.rows) : images, views,
             pass.rows, {batch.views, backprojector.layout(), place});
-    if (place + views.count == batch.count) add(batch);
+    if (place + views.count < batch.count) return;
+    add(batch);
+    if (pass.slabs_stay && index + 1 < std::ssize(batches))
+      deliver_below(batches[index + 1].reach.first);
   };
   stream(pass, consume);
-  deliver({slab.voxels, slab.slices}, computed);
+  deliver_below(job_.grid.size[2]);
 
-  for (const Range& slices : std::span(pass.slabs).subspan(1)) {
-    slab = new_slab(slices);
+  for (const Range& slices : std::span(pass.slabs).subspan(at_once)) {
+    begin({&slices, 1});
     for (const ViewBatch& batch : batches) add(batch);
-    deliver({slab.voxels, slab.slices}, computed);
+    deliver_below(job_.grid.size[2]);
   }
   // The next pass may allocate only once this one's views are free.
   pacer.wait_until(0);

@@ -78,6 +78,7 @@ class Planner {
     const Plan whole = resident(slices_);
     const int overlapping = divide_up(slices_, slabs_for_overlap());
     if (overlapping == slices_ && fits(whole)) return whole;
+    if (auto plan = climbing(batch, overlapping)) return plan;
     // Only a helix's own views hide a slab's upload, so its slabs overlap better as passes.
     if (request_.helix != nullptr && fits(whole)) return in_bands(batch).value_or(whole);
     if (overlapping < slices_) {
@@ -93,6 +94,20 @@ class Planner {
       return plan;
     if (!fits(whole)) return std::nullopt;
     return overlapping < slices_ ? in_bands(batch).value_or(whole) : whole;
+  }
+
+  // A helix that climbs through the slices in their order finishes one slab after another, so a
+  // single reading overlaps both their work and their download.
+  std::optional<Plan> climbing(int batch, int thickness) const {
+    if (request_.helix == nullptr || request_.helix->geometry.views.front().rise < 0 ||
+        thickness == slices_ || request_.keeps_slab || request_.is_filtered)
+      return std::nullopt;
+    Pass pass = whole_;
+    pass.slabs = cut(thickness);
+    pass.slabs_stay = true;
+    const int buffers = static_cast<int>(pass.slabs.size());
+    Plan plan = finish(batch, {std::move(pass)}, buffers);
+    return fits(plan) ? std::optional(std::move(plan)) : std::nullopt;
   }
 
   // A single slab cannot be written until it is whole. Where the views do not fit on the device,
@@ -216,7 +231,7 @@ class Planner {
       return;
     }
     const bool holds_all = plan.slab_buffers == plan.slab_count() && !request_.in_chunks;
-    const bool resident = plan.passes.front().slabs.size() > 1;
+    const bool resident = plan.passes.front().views_stay();
     Use use = streaming(plan.group, raw_rows, plan.upload_depth);
     use.device += (holds_all ? slice_bytes_ * slices_ : plan.slab_buffers * slab) +
                   layout.bytes(resident ? whole_.views.count : batch) +

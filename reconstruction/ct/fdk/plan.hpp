@@ -8,12 +8,17 @@
 
 namespace conecl::ct {
 
-/// One reading of the projections. With several slabs, the filtered views stay on the device.
+/// One reading of the projections. With several slabs, the filtered views stay on the device,
+/// unless the slabs do.
 struct Pass {
   Range rows;           ///< The band of the filtered views that its slabs need.
   Range measured_rows;  ///< Of the line integrals. They differ only if the views are resampled.
   std::vector<Range> slabs;
   Range views;  ///< Those that are filtered: all of a circle's, or some wedges of a helix.
+  /// Each batch goes to all slabs, and a slab leaves as soon as the helix has climbed past it.
+  bool slabs_stay = false;
+
+  bool views_stay() const { return slabs.size() > 1 && !slabs_stay; }
 };
 
 /// How a reconstruction is cut up to fit a device and keep it busy.
@@ -53,7 +58,8 @@ struct PlanRequest {
   bool in_chunks = false;
   std::uint64_t host_budget = budget;  ///< For Plan::host_memory, unless no plan fits that.
   bool reads_whole_views = false;
-  bool keeps_slab = false;  ///< A volume of one slab may be used again while it is on the device.
+  bool keeps_slab = false;   ///< A volume of one slab may be used again while it is on the device.
+  bool is_filtered = false;  ///< Slabs go on to a filter, which uses the room of all but one.
   bool measures_rings = false;
   int prepass_rows = 0;  ///< The most raw rows that a pre-pass reads.
   const UprightPanels* upright = nullptr;

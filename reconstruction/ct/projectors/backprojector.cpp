@@ -14,20 +14,20 @@ ocl::Launcher backprojection_kernel(Runtime& runtime, const KernelShape& shape) 
   if (settings.uses_texture() && ocl::needs_images_macro(runtime.info())) {
     defines["__opencl_c_images"] = 1;
   }
-  if (shape.helical && settings.kernel != Kernel::cpu) {
+  if (shape.helical && settings.kernel != Kernel::cpu && !settings.uses_tiles()) {
     defines["USE_TEXTURE"] = settings.uses_texture();
     return runtime.kernel("ct/projectors/backproject_wedges.cl", "backproject", defines);
   }
   if (settings.kernel == Kernel::coalesced) {
     return runtime.kernel("ct/projectors/backproject_coalesced.cl", "backproject", defines);
   }
-  defines.insert({{"UPRIGHT", shape.upright}, {"SEGMENT", shape.segment}});
+  defines.insert(
+      {{"UPRIGHT", shape.upright}, {"SEGMENT", shape.segment}, {"HELICAL", shape.helical}});
   if (settings.kernel == Kernel::cpu) {
     // A CPU that reports narrow vectors is not one of the x86 kinds, or is simulating that.
     defines.insert({{"LANES", lanes_of(settings, runtime.info())},
                     {"PORTABLE", runtime.info().float_lanes < 8},
-                    {"PAIRS", settings.pairs},
-                    {"HELICAL", shape.helical}});
+                    {"PAIRS", settings.pairs}});
     return runtime.kernel("ct/projectors/cpu/backproject.cl", "backproject", defines);
   }
   defines.insert({{"BATCH", round_up(std::max(settings.batch, shape.most_views), 32)},

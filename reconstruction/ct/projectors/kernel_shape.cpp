@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "host/base/fail.hpp"
 #include "host/base/text.hpp"
@@ -17,8 +18,7 @@ constexpr double weight_tolerance = 5e-5;
 // Upper bounds over the volume and the views, wherever a voxel is on the detector.
 struct Bounds {
   bool in_front = true;
-  double block_columns = 0;  // The size of a block's footprint.
-  double block_rows = 0;
+  BlockFootprint block;
   double u_step = 0;  // Pixels from one voxel to the next along z.
   double v_step = 0;
   double perspective_slope = 0;  // The share by which w changes there.
@@ -41,12 +41,12 @@ Bounds find_bounds(const VoxelGeometry& geometry, const Vec3& block, int slices)
   for (const auto& [u, v, w] : geometry.views) {
     double nearest = w(corners[0]);
     for (const Vec3& corner : corners) nearest = std::min(nearest, w(corner));
-    if (!(nearest > 0)) return {.in_front = false};
+    if (!(nearest > 0)) return {.in_front = false, .block = {HUGE_VAL, HUGE_VAL}};
     const auto raise = [nearest](double& bound, double value) {
       bound = std::max(bound, value / nearest);
     };
-    raise(bounds.block_columns, most_change(u, w, geometry.columns, block));
-    raise(bounds.block_rows, most_change(v, w, geometry.rows, block));
+    raise(bounds.block.columns, most_change(u, w, geometry.columns, block));
+    raise(bounds.block.rows, most_change(v, w, geometry.rows, block));
     raise(bounds.u_step, most_change(u, w, geometry.columns, {0, 0, 1}));
     raise(bounds.v_step, most_change(v, w, geometry.rows, {0, 0, 1}));
     raise(bounds.perspective_slope, std::abs(w.slope.z));
@@ -75,41 +75,11 @@ int longest_segment(const Bounds& bounds, int run) {
   return 1;
 }
 
-// Only a hint: the kernel judges each view and block, and shares rows from 2/3 to 4/3 of one apart.
 int row_step_of(const VoxelGeometry& geometry) {
   for (const auto& [u, v, w] : geometry.views) {
-    const double step = v.slope.z / w.constant;
-    if (std::abs(step) > 0.6 && std::abs(step) < 1.5) return step > 0 ? 1 : -1;
+    if (const int step = row_step_for(v.slope.z / w.constant); step != 0) return step;
   }
   return 0;
-}
-
-std::string size_tile(const DeviceInfo& device, const Bounds& bounds, KernelShape& shape) {
-  const LaunchSettings& settings = shape.settings;
-  if (!bounds.in_front || bounds.block_columns > 1024 || bounds.block_rows > 4096) {
-    return "the voxels are too coarse for a tile in local memory";
-  }
-  // As tile_under counts: the margins, the floor, the second tap, and the way to an aligned start.
-  const int cells_per_store = settings.pairs != 0 ? 2 : 4;
-  const int spare_columns = (settings.pairs != 0 ? 1 : 2) + cells_per_store - 1;
-  shape.tile_columns = round_up(static_cast<int>(bounds.block_columns + 1.13) + spare_columns, 4);
-  const int spare_rows = shape.row_step != 0 ? 4 : 2;
-  shape.tile_rows = round_up(static_cast<int>(bounds.block_rows + 1.13) + spare_rows, 2);
-  // Neighbouring rows start half the banks apart, so a patch that straddles two has no conflict.
-  const int banks = settings.pairs != 0 ? 16 : 32;
-  shape.tile_pitch = round_up(shape.tile_columns - banks / 2, banks) + banks / 2;
-  const int stores = shape.tile_pitch / cells_per_store * shape.tile_rows;
-  const std::uint64_t bytes = std::uint64_t{16} * ((1 + settings.direct_copy) * stores +
-                                                   4 * round_up(settings.batch, 32) + 4);
-  if (bytes > device.local_memory) {
-    return fmt::format("these voxels need a tile of {}, and the device has {} of local memory",
-                       format_bytes(bytes), format_bytes(device.local_memory));
-  }
-  const int rows_at_once =
-      settings.group_x * settings.group_y / (shape.tile_columns / cells_per_store);
-  if (shape.tile_rows > 24 * rows_at_once)
-    return "the voxels are too coarse for a work-group to fetch their tile";
-  return {};
 }
 
 std::string device_obstacle(const DeviceInfo& device, const LaunchSettings& settings,
@@ -152,6 +122,40 @@ Workload classify(const VoxelGeometry& geometry) {
           .rows_a_voxel = bounds.v_step};
 }
 
+// Only a hint: the kernel judges each view and block, and shares rows from 2/3 to 4/3 of one apart.
+int row_step_for(double rows) {
+  if (!(std::abs(rows) > 0.6 && std::abs(rows) < 1.5)) return 0;
+  return rows > 0 ? 1 : -1;
+}
+
+std::string size_tile(const DeviceInfo& device, const BlockFootprint& block, KernelShape& shape) {
+  const LaunchSettings& settings = shape.settings;
+  if (!(block.columns <= 1024 && block.rows <= 4096)) {
+    return "the voxels are too coarse for a tile in local memory";
+  }
+  // As tile_under counts: the margins, the floor, the second tap, and the way to an aligned start.
+  const int cells_per_store = settings.pairs != 0 ? 2 : 4;
+  const int spare_columns = (settings.pairs != 0 ? 1 : 2) + cells_per_store - 1;
+  shape.tile_columns = round_up(static_cast<int>(block.columns + 1.13) + spare_columns, 4);
+  const int spare_rows = shape.row_step != 0 ? 4 : 2;
+  shape.tile_rows = round_up(static_cast<int>(block.rows + 1.13) + spare_rows, 2);
+  // Neighbouring rows start half the banks apart, so a patch that straddles two has no conflict.
+  const int banks = settings.pairs != 0 ? 16 : 32;
+  shape.tile_pitch = round_up(shape.tile_columns - banks / 2, banks) + banks / 2;
+  const int stores = shape.tile_pitch / cells_per_store * shape.tile_rows;
+  const std::uint64_t bytes = std::uint64_t{16} * ((1 + settings.direct_copy) * stores +
+                                                   4 * round_up(settings.batch, 32) + 4);
+  if (bytes > device.local_memory) {
+    return fmt::format("these voxels need a tile of {}, and the device has {} of local memory",
+                       format_bytes(bytes), format_bytes(device.local_memory));
+  }
+  const int rows_at_once =
+      settings.group_x * settings.group_y / (shape.tile_columns / cells_per_store);
+  if (shape.tile_rows > 24 * rows_at_once)
+    return "the voxels are too coarse for a work-group to fetch their tile";
+  return {};
+}
+
 std::optional<KernelShape> fit_kernel(const DeviceInfo& device, const LaunchSettings& settings,
                                       const VoxelGeometry& geometry, std::string& obstacle) {
   obstacle = device_obstacle(device, settings, geometry);
@@ -175,7 +179,7 @@ std::optional<KernelShape> fit_kernel(const DeviceInfo& device, const LaunchSett
   shape.segment = shape.upright ? longest : longest_segment(bounds, longest);
   if (on_cpu && shape.segment < longest) shape.segment = 1;  // It takes a whole vector or none.
   if (settings.uses_tiles() && shape.upright) shape.row_step = row_step_of(geometry);
-  if (settings.uses_tiles()) obstacle = size_tile(device, bounds, shape);
+  if (settings.uses_tiles()) obstacle = size_tile(device, bounds.block, shape);
   return obstacle.empty() ? std::optional(shape) : std::nullopt;
 }
 

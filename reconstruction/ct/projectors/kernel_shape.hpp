@@ -31,6 +31,18 @@ struct KernelShape {
 
 Workload classify(const VoxelGeometry& geometry);
 
+/// The row_step for voxels that are so many rows apart along z.
+int row_step_for(double rows);
+
+/// The most pixels by which the voxels of one block are apart, in any view that sees it.
+struct BlockFootprint {
+  double columns = 0;
+  double rows = 0;
+};
+
+/// Sets the tile of a shape that has its row_step. Returns why it does not fit, or else nothing.
+std::string size_tile(const DeviceInfo& device, const BlockFootprint& block, KernelShape& shape);
+
 /// The shape of these settings for this job. If they cannot run, nothing, and `obstacle` says why.
 std::optional<KernelShape> fit_kernel(const DeviceInfo& device, const LaunchSettings& settings,
                                       const VoxelGeometry& geometry, std::string& obstacle);

@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "host/base/fail.hpp"
 #include "reconstruction/ct/geometry/angles.hpp"
 #include "reconstruction/ct/projectors/backprojection_answer.hpp"
 #include "reconstruction/ct/projectors/backprojector.hpp"
-#include "reconstruction/ct/projectors/wedge_view.hpp"
+#include "reconstruction/ct/projectors/wedge_tile.hpp"
 
 namespace conecl::ct {
 namespace {
@@ -58,23 +59,56 @@ double gained_from(const Wedges& wedges, int view, const float* image, const Vec
   return std::max(weight, 0.0) * std::lerp(in_column(left), in_column(left + 1), u - left);
 }
 
-// A little more than one block, which overhangs the detector, in two launches. `slice` is in rows.
-double wedge_error(Runtime& runtime, const KernelShape& shape, Detector detector, double slice,
-                   double feed) {
-  const Circle circle{.source_to_axis = 60,
-                      .source_to_detector = 120,
+// A helix whose pixels are 1 mm wide at the axis.
+struct Trial {
+  Detector detector = Detector::flat;
+  double feed = 35;
+  double slice = 1;
+  double radius = 60;
+};
+
+Wedges wedges_of(const Trial& trial) {
+  const Circle circle{.source_to_axis = trial.radius,
+                      .source_to_detector = 2 * trial.radius,
                       .pixel = {2, 2},
                       .angles = even_angles(10, 450),
                       .centre_offset_px = 1.3,
                       .row_offset_px = -2.4,
-                      .detector = detector,
-                      .feed_per_turn = feed};
+                      .detector = trial.detector,
+                      .feed_per_turn = trial.feed};
   const Geometry scan = make_geometry(circle, 31, 53);
-  const Wedges wedges(scan, fit_helix(scan, {}, {0, 0, 1}));
+  return {scan, fit_helix(scan, {}, {0, 0, 1})};
+}
+
+// A little more than one block, which overhangs the detector. Its voxels shrink until they fit the
+// shape's tile.
+Grid grid_within(const DeviceInfo& device, const KernelShape& shape, const Wedges& wedges,
+                 double slice) {
   const LaunchSettings& settings = shape.settings;
   const int depth = shape.by_columns() ? 3 : std::min(settings.group_y, 16) + 1;
-  const Grid grid = Grid::centred({std::min(settings.group_x, 32) + 3, depth, settings.run + 3},
-                                  {1, 0.7, slice}, {1, -2, 3});
+  const std::array size{std::min(settings.group_x, 32) + 3, depth, settings.run + 3};
+  if (!settings.uses_tiles()) return Grid::centred(size, {1, 0.7, slice}, {1, -2, 3});
+  double width = 1;
+  for (int attempt = 0; attempt < 200; ++attempt, width *= 0.9) {
+    Grid grid = Grid::centred(size, {width, 0.7 * width, slice}, {13, -2, 3});
+    if (shape.row_step < 0) {
+      grid.origin = grid.position({0, 0, size[2] - 1.0});
+      grid.axes[2].z = -1;
+    }
+    KernelShape needed = shape;
+    const bool fits = size_tile(device, wedge_footprint({wedges, grid}, settings), needed).empty();
+    if (needed.tile_columns > shape.tile_columns) continue;
+    if (fits && needed.tile_rows <= shape.tile_rows) return grid;
+    slice *= 0.9;
+  }
+  fail("no test fits its tile of {} x {} pixels", shape.tile_columns, shape.tile_rows);
+}
+
+// The batch is added twice, since the first launch on a slab ignores what that holds.
+double wedge_error(Runtime& runtime, const KernelShape& shape, const Trial& trial) {
+  const Wedges wedges = wedges_of(trial);
+  const Grid grid = grid_within(runtime.info(), shape, wedges, trial.slice);
+  const int depth = grid.size[1];
   const WedgeGeometry geometry(wedges, grid);
   const int views = wedges.angles.count;
   const std::size_t pixels = std::size_t{1} * geometry.sizes.columns * geometry.sizes.rows;
@@ -97,19 +131,26 @@ double wedge_error(Runtime& runtime, const KernelShape& shape, Detector detector
   return ocl::worst_error(runtime.download<float>(slab.voxels, expected.size()), expected);
 }
 
+double worst_wedge_error(Runtime& runtime, const KernelShape& shape) {
+  // The two sizes of voxel reach every size of window in view_by_lines.cl.
+  std::vector<Trial> trials{{.slice = 1.1}, {Detector::curved, -50, 3.7}};
+  // With little perspective, each of these takes one length of stretch in view_by_tile.cl.
+  if (shape.row_step != 0) {
+    for (const double slice : {0.97, 0.9, 0.75}) trials.push_back({.slice = slice, .radius = 3000});
+  }
+  double worst = 0;
+  for (const Trial& trial : trials) worst = std::max(worst, wedge_error(runtime, shape, trial));
+  return worst;
+}
+
 }  // namespace
 
-// The two sizes of voxel reach every size of window in view_by_lines.cl.
 ocl::KnownAnswer wedge_answer(Runtime& runtime, const KernelShape& shape) {
   return {.what = fmt::format("the {} kernel for helices", to_string(shape.settings.kernel)),
           .compile = [=, &runtime] { backprojection_kernel(runtime, shape); },
           // Texture units keep 8 bits of a position.
           .limit = shape.settings.uses_texture() ? 2e-2 : 1e-3,
-          .error =
-              [=, &runtime] {
-                return std::max(wedge_error(runtime, shape, Detector::flat, 1.1, 35),
-                                wedge_error(runtime, shape, Detector::curved, 3.7, -50));
-              }};
+          .error = [=, &runtime] { return worst_wedge_error(runtime, shape); }};
 }
 
 }  // namespace conecl::ct

@@ -5,6 +5,7 @@
 #include "host/base/fail.hpp"
 #include "host/base/vocabulary.hpp"
 #include "reconstruction/ct/geometry/angles.hpp"
+#include "reconstruction/ct/projectors/wedge_tile.hpp"
 
 namespace conecl::ct {
 namespace {
@@ -101,17 +102,21 @@ std::vector<KernelShape> wedge_shapes(const DeviceInfo& device, Kernel wanted,
   const double rows = geometry.rows_a_voxel;
   const WedgeView& view = geometry.views.front();
   std::vector<KernelShape> shapes;
-  std::string obstacle = "it takes no helical scans";
+  std::string obstacle;
   for (LaunchSettings settings : default_settings(device, {true, rows > 2.2, rows})) {
-    if (settings.uses_tiles() || (wanted != Kernel::automatic && settings.kernel != wanted))
-      continue;
+    if (wanted != Kernel::automatic && settings.kernel != wanted) continue;
     // A GPU computes whole runs, though a view's edge may cut through one.
-    if (settings.kernel != Kernel::cpu && view.top - view.bottom < 128)
-      settings.run = std::min(settings.run, 8);
+    if (const double slices = view.top - view.bottom;
+        settings.kernel != Kernel::cpu && slices < 128)
+      settings.run = std::min(settings.run, settings.uses_tiles() && slices >= 64 ? 16 : 8);
     std::optional<KernelShape> shape = fit_kernel(device, settings, geometry.sizes, obstacle);
     if (!shape) continue;
     shape->helical = true;
-    shapes.push_back(*shape);
+    if (settings.uses_tiles()) {
+      shape->row_step = row_step_for(view.v_scale);
+      obstacle = size_tile(device, wedge_footprint(geometry, shape->settings), *shape);
+    }
+    if (obstacle.empty() && std::ranges::count(shapes, *shape) == 0) shapes.push_back(*shape);
   }
   if (!shapes.empty()) return shapes;
   fail("the {} kernel cannot do this job on {}: {}. Leave the choice to {}", to_string(wanted),

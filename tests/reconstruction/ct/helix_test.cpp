@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <cstring>
 #include <mutex>
 #include <random>
 #include <set>
 
+#include "reconstruction/ct/fdk/pipeline.hpp"
 #include "reconstruction/ct/fdk/rebin_answer.hpp"
 #include "reconstruction/ct/geometry/detector_use.hpp"
 #include "reconstruction/ct/projectors/wedge_answer.hpp"
@@ -66,7 +68,7 @@ TEST_CASE("a helix is safe at any size" * doctest::test_suite("small")) {
   for (const double roll : {0, 1}) {
     circle.roll_deg = roll;
     const TestScan scan = scan_of(rod, make_geometry(circle, 17, 7));
-    for (const Kernel kernel : {Kernel::automatic, Kernel::coalesced, Kernel::cpu}) {
+    for (const Kernel kernel : {Kernel::automatic, Kernel::coalesced, Kernel::cpu, Kernel::local}) {
       const Grid grid = Grid::centred({5, 3, 3}, {3, 3, 1});
       const Reconstruction result = reconstruct(scan, grid, {.kernel = kernel});
       check_mentions(result.notes, "weighted backprojection");
@@ -80,15 +82,17 @@ TEST_CASE("the kernels for helices agree with plain sums in double") {
   CHECK(ct::rebin_answer(runtime).error() < 1e-4);
   const Geometry geometry = on_panel(spiral(1, 1));
   const ct::Wedges wedges(geometry, ct::fit_helix(geometry, {}, {0, 0, 1}));
+  const Grid fine = Grid::centred(tall_grid.size, {0.8, 0.7, 0.9});  // So that tiles fit.
   std::set<std::pair<Kernel, int>> tried;
   for (const ct::KernelShape& shape :
-       ct::wedge_shapes(runtime.info(), Kernel::automatic, {wedges, tall_grid})) {
+       ct::wedge_shapes(runtime.info(), Kernel::automatic, {wedges, fine})) {
     if (!tried.emplace(shape.settings.kernel, shape.settings.pairs).second) continue;
     CAPTURE(ct::describe(shape.settings));
     const ocl::KnownAnswer answer = ct::wedge_answer(runtime, shape);
     CHECK(answer.error() < answer.limit / 3);
   }
-  CHECK(tried.size() >= 2);
+  CHECK(tried.size() >= 3);
+  CHECK(tried.contains({Kernel::local, 0}));
 }
 
 TEST_CASE("a long object comes out right for either detector, turn and feed") {
@@ -175,7 +179,7 @@ TEST_CASE("slabs of a helix equal the whole, and read only their own views") {
     const Reconstruction whole = reconstruct(scan, grid, options);
     CHECK(whole.report.repaired_pixels == 60);
     // Texture units round a position to 8 bits.
-    const double limit = whole.report.kernel == Kernel::texture ? 3e-3 : 1e-4;
+    const double limit = ct::LaunchSettings{whole.report.kernel}.uses_texture() ? 3e-3 : 1e-4;
 
     std::vector<float> shared(grid.voxels(), NAN);
     MemorySink sink(shared);
@@ -199,6 +203,45 @@ TEST_CASE("slabs of a helix equal the whole, and read only their own views") {
     CHECK(relative_rms(middle(part), middle(whole)) < limit);
     CHECK(watched.views.size() < 170);
   }
+}
+
+TEST_CASE("a large helix is read once, and its slabs leave as it climbs past them") {
+  const TestScan scan = noise_scan(on_panel(spiral(7, 0.9, 60)));
+  const FdkOptions options{.normalisation = {ProjectionKind::line_integral},
+                           .weighting = {.extend_edges = Choice::off}};
+  DeviceInfo card = device().info();
+  card.discrete = true;
+  card.memory = card.max_buffer = std::uint64_t{8} << 30;
+  const Grid large = Grid::centred({512, 512, 1024}, {0.08, 0.08, 0.1});
+  const FdkReport planned = plan_fdk(card, scan.source(), scan.geometry, large, options);
+  CHECK(planned.passes == 1);
+  CHECK(planned.slabs == 8);
+
+  // The same plan for a small volume, whose ends lie beyond the scan.
+  const Grid grid = Grid::centred({41, 39, 190}, {1, 1, 1});
+  const WatchedSource watched(scan);
+  const ct::FdkJob job = ct::make_fdk_job(watched, scan.geometry, grid, options, {});
+  ct::DevicePlan part = ct::plan_devices({&device().info(), 1}, job, {}, {}).front();
+  ct::Pass& pass = part.plan.passes.front();
+  pass.slabs = cut_into(job.slices, 17);
+  pass.slabs_stay = true;
+  part.plan.slab_buffers = part.plan.slab_count();
+  std::vector<float> voxels(grid.voxels(), NAN);
+  slabs::SlabTarget target(sizeof(float) * grid.slice_voxels(), [&](int first, auto bytes) {
+    std::memcpy(&voxels[first * grid.slice_voxels()], bytes.data(), bytes.size());
+  });
+  ct::PassTally tally;
+  ct::Pipeline pipeline(device().runtime(), job, part, target, tally);
+  watched.views.clear();
+  std::vector<std::size_t> read_by_then;
+  const auto tap = [&](const slabs::DeviceSlices&) {
+    read_by_then.push_back(watched.views.size());
+  };
+  pipeline.run(part.plan.passes, job.slices, job.slices, tap, {});
+  pipeline.finish();
+  CHECK(read_by_then.at(4) < read_by_then.back());
+  CHECK(relative_rms(voxels, reconstruct(scan, grid, options).voxels) <
+        (part.plan.kernel.settings.uses_texture() ? 3e-3 : 1e-4));
 }
 
 TEST_CASE("a steady climb is a helix, even if it lies close to a tilted circle") {
@@ -270,9 +313,10 @@ TEST_CASE("a helix that cannot be served is refused, with the cause and the way 
   check_mentions(refusal(sound, Grid::centred({9, 9, 9}, {1, 1, 1}, {0, 0, 200})),
                  "outside the beam");
   check_mentions(refusal(sound, Grid::centred({9, 9, 9}, {20, 20, 1})), "reaches the path");
+  const Grid coarse = Grid::centred({9, 9, 9}, {15, 15, 1});
   check_mentions(
-      error_of([&] { reconstruct(noise_scan(sound), tall_grid, {.kernel = Kernel::local}); }),
-      "no helical scans");
+      error_of([&] { reconstruct(noise_scan(sound), coarse, {.kernel = Kernel::local}); }),
+      "too coarse for a tile");
 }
 
 }  // namespace
