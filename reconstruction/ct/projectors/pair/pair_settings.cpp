@@ -60,6 +60,8 @@ PairSettings default_pair_settings(PairKernel kernel, Direction direction,
     return is_forward ? PairSettings{kernel, 1, 8, 256} : PairSettings{kernel, 1, 1, 256};
   PairSettings settings =
       is_forward ? PairSettings{kernel, 4, 4, 128} : PairSettings{kernel, 8, 16, 16};
+  // Measured on an H100. Runs of 32 are faster still for fine voxels, but lose for coarse ones.
+  if (!is_forward && device.nvidia_generation > 0) settings = {kernel, 8, 32, 16, 128};
   while (settings.group_y > 1 && !can_run(settings, direction, device)) settings.group_y /= 2;
   return settings;
 }
