@@ -77,6 +77,8 @@ std::vector<FilterWorkload> filter_workloads(int columns, int rows, int slices) 
   add("median:size={}", is_3d ? std::vector{3, 5, 7} : std::vector{3, 5, 7, 9, 15, 31});
   add("kuwahara:size={}", {5, 9});
   add(is_3d ? "bilateral:size={},sigma_value=0.2" : "bilateral:size={},sigma_value=50", {5, 9});
+  add(is_3d ? "tv:noise=0.2" : "tv:noise=50");
+  add(is_3d ? "nlm:noise=0.2" : "nlm:noise=50");
   for (const char* steps : {"histogram", "statistics", "integral"}) add(steps);
   if (is_3d) return all;
   all[1] = {"range:low=30,40,50,high=200", colour};

@@ -33,8 +33,8 @@ void guard_filter_inputs(const FilterJob& job, std::vector<std::filesystem::path
 void require_picture_fits(const DeviceInfo& device, const filters::ChainShape& shape,
                           std::uint64_t memory) {
   const std::uint64_t copies = device.discrete ? 3 : 1;  // Host, pinned and device.
-  const std::uint64_t needed = copies * (shape.input.bytes() + shape.output.bytes()) +
-                               shape.between_bytes * shape.between_buffers;
+  const std::uint64_t needed =
+      copies * (shape.input.bytes() + shape.output.bytes()) + shape.working_bytes();
   if (memory > 0 && needed > memory) {
     fail("{} of memory is too little to filter {}; the least that would do is {}",
          format_bytes(memory), describe(shape.input), ocl::memory_setting(needed));

@@ -10,10 +10,14 @@ namespace conecl::filters {
 ChainRunner::ChainRunner(Runtime& runtime, const FilterChain& chain, const ChainShape& shape,
                          int most_slices)
     : runtime_(runtime), shape_(shape) {
+  std::vector<cl::Buffer> scratch(shape.scratch_blocks);
+  for (cl::Buffer& block : scratch) block = runtime.buffer(shape.scratch_bytes * most_slices);
   ImageFormat format = shape.input;
   for (int step = 0; step < std::ssize(chain.steps()); ++step) {
     const FilterStep& next = *chain.steps()[step];
-    for (FilterPass& pass : next.prepare(with_known_answer(next, {runtime, format, shape.is_3d}))) {
+    const StepSetup setup{
+        .runtime = runtime, .input = format, .is_3d = shape.is_3d, .scratch = scratch};
+    for (FilterPass& pass : next.prepare(with_known_answer(next, setup))) {
       if (!pass.measurement) {
         format = pass.output;
         ++writing_passes_;

@@ -45,6 +45,10 @@ ChainShape shape_chain(const FilterChain& chain, const ImageFormat& input, bool 
       written.push_back(sizeof(float) * shape.output.row_values() * input.rows);
     }
     written.push_back(shape.output.bytes());
+    if (step->scratch_blocks > 0) {
+      shape.scratch_bytes = std::max(shape.scratch_bytes, scratch_bytes(shape.output));
+      shape.scratch_blocks = std::max(shape.scratch_blocks, step->scratch_blocks);
+    }
   }
   if (written.size() > 1) {
     shape.between_bytes = *std::max_element(written.begin(), written.end() - 1);

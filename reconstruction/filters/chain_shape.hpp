@@ -14,8 +14,14 @@ struct ChainShape {
   int reach = 0;                  ///< Slices on either side that one slice of output depends on.
   std::size_t between_bytes = 0;  ///< The largest slice between two passes.
   int between_buffers = 0;
+  std::size_t scratch_bytes = 0;  ///< The largest slice of a block that a step works in.
+  int scratch_blocks = 0;
   std::size_t kept_bytes = 0;  ///< What steps carry from one slab to the next.
 
+  /// What the chain takes for each slice of its source, beside that and the target.
+  std::size_t working_bytes() const {
+    return between_bytes * between_buffers + scratch_bytes * scratch_blocks;
+  }
   /// `wanted` with its halo, clipped to `whole`.
   Range with_halo(Range wanted, Range whole) const { return widened(wanted, reach, whole); }
 };

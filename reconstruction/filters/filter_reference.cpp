@@ -156,6 +156,68 @@ Field bilateral(const Field& field, int size, double sigma_space, double sigma_v
   });
 }
 
+Field total_variation(const Field& field, double weight, const std::array<double, 3>& slopes,
+                      int iterations) {
+  const auto beside = [](const Field& of, Place place, int axis, int step, int channel) {
+    place[axis] += step;
+    const bool is_inside = place[axis] >= 0 && place[axis] < of.size[axis];
+    return is_inside ? of.at(place[0], place[1], place[2], channel) : NAN;
+  };
+  const auto finite = [](double value) { return std::isfinite(value) ? value : 0; };
+  const double norm = 4 * std::inner_product(slopes.begin(), slopes.end(), slopes.begin(), 0.0);
+  Field result = field;
+  std::vector<Field> flux(3, each_value(field, [](int, int, int, int) { return 0.0; }));
+  for (int k = 0; k < iterations; ++k) {
+    const double share = 3.0 / (k + 4), rate = (3 - share) / (share * norm);
+    for (int axis = 0; axis < 3; ++axis) {
+      flux[axis] = each_value(field, [&](int x, int y, int z, int c) {
+        const double rise = beside(result, {x, y, z}, axis, 1, c) - result.at(x, y, z, c);
+        return flux[axis].at(x, y, z, c) + rate * slopes[axis] * finite(rise);
+      });
+    }
+    for (std::size_t i = 0; i < field.values.size(); ++i) {
+      const double length = std::hypot(flux[0].values[i], flux[1].values[i], flux[2].values[i]);
+      for (Field& part : flux) part.values[i] /= std::max(1.0, length / weight);
+    }
+    result = each_value(field, [&](int x, int y, int z, int c) {
+      double aim = field.at(x, y, z, c);
+      for (int axis = 0; axis < 3; ++axis) {
+        aim += slopes[axis] *
+               (flux[axis].at(x, y, z, c) - finite(beside(flux[axis], {x, y, z}, axis, -1, c)));
+      }
+      return (1 - share) * result.at(x, y, z, c) + share * aim;
+    });
+  }
+  return result;
+}
+
+Field non_local_means(const Field& field, const Sides& search, const Sides& patch, double noise,
+                      double decay) {
+  Field result{field.size, field.channels};
+  for_each_place({}, field.size, [&](int x, int y, int z) {
+    Channels sums(field.channels);
+    double total = 0;
+    for_each_place(corner(x, y, z, search), search, [&](int u, int v, int w) {
+      double squares = 0;
+      for_each_place(corner(0, 0, 0, patch), patch, [&](int i, int j, int k) {
+        for (int c = 0; c < field.channels; ++c) {
+          const double gap = field.at(x + i, y + j, z + k, c) - field.at(u + i, v + j, w + k, c);
+          squares += gap * gap;
+        }
+      });
+      if (!std::isfinite(squares)) return;
+      const double mean = squares / (patch[0] * patch[1] * patch[2] * field.channels);
+      const double weight = std::exp(-std::max(mean - 2 * noise * noise, 0.0) / (decay * decay));
+      for (int c = 0; c < field.channels; ++c) sums[c] += weight * field.at(u, v, w, c);
+      total += weight;
+    });
+    for (int c = 0; c < field.channels; ++c) {
+      result.values.push_back(total > 0 ? sums[c] / total : field.at(x, y, z, c));
+    }
+  });
+  return result;
+}
+
 Field median(const Field& field, const Sides& sides) {
   return each_value(field, [&](int x, int y, int z, int c) {
     std::vector<double> window = values_in(field, corner(x, y, z, sides), sides, c);

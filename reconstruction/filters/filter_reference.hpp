@@ -25,6 +25,14 @@ Field gaussian(const Field& field, const std::array<double, 3>& sigmas);
 Field sharpen(const Field& field, double amount);
 Field sobel(const Field& field);
 Field bilateral(const Field& field, int size, double sigma_space, double sigma_value);
+/// Primal-dual steps towards the least of |u - field|^2 / 2 + weight TV(u), in each channel. A
+/// difference along an axis counts `slopes` times, and as 0 if it is not finite.
+Field total_variation(const Field& field, double weight, const std::array<double, 3>& slopes,
+                      int iterations);
+/// A pixel of the search window weighs exp(-max(d - 2 noise^2, 0) / decay^2), where d is the mean
+/// squared difference of the two patches, and nothing if d is not finite.
+Field non_local_means(const Field& field, const Sides& search, const Sides& patch, double noise,
+                      double decay);
 /// NaN counts as infinity.
 Field median(const Field& field, const Sides& sides);
 Field kuwahara(const Field& field, const Sides& sides);

@@ -107,6 +107,12 @@ Reach StepParameters::reach(std::string_view key, int widest) const {
   return {{x / 2, y / 2, z / 2}, names_z(key) && z > 1};
 }
 
+double StepParameters::noise() const {
+  if (!has("noise"))
+    fail("it needs noise=..., the standard deviation of the values in a flat region");
+  return number("noise", 1e-15, 1e15);
+}
+
 std::size_t StepParameters::choice(std::string_view key,
                                    std::span<const std::string_view> choices) const {
   return choose_listing(key, text(key), choices);

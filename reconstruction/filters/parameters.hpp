@@ -33,6 +33,8 @@ class StepParameters {
   std::array<int, 3> sides(std::string_view key, int widest) const;
   /// The reach of a window whose sides are the value. They must be odd.
   Reach reach(std::string_view key, int widest) const;
+  /// The value of `noise`, a standard deviation.
+  double noise() const;
   bool names_z(std::string_view key) const { return has(key) && words(key).size() == 3; }
   /// The index of the value among the choices.
   std::size_t choice(std::string_view key, std::span<const std::string_view> choices) const;

@@ -16,6 +16,8 @@
   KIND(median)                    \
   KIND(kuwahara)                  \
   KIND(bilateral)                 \
+  KIND(tv)                        \
+  KIND(nlm)                       \
   KIND(histogram)                 \
   KIND(statistics)                \
   KIND(integral)                  \

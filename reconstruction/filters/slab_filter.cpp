@@ -23,8 +23,8 @@ SlabBuffers slab_buffers(const SlabFilterJob& job, const ChainShape& shape, int 
   const std::uint64_t input = held * shape.input.bytes(), between = held * shape.between_bytes;
   const std::uint64_t output = thickness * shape.output.bytes();
   const int outputs = std::min(job.outputs, divide_up(job.wanted.count, thickness));
-  return {input + between * shape.between_buffers + output * outputs + shape.kept_bytes,
-          std::max({input, between, output})};
+  return {input + held * shape.working_bytes() + output * outputs + shape.kept_bytes,
+          std::max({input, between, held * shape.scratch_bytes, output})};
 }
 
 }  // namespace

@@ -26,6 +26,8 @@ struct StepSetup {
   ImageFormat input;
   bool is_3d = false;  ///< False for a picture, and for a volume filtered slice by slice.
   int most_items = runtime.info().max_group_size;  ///< In a work-group.
+  /// The step's scratch_blocks, or more. All steps share them, so nothing outlasts a pass.
+  std::vector<cl::Buffer> scratch;
 
   std::size_t row_group() const {
     return std::min<std::size_t>(ocl::row_group(runtime.info()),
@@ -44,10 +46,21 @@ struct FilterStep {
   bool takes_32_bit_integers = false;
   bool sums_along_z = false;  ///< In 3-D it takes each slice once, and carries two slices of sums.
   bool measures = false;      ///< It passes the pixels on as they are.
+  int scratch_blocks = 0;     ///< Buffers to work in, of scratch_bytes for each slice of a source.
   std::string name;           ///< Set by the chain.
   /// What it makes of values of a type, on the host and before rounding, for its known answer. It
   /// is 3-D if the field has several slices. An empty result leaves the step unchecked.
   std::function<reference::Field(const reference::Field&, PixelType)> definition;
+  /// For a step whose own parameters might leave the known answer's noise as it is, or take the
+  /// host too long: one with the same programs, for values that span this much.
+  std::function<FilterStep(double span)> for_known_answer;
 };
+
+/// Floats that a kernel may read before and after the slices of a scratch block.
+inline constexpr int scratch_margin = 16;
+
+inline std::size_t scratch_bytes(const ImageFormat& format) {
+  return sizeof(float) * (format.row_values() * format.rows + 2 * scratch_margin);
+}
 
 }  // namespace conecl::filters

@@ -18,10 +18,12 @@ ImageFormat trial_format(ImageFormat format) {
   return format;
 }
 
+float noise_span(PixelType type) { return static_cast<float>(std::min(white_of(type), 65535LL)); }
+
 std::vector<float> noise_for(PixelType type, std::size_t count) {
   std::vector<float> values = ocl::jumbled_values(count);
   if (type == PixelType::float32) return values;
-  const auto white = static_cast<float>(std::min(white_of(type), 65535LL));
+  const float white = noise_span(type);
   const float low = type == PixelType::int8 || type == PixelType::int16 ? -0.25F : 0;
   for (float& value : values) value = std::round((value + low) * white);
   return values;
@@ -69,7 +71,7 @@ double measuring_error(const Measurement& found, const reference::Field& input, 
   return worst;
 }
 
-double step_error(const FilterStep& step, const StepSetup& setup) {
+double step_error(const FilterStep& step, StepSetup setup) {
   Runtime& runtime = setup.runtime;
   ImageFormat format = setup.input;
   const Range slices{0, setup.is_3d ? 3 : 1};
@@ -80,6 +82,9 @@ double step_error(const FilterStep& step, const StepSetup& setup) {
   const reference::Field expected = step.measures ? input : step.definition(input, format.type);
   if (expected.values.empty()) return ocl::undecided;
 
+  setup.scratch.resize(step.scratch_blocks);
+  for (cl::Buffer& block : setup.scratch)
+    block = runtime.buffer(scratch_bytes(format) * slices.count);
   DeviceSlices current{ocl::upload_as(runtime, format.type, noise), slices};
   for (const FilterPass& pass : step.prepare(setup)) {
     if (pass.measurement) {
@@ -106,13 +111,15 @@ double step_error(const FilterStep& step, const StepSetup& setup) {
 StepSetup with_known_answer(const FilterStep& step, StepSetup setup) {
   if (!step.definition && !step.measures) return setup;
   StepSetup trial{setup.runtime, trial_format(setup.input), setup.is_3d};
+  const FilterStep tried =
+      step.for_known_answer ? step.for_known_answer(noise_span(setup.input.type)) : step;
   ocl::require(setup.runtime,
                {.what = "the step " + step.name,
                 .variant = fmt::format("{} {} {} {}", trial.input.columns, trial.input.rows,
                                        trial.input.channels, trial.is_3d),
-                .compile = [&] { step.prepare(trial); },
+                .compile = [&] { tried.prepare(trial); },
                 .limit = 0.01,
-                .error = [&] { return step_error(step, trial); },
+                .error = [&] { return step_error(tried, trial); },
                 .most_items = &trial.most_items});
   setup.most_items = trial.most_items;
   return setup;
