@@ -31,9 +31,14 @@
 #define VECTORS (WIDTH / (GROUP_X * LANES))
 
 #define FOR_EACH(i, count) UNROLLED for (int i = 0; i < (count); ++i)
-// A work-item's vectors, of which v starts at column_of(v), among the first `width` columns.
+// A work-item's vectors among the first `width` columns. With one, its arrays stay in registers.
+#if VECTORS == 1
+#define EACH_VECTOR UNROLLED
+#else
+#define EACH_VECTOR _Pragma("unroll 1")
+#endif
 #define FOR_EACH_VECTOR(v, width) \
-  _Pragma("unroll 1") for (int v = 0; v < VECTORS; ++v) if (column_of(v) < (width))
+  EACH_VECTOR for (int v = 0; v < VECTORS; ++v) if (column_of(v) < (width))
 
 INLINE int column_of(int vector) { return (vector * GROUP_X + get_local_id(0)) * LANES; }
 
@@ -59,10 +64,11 @@ INLINE void stage(const __global Source* source, Extent extent, int left, int dy
 #if LANES > 1
     // A vector that crosses the border was read from inside it, and now repeats the edge pixel.
     if (x == inside) continue;
-    const intL lanes = clamp(x - inside + LANE_NUMBERS, 0, LANES - 1);
+    // Oclgrind clamps a vector wrongly if the limits are scalars.
+    const intL lanes = clamp(x - inside + LANE_NUMBERS, (intL)0, (intL)(LANES - 1));
 #pragma unroll 1
-    for (__local float* at = staged + column; at < staged + PLANES * PLANE; at += STAGED_COLUMNS) {
-      store_local(GATHER(at, lanes), at);
+    for (int i = column; i < PLANES * PLANE; i += STAGED_COLUMNS) {
+      store_local(GATHER(staged + i, lanes), staged + i);
     }
 #endif
   }

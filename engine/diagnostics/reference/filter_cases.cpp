@@ -95,7 +95,7 @@ std::vector<FilterCase> case_for_each_kernel() {
       {"kuwahara:size=3", colour, applying(kuwahara, {3, 3, 1})},
       {"bilateral:size=3,sigma_space=1,sigma_value=150", colour, applying(bilateral, 3, 1, 150)},
       {"tv:noise=0.1,iterations=3,spacing=1,1,2", volume,
-       applying(total_variation, 0.1, {1, 1, 0.5}, 3)},
+       applying(total_variation, 0.06, {1, 1, 0.5}, 3)},
       {"nlm:noise=0.25,size=3", volume, applying(non_local_means, {3, 3, 3}, {3, 3, 3}, 0.25, 0.2)},
       {"own:file=slope.cl,size=3,1,values=0.25,0.5", picture,
        applying(correlate, {3, 1, 1}, {-0.25, 0.5, 0.25})},

@@ -119,8 +119,9 @@ FilterStep make_tv(const StepParameters& parameters) {
   // With x,y alone the slices are as far apart as the columns, in whatever unit.
   const double along_x = parameters.numbers("spacing", 1e-9, 1e9).front();
   const std::array spacing = parameters.per_axis("spacing", 1e-9, 1e9, along_x);
-  FilterStep step = variation_step({parameters.noise() * parameters.number("strength", 0.01, 100),
-                                    spacing, parameters.integer("iterations", 1, 1000)});
+  // Near the weight that leaves the least error in CT and MR volumes with white noise.
+  const double weight = 0.6 * parameters.noise() * parameters.number("strength", 0.01, 100);
+  FilterStep step = variation_step({weight, spacing, parameters.integer("iterations", 1, 1000)});
   step.needs_3d = parameters.names_z("spacing");
   step.for_known_answer = [](double span) { return variation_step({span / 8, {1, 1.25, 1.5}, 3}); };
   return step;

@@ -12,11 +12,11 @@ namespace {
 
 using reference::Field;
 
-// More than a tile of a CPU or a GPU along each axis. A CPU's last tile is less than a vector.
+// More than a tile along each axis. A CPU's last tile is less than a vector.
 const reference::Noise awkward_volume{{67, 19, 9}, 1, PixelType::float32};
 
 Field plain_tv(const Field& field) {
-  return reference::total_variation(field, 0.125, {1, 0.5, 0.25}, 4);
+  return reference::total_variation(field, 0.075, {1, 0.5, 0.25}, 4);
 }
 const std::string tv_step = "tv:noise=0.25,strength=0.5,iterations=4,spacing=0.1,0.2,0.4";
 
@@ -42,19 +42,9 @@ Field field_of(const Volume& volume) {
 
 }  // namespace
 
-TEST_CASE("tv and nlm equal their definitions, whole and in slabs") {
-  const Volume volume{{{67, 19, 23}},
-                      reference::Noise{{67, 19, 23}, 1, PixelType::float32}.pixels()};
-  const Field exact = plain_nlm(plain_tv(field_of(volume)));
-  const FilterChain chain(tv_step + " " + nlm_step);
-  for (const Device& on : cpu_and_weak_gpu()) {
-    const FilteredVolume whole = filter(on, volume, chain);
-    CHECK(whole.report.slabs == 1);
-    CHECK(reference::error_share(whole.volume.voxels, exact) <= 1);
-    const FilteredVolume split = filter(on, volume, chain, {.memory = 620'000});
-    CHECK(split.report.slabs > 3);
-    CHECK(split.volume.voxels.to_float() == whole.volume.voxels.to_float());
-  }
+TEST_CASE("tv and nlm equal their definitions, with other settings along each axis") {
+  CHECK(reference::error_share(device(), {tv_step, awkward_volume, plain_tv}) <= 1);
+  CHECK(reference::error_share(device(), {nlm_step, awkward_volume, plain_nlm}) <= 1);
 }
 
 TEST_CASE("tv and nlm take integers, colour pictures and rows shorter than a vector") {
@@ -67,8 +57,8 @@ TEST_CASE("tv and nlm take integers, colour pictures and rows shorter than a vec
     };
   };
   const std::vector<reference::FilterCase> cases{
-      {"tv:noise=30", {{23, 9, 1}, 3}, tv(30)},
-      {"tv:noise=9000", {{3, 5, 1}, 1, PixelType::int16}, tv(9000)},
+      {"tv:noise=30", {{23, 9, 1}, 3}, tv(18)},
+      {"tv:noise=9000", {{3, 5, 1}, 1, PixelType::int16}, tv(5400)},
       {"nlm:noise=60,size=9,5,patch=5,3", {{69, 9, 1}, 3}, nlm({9, 5, 1}, {5, 3, 1}, 60)},
       {"nlm:noise=9000,patch=1,1,3",
        {{3, 2, 5}, 1, PixelType::int16},
@@ -85,7 +75,7 @@ TEST_CASE("tv and nlm leave NaN and infinity where they are") {
   volume.voxels.as<float>()[nan_at] = NAN;
   volume.voxels.as<float>()[66] = INFINITY;
   for (const auto& [step, plain] : {std::pair{tv_step, &plain_tv}, {nlm_step, &plain_nlm}}) {
-    Pixels found = filter(cpu_and_weak_gpu()[0], volume, FilterChain(step)).volume.voxels;
+    Pixels found = filter(device(), volume, FilterChain(step)).volume.voxels;
     Field exact = plain(field_of(volume));
     CHECK(std::isnan(found.as<float>()[nan_at]));
     exact.values[nan_at] = found.as<float>()[nan_at] = 0;
@@ -93,12 +83,13 @@ TEST_CASE("tv and nlm leave NaN and infinity where they are") {
   }
 }
 
-TEST_CASE("tv reaches the known minimum for a step, which is its weight over each side's depth") {
+TEST_CASE("tv reaches the known minimum for a step") {
   const Volume volume = volume_of({67, 5, 10}, [](int, int z) { return z < 4 ? 0 : 1; });
-  const FilterChain chain("tv:noise=0.6,iterations=300,spacing=1,1,2");
-  const Field found = field_of(filter(cpu_and_weak_gpu()[0], volume, chain).volume);
+  const FilterChain chain("tv:noise=1,iterations=300,spacing=1,1,2");
+  const Field found = field_of(filter(device(), volume, chain).volume);
+  // Each side moves by the weight, 0.6, over its depth in units of the finest spacing.
   for (int z = 0; z < 10; ++z) {
-    CHECK(std::abs(found.at(30, 2, z, 0) - (z < 4 ? 0.3 / 4 : 1 - 0.3 / 6)) < 1e-3);
+    CHECK(std::abs(found.at(30, 2, z, 0) - (z < 4 ? 0.6 / 8 : 1 - 0.6 / 12)) < 1e-3);
   }
 }
 
@@ -112,8 +103,7 @@ TEST_CASE("given only the noise, tv and nlm remove most of it and keep an edge, 
     for (const std::string name : {"tv", "nlm"}) {
       INFO(name, " at a noise of ", noise);
       const FilterChain chain(name + ":noise=" + std::to_string(noise));
-      const std::vector<float> found =
-          filter(cpu_and_weak_gpu()[0], volume, chain).volume.voxels.to_float();
+      const std::vector<float> found = filter(device(), volume, chain).volume.voxels.to_float();
       double squares = 0, edge = 0;
       for (int i = 0; i < std::ssize(found); ++i) {
         squares += std::pow(found[i] - truth(i % 67), 2) / found.size();

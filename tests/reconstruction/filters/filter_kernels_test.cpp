@@ -50,6 +50,25 @@ TEST_CASE("tiles join without seams, in the CPU's and the GPU's layout") {
   }
 }
 
+// It is in this file to share the programs of the small cases.
+TEST_CASE("tv and nlm have no seams between tiles or slabs, in either layout") {
+  const Noise noise{{67, 19, 23}, 1, PixelType::float32};
+  const Volume volume{{noise.size}, noise.pixels()};
+  const FilterChain chain("tv:noise=0.1,iterations=4 nlm:noise=0.2,size=3,3,5");
+  const Field exact = reference::non_local_means(
+      reference::total_variation(reference::as_field(volume.voxels, noise.size), 0.06, {1, 1, 1},
+                                 4),
+      {3, 3, 5}, {3, 3, 3}, 0.2, 0.16);
+  for (const Device& on : cpu_and_weak_gpu()) {
+    const FilteredVolume whole = filter(on, volume, chain);
+    CHECK(whole.report.slabs == 1);
+    CHECK(reference::error_share(whole.volume.voxels, exact) <= 1);
+    const FilteredVolume split = filter(on, volume, chain, {.memory = 620'000});
+    CHECK(split.report.slabs > 3);
+    CHECK(split.volume.voxels.to_float() == whole.volume.voxels.to_float());
+  }
+}
+
 TEST_CASE("medians of every network's size, and larger ones") {
   check_cases(device(),
               {median_case(deep_grey, 7), median_case(wide_grey, 9),
