@@ -57,7 +57,7 @@ struct FilterStep {
 };
 
 /// Floats that a kernel may read before and after the slices of a scratch block.
-inline constexpr int scratch_margin = 16;
+inline constexpr std::size_t scratch_margin = 16;
 
 inline std::size_t scratch_bytes(const ImageFormat& format) {
   return sizeof(float) * (format.row_values() * format.rows + 2 * scratch_margin);
