@@ -109,6 +109,7 @@ NB_MODULE(_core, module) {
   bind_volumes(module);
   bind_reconstruction(module);
   bind_projectors(module);
+  bind_fdk_factors(module);
   bind_meshes(module);
   bind_filters(module);
   bind_pictures(module);

@@ -212,4 +212,16 @@ FdkJob make_fdk_job(const ProjectionSource& projections, const Geometry& geometr
   return job;
 }
 
+FdkJob make_job_without_data(const Geometry& geometry, const Grid& grid, const FdkOptions& options,
+                             const Observer& observer) {
+  validate(grid);
+  check_options(options);
+  FdkJob job{.scan = {.geometry = geometry},
+             .grid = grid,
+             .window = options.window,
+             .cutoff = options.cutoff};
+  choose_for_circle(job, options, observer);
+  return job;
+}
+
 }  // namespace conecl::ct

@@ -47,4 +47,8 @@ struct FdkJob {
 FdkJob make_fdk_job(const ProjectionSource& projections, const Geometry& geometry, const Grid& grid,
                     const FdkOptions& options, const Observer& observer);
 
+/// The decisions for a circle that need no pixel. It has no source, and its geometry is not turned.
+FdkJob make_job_without_data(const Geometry& geometry, const Grid& grid, const FdkOptions& options,
+                             const Observer& observer);
+
 }  // namespace conecl::ct

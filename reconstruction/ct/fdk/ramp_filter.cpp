@@ -4,6 +4,11 @@ namespace conecl::ct {
 
 RampFilter::RampFilter(Runtime& runtime, const FilterShape& shape, const Weights& weights,
                        int columns, RampWindow window, double cutoff, slabs::StageClock& clock)
+    : RampFilter(runtime, shape, weights, columns, ramp_spectrum(shape.fft, window, cutoff),
+                 clock) {}
+
+RampFilter::RampFilter(Runtime& runtime, const FilterShape& shape, const Weights& weights,
+                       int columns, const std::vector<float>& spectrum, slabs::StageClock& clock)
     : runtime_(runtime),
       clock_(clock),
       shape_(shape),
@@ -18,7 +23,7 @@ RampFilter::RampFilter(Runtime& runtime, const FilterShape& shape, const Weights
       gaps_(runtime.upload(weights.redundancy.gaps)),
       steps_(runtime.upload(weights.redundancy.steps)),
       table_(runtime.upload(fft_table(shape.fft))),
-      spectrum_(runtime.upload(ramp_spectrum(shape.fft, window, cutoff))),
+      spectrum_(runtime.upload(spectrum)),
       scratch_(runtime.buffer(shape.scratch_bytes())),
       edges_(runtime.buffer(0)) {}
 

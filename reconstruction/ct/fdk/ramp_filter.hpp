@@ -22,6 +22,9 @@ class RampFilter {
   /// `columns` is the width of the line integrals.
   RampFilter(Runtime& runtime, const FilterShape& shape, const Weights& weights, int columns,
              RampWindow window, double cutoff, slabs::StageClock& clock);
+  /// With another spectrum than a ramp's, in the order and scale of ramp_spectrum.
+  RampFilter(Runtime& runtime, const FilterShape& shape, const Weights& weights, int columns,
+             const std::vector<float>& spectrum, slabs::StageClock& clock);
 
   /// Queues the filtering of tight images that hold the given rows of the given views.
   void operator()(const cl::Buffer& images, Range views, Range rows, const Target& target);

@@ -85,13 +85,19 @@ std::vector<float> fft_table(const FftSize& fft) {
   return table;
 }
 
+std::vector<double> ramp_gains(const FftSize& fft, RampWindow window, double cutoff) {
+  std::vector<double> gains = ramp_by_frequency(fft.size);
+  for (int k = 0; k < std::ssize(gains); ++k)
+    gains[k] *= window_gain(window, 2.0 * k / fft.size / cutoff);
+  return gains;
+}
+
 std::vector<float> ramp_spectrum(const FftSize& fft, RampWindow window, double cutoff) {
-  const std::vector<double> ramp = ramp_by_frequency(fft.size);
+  const std::vector<double> gains = ramp_gains(fft, window, cutoff);
   std::vector<float> spectrum(fft.size);
   for (int place = 0; place < fft.size; ++place) {
     const int k = std::min(frequency_at(fft, place), fft.size - frequency_at(fft, place));
-    spectrum[place % 8 * (fft.size / 8) + place / 8] =
-        ramp[k] * window_gain(window, 2.0 * k / fft.size / cutoff) / fft.size;
+    spectrum[place % 8 * (fft.size / 8) + place / 8] = gains[k] / fft.size;
   }
   return spectrum;
 }
