@@ -19,6 +19,7 @@ Progress: TypeAlias = Callable[[float], object]
 """Gets the share done, from 0 to 1, on the calling thread. Raising cancels the work."""
 
 _log = logging.getLogger("conecl")
+_PACKAGES = ("conecl", "conecl.torch")
 _Result = TypeVar("_Result")
 
 
@@ -33,7 +34,7 @@ class Listener:
 
     def warn(self, text: str) -> None:
         level, frame = 1, inspect.currentframe()
-        while frame is not None and frame.f_globals.get("__package__") == __package__:
+        while frame is not None and frame.f_globals.get("__package__") in _PACKAGES:
             level, frame = level + 1, frame.f_back
         warnings.warn(text, ResultWarning, stacklevel=level)
 

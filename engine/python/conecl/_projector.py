@@ -23,6 +23,23 @@ def _require_shape(name: str, found: tuple[int, ...], wanted: tuple[int, ...]) -
         raise ValueError(f"{name} has shape {found}, but must be {axes}{wanted}")
 
 
+def pick_views(geometry: Geometry, subset: Subset) -> tuple[list[int], tuple[int, ...]]:
+    """Their numbers, or none for all of them, and the shape of their array."""
+    count, *image = geometry.shape
+    if subset is None:
+        return [], geometry.shape
+    index = subset if isinstance(subset, slice) else np.atleast_1d(subset)
+    if isinstance(index, np.ndarray) and index.size == 0:
+        index = slice(0)  # An empty list is of floats, which are no indices.
+    try:
+        views = np.arange(count)[index]
+    except IndexError as error:
+        raise ValueError(f"subset does not pick from the {count} views: {error}") from None
+    if views.ndim != 1 or views.size == 0:
+        raise ValueError("subset must pick a list of one or more views")
+    return views.tolist(), (len(views), *image)
+
+
 def _into(
     out: object, shape: tuple[int, ...], given: NDArray[Any], fill: Callable[[Floats], None]
 ) -> Floats:
@@ -97,22 +114,6 @@ class Projector:
         open_device(self._devices[0])  # It refuses a forked process.
         return self._projector
 
-    def _views(self, subset: Subset) -> tuple[list[int], tuple[int, ...]]:
-        """Their numbers, or none for all of them, and the shape of their array."""
-        count, *image = self._geometry.shape
-        if subset is None:
-            return [], self._geometry.shape
-        index = subset if isinstance(subset, slice) else np.atleast_1d(subset)
-        if isinstance(index, np.ndarray) and index.size == 0:
-            index = slice(0)  # An empty list is of floats, which are no indices.
-        try:
-            views = np.arange(count)[index]
-        except IndexError as error:
-            raise ValueError(f"subset does not pick from the {count} views: {error}") from None
-        if views.ndim != 1 or views.size == 0:
-            raise ValueError("subset must pick a list of one or more views")
-        return views.tolist(), (len(views), *image)
-
     def _require_own_grid(self, grid: Grid) -> None:
         if grid == Grid(grid.size):
             return  # A Volume that was given none.
@@ -157,7 +158,8 @@ class Projector:
 
         An array is read in place, so a memory map may be larger than memory.
         """
-        (picked, shape), native, listener = self._views(subset), self._native(), Listener(progress)
+        picked, shape = pick_views(self._geometry, subset)
+        native, listener = self._native(), Listener(progress)
         if isinstance(volume, DeviceArray):
             _require_shape("volume", volume.shape, self._grid.shape)
             views = _out_on_device(out, shape, volume)
@@ -202,7 +204,8 @@ class Projector:
 
         With `subset`, `views` holds only those. They are copied unless they are packed float32.
         """
-        (picked, shape), native, listener = self._views(subset), self._native(), Listener(progress)
+        picked, shape = pick_views(self._geometry, subset)
+        native, listener = self._native(), Listener(progress)
         if isinstance(views, DeviceArray):
             _require_shape("views", views.shape, shape)
             volume = _out_on_device(out, self._grid.shape, views)
