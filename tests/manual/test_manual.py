@@ -94,7 +94,10 @@ def check_toml(block: Block, folder: Path) -> None:
         shell("conecl inspect example.toml", folder)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+# tests/adapters runs the page that needs PyTorch.
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page.name != "pytorch.md"], ids=lambda page: page.name
+)
 def test_examples_run(
     page: Path,
     samples: Path,

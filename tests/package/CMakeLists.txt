@@ -25,9 +25,19 @@ set(site ${CMAKE_CURRENT_BINARY_DIR}/site)
 add_test(NAME python.install COMMAND
   ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --component python --prefix ${site})
 set_tests_properties(python.install PROPERTIES FIXTURES_SETUP python)
-foreach(folder python manual)
+set(CONECL_ADAPTERS_PYTHON "" CACHE FILEPATH
+  "For tests/adapters: a Python of the module's version with pytest, SciPy and PyTorch")
+set(folders python manual)
+set(interpreters ${Python_EXECUTABLE} ${Python_EXECUTABLE})
+if(CONECL_ADAPTERS_PYTHON)
+  list(APPEND folders adapters)
+  list(APPEND interpreters ${CONECL_ADAPTERS_PYTHON})
+else()
+  message(STATUS "CONECL_ADAPTERS_PYTHON is not set, so adapters.pytest is left out")
+endif()
+foreach(folder interpreter IN ZIP_LISTS folders interpreters)
   add_test(NAME ${folder}.pytest COMMAND
-    ${Python_EXECUTABLE} -B -m pytest ${PROJECT_SOURCE_DIR}/tests/${folder})
+    ${interpreter} -B -m pytest ${PROJECT_SOURCE_DIR}/tests/${folder})
   set_tests_properties(${folder}.pytest PROPERTIES
     FIXTURES_REQUIRED python
     ENVIRONMENT "${test_environment};PYTHONPATH=${site};CONECL_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}"
