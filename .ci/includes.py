@@ -12,11 +12,12 @@ ROOT = Path(__file__).resolve().parents[1]
 # Folders joined by + count as one.
 FOLDERS = {
     "kernels_cl": ". filters surface features+features/surf lines"
-    " ct/preprocess ct/projectors ct/projectors/cpu ct/projectors/pair ct/fdk",
+    " ct/preprocess ct/projectors ct/projectors/cpu ct/projectors/pair ct/fdk"
+    " ct/iterative",
     "host": "include/conecl platform platform/linux base files threads opencl memory",
     "reconstruction": "include/conecl slabs filters filters/steps surface features+features/surf"
     " lines ct/geometry ct/preprocess+ct/preprocess/checks ct/projectors ct/projectors/pair"
-    " ct/fdk ct/calibrate pipelines",
+    " ct/fdk ct/iterative/solvers ct/iterative ct/calibrate pipelines",
     "engine": "include/conecl io/files io/formats io/image io/volume io/mesh io/scanners io/scan"
     " diagnostics/reference diagnostics/reference/features/surf diagnostics diagnostics/selftest"
     " diagnostics/selftest/features/surf jobs/drawing jobs/cluster jobs jobs/reconstruct"

@@ -66,10 +66,12 @@ std::string describe_grid(const Grid& grid) {
 }
 
 std::string describe_filter(const FdkOptions& options) {
-  return fmt::format(
-      "{} window, cut-off {:.3g}; values in {}", to_string(options.window), options.cutoff,
+  const std::string unit =
       options.water ? fmt::format("Hounsfield units, with water at {} /mm", *options.water)
-                    : "1/mm");
+                    : "1/mm";
+  if (options.solver.iterates()) return "none, as the method iterates; values in " + unit;
+  return fmt::format("{} window, cut-off {:.3g}; values in {}", to_string(options.window),
+                     options.cutoff, unit);
 }
 
 std::string missing_spacing(const VolumeInfo& info) {

@@ -79,7 +79,16 @@ Json listing(const Alignment& alignment) {
 }
 
 Json listing(const FdkReport& report) {
-  return {{"kernel", to_string(report.kernel)},
+  const SolverReport& solver = report.solver;
+  return {{"method", to_string(solver.method)},
+          {"iterations", or_null(solver.iterations)},
+          {"subsets", or_null(solver.subsets)},
+          {"penalty", or_null(solver.penalty)},
+          {"residual", or_null(solver.residual)},
+          {"metal_threshold", or_null(solver.metal_threshold)},
+          {"resumed_iterations", solver.resumed_iterations},
+          {"iteration_seconds", solver.iteration_seconds},
+          {"kernel", to_string(report.kernel)},
           {"slabs", report.slabs},
           {"passes", report.passes},
           {"batch", report.batch},

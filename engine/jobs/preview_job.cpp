@@ -1,7 +1,7 @@
 #include "engine/jobs/preview_job.hpp"
 
 #include <algorithm>
-#include <conecl/fdk.hpp>
+#include <conecl/solve.hpp>
 
 #include "engine/jobs/aligned_scan.hpp"
 #include "engine/jobs/describe.hpp"
@@ -31,6 +31,11 @@ Grid few_slices(const Grid& whole, int count, double step, double z) {
   const Vec3 centre = whole.centre();
   return Grid::centred({whole.size[0], whole.size[1], count},
                        {whole.spacing.x, whole.spacing.y, step}, {centre.x, centre.y, z});
+}
+
+Observer one_of(const Observer& whole, std::size_t done, std::size_t count) {
+  return {whole.on_note, whole.on_warning,
+          [=, &whole](double share) { whole.progress((done + share) / count); }};
 }
 
 Image draw(const Device& device, Surface surface, const PreviewOptions& options,
@@ -74,12 +79,22 @@ Image preview_scan(const Device& device, ScanSettings settings, const PreviewOpt
   const int count = options.z ? 1 : options.slices;
   const double step = count == 1 ? whole.spacing.z : whole.size[2] * whole.spacing.z / (count + 1);
   const Grid grid = few_slices(whole, count, step, options.z.value_or(whole.centre().z));
-  const Volume volume = fdk(device, *scan.projections, scan.geometry, grid, scan.options, observer);
+  // FDK's voxels are points, so it makes slices that lie far apart in one pass. A solver's are
+  // boxes.
+  const int at_once = scan.options.solver.streams() ? count : 1;
   std::vector<LabelledSlice> slices;
-  for (int i = 0; i < count; ++i) {
-    const auto voxels =
-        volume.voxels.as<float>().subspan(i * grid.slice_voxels(), grid.slice_voxels());
-    slices.push_back({height_label(grid.origin.z + i * step), {voxels.begin(), voxels.end()}});
+  for (int first = 0; first < count; first += at_once) {
+    const Grid part = at_once == count
+                          ? grid
+                          : few_slices(whole, 1, whole.spacing.z, grid.origin.z + first * step);
+    const Volume volume = solve(device, *scan.projections, scan.geometry, part, scan.options,
+                                one_of(observer, first / at_once, count / at_once));
+    for (int i = 0; i < at_once; ++i) {
+      const auto voxels =
+          volume.voxels.as<float>().subspan(i * grid.slice_voxels(), grid.slice_voxels());
+      slices.push_back(
+          {height_label(grid.origin.z + (first + i) * step), {voxels.begin(), voxels.end()}});
+    }
   }
   return contact_sheet(slices, grid, options.range);
 }
@@ -95,11 +110,7 @@ Image preview_sweep(const Device& device, ScanSettings settings, const Sweep& sw
   std::optional<Grid> grid;
   std::vector<LabelledSlice> slices;
   for (const std::string& value : sweep.values) {
-    const double done = slices.size();
-    Observer part = observer;
-    part.on_progress = [&](double share) {
-      observer.progress((done + share) / sweep.values.size());
-    };
+    const Observer part = one_of(observer, slices.size(), sweep.values.size());
     ScanSettings trial = settings;
     set_scan_key(trial, sweep.key, value);
     const Scan scan = open_for_preview(device, trial, options, part);
@@ -110,7 +121,7 @@ Image preview_sweep(const Device& device, ScanSettings settings, const Sweep& sw
       grid = few_slices(whole, 1, whole.spacing.z, options.z.value_or(whole.centre().z + lift));
       observer.note("the sweep shows the slice at " + height_label(grid->origin.z));
     }
-    const Volume slice = fdk(device, *scan.projections, scan.geometry, *grid, scan.options, part);
+    const Volume slice = solve(device, *scan.projections, scan.geometry, *grid, scan.options, part);
     slices.push_back({fmt::format("{} = {}", sweep.key, value), slice.voxels.to_float()});
   }
   return contact_sheet(slices, grid.value(), options.range);

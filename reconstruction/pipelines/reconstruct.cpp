@@ -1,7 +1,11 @@
 #include "reconstruction/pipelines/reconstruct.hpp"
 
 #include "host/base/fail.hpp"
+#include "host/base/ranges.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "reconstruction/ct/fdk/fdk_executor.hpp"
+#include "reconstruction/ct/iterative/solver_job.hpp"
+#include "reconstruction/ct/iterative/solver_options.hpp"
 #include "reconstruction/surface/sweep_surface.hpp"
 
 namespace conecl::pipelines {
@@ -10,6 +14,54 @@ namespace {
 ct::FdkJob job_for(const Problem& problem, const Observer& observer) {
   return ct::make_fdk_job(problem.projections, problem.geometry, problem.grid, problem.options,
                           observer);
+}
+
+bool streams(const Problem& problem, const Observer& observer) {
+  ct::check_solver_options(problem.options, problem.grid, observer);
+  return problem.options.solver.streams();
+}
+
+ct::SolverJob solver_job_for(const Problem& problem, const Observer& observer) {
+  return ct::make_solver_job(problem.projections, problem.geometry, problem.grid, problem.options,
+                             observer);
+}
+
+StreamedVolume stream_of(const Grid& grid, const std::vector<float>& voxels) {
+  return {grid, PixelType::float32, [&](int first, std::span<std::byte> room) {
+            std::ranges::copy(std::as_bytes(std::span(voxels).subspan(grid.slice_voxels() * first))
+                                  .first(room.size()),
+                              room.begin());
+          }};
+}
+
+// The whole volume, filtered, and in the sink if there is one.
+ct::SolvedVolume solve_whole(std::span<const Device> devices, const Problem& problem,
+                             VolumeSink* sink, const Observer& observer) {
+  const Grid& grid = problem.grid;
+  const Heartbeat beat(observer);
+  ct::SolvedVolume solved = ct::run_solver_job(devices, solver_job_for(problem, observer),
+                                               problem.checkpoints, beat.observer());
+  if (!problem.options.filter.empty()) {
+    std::vector<float> filtered(grid.voxels());
+    const auto keep = [&](int first, std::span<const std::byte> voxels) {
+      std::ranges::copy(
+          voxels,
+          std::as_writable_bytes(std::span(filtered).subspan(grid.slice_voxels() * first)).begin());
+    };
+    stream_filtered(devices.front(), stream_of(grid, solved.voxels), problem.options.filter, keep,
+                    {.memory = problem.options.memory}, {observer.on_note, observer.on_warning});
+    solved.voxels = std::move(filtered);
+  }
+  if (sink == nullptr) return solved;
+  sink->begin(grid);
+  for (const Range slices : cut_into({0, grid.size[2]}, 16)) {
+    heartbeat();
+    sink->write(slices.first, std::span(solved.voxels)
+                                  .subspan(grid.slice_voxels() * slices.first,
+                                           grid.slice_voxels() * slices.count));
+  }
+  sink->finish();
+  return solved;
 }
 
 slabs::SlabUse meshing(const Problem& problem) {
@@ -31,18 +83,20 @@ slabs::SlabUse meshing(const Problem& problem) {
 
 Report plan(std::span<const DeviceInfo> devices, const Problem& problem, bool with_mesh,
             const Observer& observer) {
-  slabs::SlabUse use = with_mesh ? meshing(problem) : slabs::SlabUse{};
-  use.devices = static_cast<int>(devices.size());
-  const ct::FdkJob job = job_for(problem, observer);
-  return ct::planned_report(job, ct::plan_devices(devices, job, use, observer));
+  if (!streams(problem, observer))
+    return ct::plan_solver_job(devices, solver_job_for(problem, observer), observer);
+  const slabs::SlabUse use = with_mesh ? meshing(problem) : slabs::SlabUse{};
+  return ct::plan_only(devices, job_for(problem, observer), use, observer);
 }
 
 int first_revision_alike(const Problem& problem) {
+  if (!problem.options.solver.streams()) return revision;
   return job_for(problem, {}).first_revision_alike;
 }
 
 Report reconstruct(std::span<const Device> devices, const Problem& problem, VolumeSink& sink,
                    const Observer& observer) {
+  if (!streams(problem, observer)) return solve_whole(devices, problem, &sink, observer).report;
   return fdk(devices, problem.projections, problem.geometry, problem.grid, sink, problem.options,
              observer);
 }
@@ -60,6 +114,11 @@ ReconstructedSurface reconstruct_surface(std::span<const Device> devices, const 
   surface::validate(options, problem.grid);
   if (!options.filter.empty()) fail("the filter of a reconstruction belongs in its FdkOptions");
   options.memory = problem.options.memory;
+  if (!streams(problem, observer)) {
+    const ct::SolvedVolume solved = solve_whole(devices, problem, sink, observer);
+    return {solved.report, surface::extract_surface(devices, stream_of(problem.grid, solved.voxels),
+                                                    options, observer, take)};
+  }
   const slabs::SlabUse use = meshing(problem);
   ct::FdkExecutor executor(devices, job_for(problem, observer), use, sink, observer);
   int sweeps = 0;

@@ -5,6 +5,10 @@
 
 #include "reconstruction/surface/mesh_piece.hpp"
 
+namespace conecl::ct {
+class CheckpointStore;
+}
+
 namespace conecl::pipelines {
 
 /// Every method takes and reports these, which the public headers name after the first.
@@ -17,6 +21,7 @@ struct Problem {
   const Geometry& geometry;
   Grid grid;
   Options options;
+  ct::CheckpointStore* checkpoints = nullptr;  ///< For a method that iterates.
 };
 
 /// Makes the checks and decisions, with room left for meshing if asked, and opens no device.
@@ -33,7 +38,8 @@ int first_revision_alike(const Problem& problem);
 Report reconstruct(std::span<const Device> devices, const Problem& problem, VolumeSink& sink,
                    const Observer& observer);
 
-/// The same for only the chunks that `next` gives, as one of several processes does.
+/// The same for only the chunks that `next` gives, as one of several processes does. Only a method
+/// that streams can.
 Report reconstruct_chunks(const Device& device, const Problem& problem, VolumeSink& sink,
                           const NextSlices& next, const Observer& observer);
 

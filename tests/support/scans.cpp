@@ -1,5 +1,6 @@
 #include "tests/support/scans.hpp"
 
+#include <conecl/solve.hpp>
 #include <random>
 
 #include "tests/support/device.hpp"
@@ -64,9 +65,9 @@ Reconstruction reconstruct(const Device& device, const ProjectionSource& source,
   Reconstruction result{grid, std::vector(grid.voxels(), std::nanf(""))};
   MemorySink sink(result.voxels);
   result.report =
-      fdk(device, source, geometry, grid, sink, options,
-          {.on_note = [&](const std::string& text) { result.notes += text + '\n'; },
-           .on_warning = [&](const std::string& text) { result.warnings += text + '\n'; }});
+      solve({&device, 1}, source, geometry, grid, sink, options,
+            {.on_note = [&](const std::string& text) { result.notes += text + '\n'; },
+             .on_warning = [&](const std::string& text) { result.warnings += text + '\n'; }});
   return result;
 }
 

@@ -9,6 +9,7 @@
 #include "engine/jobs/cluster/rank_worker.hpp"
 #include "engine/jobs/reconstruct/early_scan.hpp"
 #include "engine/jobs/reconstruct/reconstruct_listing.hpp"
+#include "host/base/integers.hpp"
 #include "host/opencl/driver_environment.hpp"
 #include "host/platform/process.hpp"
 
@@ -65,6 +66,12 @@ Device open_rank_device(const DeviceFlags& flags, const jobs::Ranks& ranks,
 
 std::string describe_plan(Json plan) {
   plan["memory"] = (plan.at("memory").get<std::uint64_t>() >> 20) + 1;
+  if (plan.at("kernel") == "auto") {
+    return fill(
+        "would reconstruct {size_0} x {size_1} x {size_2} voxels by {method}, in "
+        "{memory} MiB of working memory\n",
+        plan);
+  }
   return fill(
       "would reconstruct {size_0} x {size_1} x {size_2} voxels with the {kernel} kernel: "
       "slabs {slabs}, passes {passes}, views a launch {batch}, working memory {memory} MiB\n",
@@ -79,6 +86,29 @@ std::string describe_written(const Json& result) {
     text += fill("wrote {output}", *mesh) + time + ": " + describe_mesh(*mesh);
   return text;
 }
+
+// Beside the bar or, in a log, as a line for every tenth of the iterations.
+class IterationDisplay {
+ public:
+  explicit IterationDisplay(Console& console) : console_(&console) {}
+
+  bool operator()(const Iteration& now) {
+    std::string text = fmt::format("iteration {} of {}: residual {:.3g} %", now.number, now.count,
+                                   100 * now.residual);
+    console_->set_detail("; " + text);
+    if (!first_) first_.emplace(now.number, Stopwatch());
+    const int timed = now.number - first_->first, left = now.count - now.number;
+    if (timed > 0 && left > 0)
+      text += fmt::format(", {:.0f} s left", std::ceil(first_->second.seconds() / timed * left));
+    if (left == 0 || (!console_->has_bar() && now.number % divide_up(now.count, 10) == 0))
+      console_->observer().note(text);
+    return true;
+  }
+
+ private:
+  Console* console_;
+  std::optional<std::pair<int, Stopwatch>> first_;  ///< The first iteration seen, and its end.
+};
 
 void run_other_rank(const ReconstructArguments& arguments, jobs::Ranks& ranks) {
   const Console console;
@@ -102,7 +132,8 @@ void run_reconstruct(const ReconstructArguments& arguments) {
   }
   const auto leader = launch.ranks ? std::make_unique<jobs::RankLeader>(*launch.ranks) : nullptr;
   const Observer& observer = console.observer();
-  const jobs::ReconstructJob job = job_of(arguments, observer);
+  jobs::ReconstructJob job = job_of(arguments, observer);
+  job.settings.fdk.solver.on_iteration = IterationDisplay(console);
   const bool reads_all = !job.dry_run && !job.slices && !job.resume && !leader;
   // A variable must not be added while the scan's thread reads one. PoCL would add this one.
   platform::set_default_variable("HWLOC_PLUGINS_PATH", "/dev/null");
@@ -121,8 +152,9 @@ void run_reconstruct(const ReconstructArguments& arguments) {
 }  // namespace
 
 void add_reconstruct(Command& program) {
-  Command command = program.subcommand("reconstruct", "Turn projections into a volume (FDK)",
+  Command command = program.subcommand("reconstruct", "Turn projections into a volume",
                                        "conecl reconstruct scan.toml -o volume.mha\n"
+                                       "conecl reconstruct scan.toml --method tv -o volume.mha\n"
                                        "conecl reconstruct scan.toml --mesh part.stl\n"
                                        "conecl reconstruct images/ --source-to-axis 300 "
                                        "--source-to-detector 600 --pixel 0.2 -o v.nii.gz");
@@ -131,7 +163,8 @@ void add_reconstruct(Command& program) {
                ".mha, .mhd, .nrrd, .nii, .nii.gz, .npy, .tif, or slice_%04d.tif");
   command.text("--mesh", arguments.mesh, "MESH",
                "Mesh it on the device, with or without -o: .stl, .ply or .obj");
-  command.flag("--resume", arguments.resume, "Go on from the slices that a failed run has kept");
+  command.flag("--resume", arguments.resume,
+               "Go on from the slices or the checkpoint that a failed run has kept");
   command.key("--slices", arguments.slices, "A:B",
               "Make only slices A to B - 1, counted from 0, as a part for `conecl join`",
               "Options");

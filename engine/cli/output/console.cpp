@@ -64,9 +64,9 @@ void Console::draw_bar(double share) {
   constexpr int width = 30;
   const int left =
       static_cast<int>(std::min(since_start_.seconds() * (1 - share) / share + 1, 1e7));
-  fmt::print(stderr, "\r[{:<{}}] {:3.0f} %  {}:{:02} left\033[K",
+  fmt::print(stderr, "\r[{:<{}}] {:3.0f} %  {}:{:02} left{}\033[K",
              std::string(static_cast<std::size_t>(share * width), '#'), width, 100 * share,
-             left / 60, left % 60);
+             left / 60, left % 60, detail_);
   bar_shown_ = true;
 }
 

@@ -20,11 +20,14 @@ class Console {
 
   /// Valid while this is.
   const Observer& observer() const { return observer_; }
+  bool has_bar() const { return on_terminal_; }
   /// Every warning so far, for results that are read by a program.
   const std::vector<std::string>& warnings() const { return warnings_; }
   /// From now on Ctrl-C ends the job with an Error at its next progress report or heartbeat, so
   /// that its drafts are saved or removed. A second Ctrl-C ends the program at once.
   static void stop_on_interrupt();
+  /// Shown after the bar, such as a solver's residual.
+  void set_detail(std::string text) { detail_ = std::move(text); }
   /// Before printing a result.
   void clear_bar();
   /// Adds the devices, seconds and warnings to the listing. Prints it as JSON, or else the text
@@ -41,6 +44,7 @@ class Console {
   bool on_terminal_;
   std::set<std::string> printed_;
   std::vector<std::string> warnings_;
+  std::string detail_;
   bool bar_shown_ = false;
   Stopwatch whole_job_;
   Stopwatch since_start_;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "engine/diagnostics/selftest/checks.hpp"
+#include "reconstruction/ct/iterative/solvers/steps.hpp"
 #include "reconstruction/ct/projectors/pair/pair_answers.hpp"
 
 namespace conecl::diagnostics {
@@ -30,6 +31,12 @@ std::vector<Check> projector_checks() {
   }
   all.push_back({"projector, resampling", 3e-2,
                  [](const Device& device) { return ct::areas_answer(device.runtime()).error(); }});
+  all.push_back({"solver, least squares", 1e-4, [](const Device& device) {
+                   return ct::least_squares_answer(device.runtime()).error();
+                 }});
+  all.push_back({"solver, total variation", 1e-4, [](const Device& device) {
+                   return ct::variation_answer(device.runtime()).error();
+                 }});
   return all;
 }
 

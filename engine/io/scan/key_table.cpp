@@ -79,6 +79,13 @@ Choice choice(std::string_view text) {
 
 int bin(std::string_view text) { return is_auto(text) ? 0 : integer<0, 1024>(text); }
 
+template <auto Parse>
+auto unless_auto(std::string_view text) {
+  return is_auto(text) ? std::nullopt : std::optional(Parse(text));
+}
+
+int count(std::string_view text) { return static_cast<int>(integer<1, max_views>(text)); }
+
 std::uint64_t memory(std::string_view text) { return is_auto(text) ? 0 : parse_bytes(text); }
 
 PixelType output_type(std::string_view text) {
@@ -140,6 +147,8 @@ template <auto Parse, auto... Members>
 constexpr KeyAccess option = value<Parse, &S::fdk, Members...>;
 template <auto Parse, auto Member>
 constexpr KeyAccess correction = option<Parse, &FdkOptions::corrections, Member>;
+template <auto Parse, auto Member>
+constexpr KeyAccess solver = option<Parse, &FdkOptions::solver, Member>;
 template <auto Member>
 constexpr KeyAccess weight = option<choice, &FdkOptions::weighting, Member>;
 
@@ -323,6 +332,14 @@ constexpr auto table = std::to_array<KeyEntry>({
   {{"volume", "centre", "MM MM MM", "The middle of the volume, in millimetres", 3},
    value<point, &S::volume, &VolumeRequest::centre>},
 
+  {{"reconstruction", "method", "fdk|cgls|sirt|sart|tv|metal", "Filtered backprojection, a solver, or fdk with the correction for metal; tv suits few or noisy views"},
+   solver<parse_method, &SolverOptions::method>},
+  {{"reconstruction", "iterations", "COUNT|auto", "A solver's passes over the views"},
+   solver<unless_auto<count>, &SolverOptions::iterations>},
+  {{"reconstruction", "subsets", "COUNT|auto", "The groups of views that sart and tv take in turn"},
+   solver<unless_auto<count>, &SolverOptions::subsets>},
+  {{"reconstruction", "strength", "FACTOR|auto", "How much tv smooths, as a multiple of the automatic choice"},
+   solver<unless_auto<positive>, &SolverOptions::strength>},
   {{"reconstruction", "window", "ram-lak|shepp-logan|cosine|hamming|hann", "The ramp filter's window, from sharp to smooth"},
    option<parse_ramp_window, &FdkOptions::window>},
   {{"reconstruction", "cutoff", "SHARE", "The highest frequency kept, as a share of the Nyquist limit"},
@@ -337,7 +354,7 @@ constexpr auto table = std::to_array<KeyEntry>({
    weight<&Weighting::parker>},
   {{"reconstruction", "half_fan", choice_value, "Weights for a detector shifted to one side"},
    weight<&Weighting::half_fan>},
-  {{"reconstruction", "extend_edges", choice_value, "Extend rows for an object wider than the detector"},
+  {{"reconstruction", "extend_edges", choice_value, "Extend rows, or a solver's volume, for an object wider than the detector"},
    weight<&Weighting::extend_edges>},
 
   {{"corrections", "outlier_threshold", "LINE-INTEGRAL", "Replace a pixel whose line integral is this far from its neighbours' median"},
@@ -352,6 +369,10 @@ constexpr auto table = std::to_array<KeyEntry>({
    correction<region, &Corrections::crop_px>},
   {{"corrections", "bin", "PIXELS|auto", "Average squares this many pixels wide; auto matches the voxels"},
    bin_or_auto},
+  {{"corrections", "metal", "true|false", "Find metal, and replace or discount the rays through it"},
+   solver<boolean, &SolverOptions::metal>},
+  {{"corrections", "metal_threshold", "1/MM|auto", "The attenuation above which a voxel is metal; it implies metal"},
+   solver<unless_auto<positive>, &SolverOptions::metal_threshold>},
 
   {{"output", "filter", "STEPS", "Filter the volume on the device: filter steps, in one pair of quotes"},
    filter_steps},

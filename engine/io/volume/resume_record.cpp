@@ -146,6 +146,10 @@ void ResumeRecord::keep(const std::vector<Range>& ranges) const {
   platform::sync_folder(folder_);
 }
 
+bool ResumeRecord::has_work() const {
+  return !folder_.empty() && (!kept().empty() || is_file(solver_file()));
+}
+
 void ResumeRecord::forget(Range slices) const { fs::remove(marker_of(slices)); }
 
 }  // namespace conecl::io

@@ -42,6 +42,10 @@ class ResumeRecord {
   void keep(const std::vector<Range>& ranges) const;
   void forget(Range slices) const;
 
+  /// Where a solver keeps its checkpoint, as it has no finished slices until its end.
+  fs::path solver_file() const { return folder_ / "solver.bin"; }
+  bool has_work() const;
+
  private:
   fs::path fingerprint_file() const { return folder_ / "resume.txt"; }
   fs::path marker_of(Range slices) const;

@@ -92,7 +92,7 @@ VolumeDraft::~VolumeDraft() {
 bool VolumeDraft::try_resume(const JobFingerprint& fingerprint, const Observer& observer) {
   attempt_ = folder_->attempt();
   const ResumeRecord record(attempt_);
-  if (record.kept().empty()) {
+  if (!record.has_work()) {
     observer.note(
         fmt::format("no slices of {} were kept, so it starts afresh", target_.path.string()));
     return false;
@@ -117,13 +117,14 @@ bool VolumeDraft::try_resume(const JobFingerprint& fingerprint, const Observer& 
   }
   const int count = kept().count();
   require_room(target_, count);
+  if (is_file(record.solver_file())) return true;
   observer.note(fmt::format("resuming {}: {} of {} slices were kept", target_.path.string(), count,
                             target_.info.grid.size[2]));
   return true;
 }
 
 void VolumeDraft::start_over(const Observer& observer) {
-  if (!ResumeRecord(folder_->attempt()).kept().empty()) {
+  if (ResumeRecord(folder_->attempt()).has_work()) {
     observer.warn(fmt::format(
         "an unfinished draft of {} is discarded; reconstructing with {} would have continued it",
         target_.path.string(), vocabulary.option("resume")));
@@ -172,11 +173,13 @@ std::string VolumeDraft::abandon() {
   } catch (const Error&) {
     // What was saved before still counts, and the first failure is the one to report.
   }
-  const int count = kept().count();
-  if (count == 0 || !folder_) return {};
-  return fmt::format("{} of {} slices are kept in {}; to go on, repeat the {} with {}", count,
-                     target_.info.grid.size[2], folder_->path().string(), vocabulary.call,
-                     vocabulary.option("resume"));
+  if (!folder_ || !record().has_work()) return {};
+  const std::string work =
+      is_file(record().solver_file())
+          ? "a checkpoint is"
+          : fmt::format("{} of {} slices are", kept().count(), target_.info.grid.size[2]);
+  return fmt::format("{} kept in {}; to go on, repeat the {} with {}", work,
+                     folder_->path().string(), vocabulary.call, vocabulary.option("resume"));
 }
 
 void VolumeDraft::commit(const Observer& observer) {

@@ -26,6 +26,7 @@ class VolumeDraft {
 
   /// What other processes need to join. They must have saved before this one commits.
   fs::path share();
+  ResumeRecord record() const { return ResumeRecord(attempt_); }
   /// The slices that no earlier run has kept.
   std::vector<Range> missing() const { return kept().gaps(); }
 

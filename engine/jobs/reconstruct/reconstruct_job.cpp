@@ -41,6 +41,10 @@ void check_outputs(const ReconstructJob& job, bool on_ranks) {
     require_writable(is_directory(folder) ? record_path(output)
                                           : folder.parent_path() / record.filename());
   }
+  if (on_ranks && !job.settings.fdk.solver.streams()) {
+    fail("only plain fdk can be shared among MPI ranks; start one process, which may use {}",
+         vocabulary.setting("device", "all"));
+  }
   if (job.mesh && job.slices) {
     fail("a mesh needs the whole volume; join the parts, and give that to {}", vocabulary.mesher);
   }
@@ -107,6 +111,9 @@ MeshResult mesh_draft(std::span<const Device> devices, const OpenedJob& opened,
 
 pipelines::Report reconstruct_missing(std::span<const Device> devices, OpenedJob& opened,
                                       const Unfinished& volume, const Observer& observer) {
+  // A solver makes all slices at once, and its checkpoint spares it the work.
+  if (!opened.problem.options.solver.streams())
+    return pipelines::reconstruct(devices, opened.problem, volume.sink, observer);
   pipelines::Report report;
   for (const Range slices : volume.missing) {
     opened.problem.options.slices = slices;

@@ -30,6 +30,9 @@ fs::path write_record(const fs::path& output, ScanSettings settings, const Grid&
   settings.volume.size = grid.size;
   settings.volume.voxel = grid.spacing;
   if (report.air) settings.fdk.normalisation.air = report.air;
+  // On another device, rounding could tip a trial to another count.
+  settings.fdk.solver.iterations = report.solver.iterations;
+  settings.fdk.solver.subsets = report.solver.subsets;
   fs::path path = record_path(output);
   using io::toml_string;
   write_text_file(

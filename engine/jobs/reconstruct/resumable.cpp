@@ -1,5 +1,6 @@
 #include "engine/jobs/reconstruct/resumable.hpp"
 
+#include "engine/jobs/reconstruct/checkpoint_file.hpp"
 #include "engine/jobs/reconstruct/fingerprint.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/ranges.hpp"
@@ -11,6 +12,8 @@ void write_resumably(OpenedJob& opened, const std::function<void(const Unfinishe
                      const Observer& observer) {
   const io::VolumeTarget& target = opened.target;
   io::VolumeDraft draft(target, fingerprint_of(opened), opened.job.resume, observer);
+  CheckpointFile checkpoints(draft, observer);
+  opened.problem.checkpoints = &checkpoints;
   try {
     DraftSink sink(draft, opened);
     std::vector<Range> missing = draft.missing();
@@ -25,6 +28,7 @@ void write_resumably(OpenedJob& opened, const std::function<void(const Unfinishe
     if (kept.empty()) throw;
     fail("{}\n{}", error.what(), kept);
   }
+  opened.problem.checkpoints = nullptr;
   opened.encoder.report(target.path, observer);
 }
 

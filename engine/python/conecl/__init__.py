@@ -13,7 +13,7 @@ from conecl._compare import CompareOptions, Comparer, Comparison, Shift, compare
 from conecl._device import Device, DeviceInfo, devices
 from conecl._device_array import DeviceArray
 from conecl._errors import Error, ResultWarning
-from conecl._fdk import Alignment, align, fdk, reconstruct
+from conecl._fdk import Alignment, Iteration, align, fdk, reconstruct, solve
 from conecl._filter import (
     FilterChain,
     FilterKind,
@@ -28,8 +28,8 @@ from conecl._filter import (
 )
 from conecl._geometry import Circle, Geometry
 from conecl._image import read_image, write_image
-from conecl._keys import AlignKeys, FdkKeys, ScanKeys
 from conecl._linear_operator import linear_operator
+from conecl._keys import AlignKeys, FdkKeys, ScanKeys, SolveKeys
 from conecl._lines import read_segments, trace_lines, voxelize_lines
 from conecl._mesh import Mesh, MeshMeasures, marching_cubes, read_mesh, write_mesh
 from conecl._projector import Projector
@@ -58,6 +58,7 @@ __all__ = [
     "Geometry",
     "Grid",
     "Histogram",
+    "Iteration",
     "Measurement",
     "Mesh",
     "MeshMeasures",
@@ -68,6 +69,7 @@ __all__ = [
     "Scan",
     "ScanKeys",
     "Shift",
+    "SolveKeys",
     "Statistics",
     "Volume",
     "align",
@@ -87,6 +89,7 @@ __all__ = [
     "read_volume",
     "reconstruct",
     "sample_phantom",
+    "solve",
     "trace_lines",
     "voxelize_lines",
     "write_image",

@@ -1,5 +1,5 @@
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, Unpack
 
@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from conecl import _core
-from conecl._calls import Listener, PathLike, Progress, from_listing
+from conecl._calls import Listener, PathLike, Progress, as_array, from_listing
 from conecl._device import DeviceChoice, DevicesChoice, choose_devices, open_device
 from conecl._geometry import Circle, Geometry
-from conecl._keys import AlignKeys, FdkKeys, ScanKeys, with_keys
+from conecl._keys import AlignKeys, FdkKeys, ScanKeys, SolveKeys, with_keys
 from conecl._scan import Projections, Scan, open_scan, read_settings
 from conecl._volume import Grid, Report, Volume
 
@@ -89,6 +89,77 @@ def fdk(
     scan, options = _prepare(
         scan, geometry, flat, flat_after, dark, chosen[0], keys, FdkKeys.__optional_keys__
     )
+    if not options.is_plain_fdk:
+        raise ValueError("the scan asks for another method, or for metal; call conecl.solve")
+    return _run(scan, options, grid, keys, slices, out, chosen, progress)
+
+
+class Iteration:
+    """Where a solver stands after a pass over all views.
+
+    `number` counts from 1 to `count`. `residual` is the norm of the misfit over that of the data.
+    """
+
+    def __init__(
+        self, number: int, count: int, residual: float, fetch: Callable[[], Volume]
+    ) -> None:
+        self.number = number
+        self.count = count
+        self.residual = residual
+        self._fetch: Callable[[], Volume] | None = fetch
+
+    def __repr__(self) -> str:
+        return f"Iteration({self.number} of {self.count}, residual={self.residual:.4g})"
+
+    @property
+    def volume(self) -> Volume:
+        """A copy of the volume so far, before any filter. It is fetched only when asked for."""
+        if self._fetch is None:
+            raise ValueError("an iteration's volume can be fetched only during the callback")
+        return self._fetch()
+
+
+def solve(
+    scan: ScanLike,
+    geometry: Geometry | None = None,
+    *,
+    grid: Grid | None = None,
+    flat: ArrayLike | None = None,
+    dark: ArrayLike | None = None,
+    flat_after: ArrayLike | None = None,
+    slices: range | None = None,
+    out: NDArray[np.float32] | None = None,
+    start: ArrayLike | None = None,
+    callback: Callable[[Iteration], object] | None = None,
+    device: DevicesChoice = None,
+    progress: Progress | None = None,
+    **keys: Unpack[SolveKeys],
+) -> Volume:
+    """Reconstructs by `method`: "cgls", "sirt", "sart", "tv", "metal", or by default "fdk".
+
+    It takes what `fdk` takes. `iterations`, `subsets` and `strength` come from the data unless they
+    are given, and the volume's `report` tells them. `start` is a first guess on the same grid.
+    `callback` gets each `Iteration`, and may raise StopIteration to make that the last.
+    """
+    chosen = choose_devices(device)
+    scan, options = _prepare(
+        scan, geometry, flat, flat_after, dark, chosen[0], keys, SolveKeys.__optional_keys__
+    )
+    return _run(scan, options, grid, keys, slices, out, chosen, progress, start, callback)
+
+
+def _run(
+    scan: Scan,
+    options: _core.FdkOptions,
+    grid: Grid | None,
+    keys: Mapping[str, object],
+    slices: range | None,
+    out: NDArray[np.float32] | None,
+    devices: Sequence[DeviceChoice],
+    progress: Progress | None,
+    start: ArrayLike | None = None,
+    callback: Callable[[Iteration], object] | None = None,
+) -> Volume:
     native = scan.geometry._native()
     if grid is None:
         grid = Grid._of(_core.make_grid(native, scan._settings))
@@ -99,14 +170,31 @@ def fdk(
     if out is None:
         out = np.empty(part.shape, np.float32)
     _check_out(out, part, scan)
-    report = _core.fdk(
-        [*map(open_device, chosen)],
+    guess = None if start is None else np.ascontiguousarray(as_array(start, "start"), np.float32)
+    if guess is not None and guess.shape != grid.shape:
+        raise ValueError(f"start has shape {guess.shape}, but the volume has {grid.shape}")
+
+    def each(number: int, count: int, residual: float, voxels: Callable[[], ArrayLike]) -> bool:
+        iteration = Iteration(number, count, residual, lambda: Volume(voxels(), part))
+        try:
+            if callback is not None:
+                callback(iteration)
+        except StopIteration:
+            return False
+        finally:
+            iteration._fetch = None
+        return True
+
+    report = _core.solve(
+        [*map(open_device, devices)],
         scan._source(),
         native,
         options,
         grid,
         slices.start,
         out,
+        guess,
+        each,
         Listener(progress),
     )
     volume = Volume(out, part)
@@ -125,7 +213,7 @@ def reconstruct(
 ) -> Report:
     """From files to a file, as the command does. Neither has to fit in memory.
 
-    With `resume`, it goes on from the slices that a run which failed or was stopped has kept.
+    With `resume`, it goes on from what a run which failed or was stopped has kept.
     """
     if not os.fspath(output):
         raise ValueError("output is empty; name the volume to write, such as volume.mha")

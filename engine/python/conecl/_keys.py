@@ -45,7 +45,18 @@ class FdkKeys(AlignKeys, total=False):
     filter: str
 
 
-class ScanKeys(FdkKeys, total=False):
+class SolveKeys(FdkKeys, total=False):
+    """The FdkKeys, and those of the other methods."""
+
+    method: Literal["fdk", "cgls", "sirt", "sart", "tv", "metal"]
+    iterations: int | Literal["auto"]
+    subsets: int | Literal["auto"]
+    strength: float | Literal["auto"]
+    metal: bool
+    metal_threshold: float | Literal["auto"]
+
+
+class ScanKeys(SolveKeys, total=False):
     """Every key."""
 
     files: PathLike

@@ -88,7 +88,10 @@ class Grid:
 
 @dataclass(frozen=True)
 class Report:
-    """How a reconstruction went. `air` is the air level if that was estimated."""
+    """How a reconstruction went. `air` is the air level if that was estimated.
+
+    The fields from `iterations` on are None for a method that does not have them.
+    """
 
     kernel: str
     seconds: float
@@ -98,6 +101,12 @@ class Report:
     memory: int
     air: float | None
     repaired_pixels: int
+    method: str = "fdk"
+    iterations: int | None = None
+    subsets: int | None = None
+    penalty: float | None = None
+    residual: float | None = None
+    metal_threshold: float | None = None
 
 
 class Volume:
@@ -109,7 +118,7 @@ class Volume:
     voxels: NDArray[Any]
     grid: Grid
     report: Report | None = None
-    """Set by `fdk`."""
+    """Set by `fdk` and `solve`."""
 
     def __init__(self, voxels: ArrayLike, grid: Grid | None = None) -> None:
         self.voxels = as_array(voxels, "the volume", "z, y, x")

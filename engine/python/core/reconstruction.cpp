@@ -1,4 +1,6 @@
-// FDK, into an array or a file, and alignment.
+// Reconstruction, into an array or a file, and alignment.
+
+#include <conecl/solve.hpp>
 
 #include "engine/jobs/reconstruct/reconstruct_job.hpp"
 #include "engine/python/core/binding.hpp"
@@ -44,15 +46,24 @@ FdkOptions options_with(const ScanSettings& settings, const Field& flat, const F
   return options;
 }
 
-Fields fdk_into(const std::vector<Device>& devices, const ProjectionSource& projections,
-                const Geometry& geometry, FdkOptions options, nb::handle grid, int first_slice,
-                nb::handle out, nb::handle listener) {
+using Start = std::optional<nb::ndarray<const float, nb::c_contig, nb::device::cpu>>;
+
+// `each` gets an iteration's number, count, residual and a function for its voxels.
+Fields solve_into(const std::vector<Device>& devices, const ProjectionSource& projections,
+                  const Geometry& geometry, FdkOptions options, nb::handle grid, int first_slice,
+                  nb::handle out, const Start& start, nb::handle each, nb::handle listener) {
   const Grid whole = grid_from(grid);
   const Range slices{first_slice, static_cast<int>(nb::len(out))};
   if (slices.count != whole.size[2]) options.slices = slices;
+  if (start) options.solver.start = {start->data(), start->size()};
+  options.solver.on_iteration = [each](const Iteration& now) {
+    const nb::gil_scoped_acquire lock;
+    const auto voxels = nb::cpp_function([&now] { return to_numpy(unlocked(now.volume)); });
+    return nb::cast<bool>(each(now.number, now.count, now.residual, voxels));
+  };
   ArraySink sink(out, first_slice);
   return fields_of(unlocked([&] {
-    return fdk(devices, projections, geometry, whole, sink, options, observer_for(listener));
+    return solve(devices, projections, geometry, whole, sink, options, observer_for(listener));
   }));
 }
 
@@ -80,11 +91,14 @@ Fields reconstruct_file(const std::vector<Device>& devices, const ScanSettings& 
 void bind_reconstruction(nb::module_& module) {
   nb::class_<FdkOptions>(module, "FdkOptions")
       .def_static("of", options_with, "settings"_a, "flat"_a.none(), "dark"_a.none(),
-                  "flat_after"_a.none());
+                  "flat_after"_a.none())
+      .def_prop_ro("is_plain_fdk",
+                   [](const FdkOptions& options) { return options.solver.streams(); });
   module.def("make_grid", [](const Geometry& geometry, const ScanSettings& settings) {
     return fields_of(make_grid(geometry, settings.volume, settings.fdk));
   });
-  module.def("fdk", fdk_into);
+  module.def("solve", solve_into, "devices"_a, "projections"_a, "geometry"_a, "options"_a, "grid"_a,
+             "first_slice"_a, "out"_a, "start"_a.none(), "each"_a, "listener"_a);
   module.def("align", align_circle);
   module.def("reconstruct", reconstruct_file);
 }

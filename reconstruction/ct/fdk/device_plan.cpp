@@ -107,4 +107,10 @@ FdkReport planned_report(const FdkJob& job, std::span<const DevicePlan> plans) {
   return report;
 }
 
+FdkReport plan_only(std::span<const DeviceInfo> devices, const FdkJob& job, slabs::SlabUse use,
+                    const Observer& observer) {
+  use.devices = static_cast<int>(devices.size());
+  return planned_report(job, plan_devices(devices, job, use, observer));
+}
+
 }  // namespace conecl::ct

@@ -34,4 +34,8 @@ std::vector<DevicePlan> plan_devices(std::span<const DeviceInfo> devices, const 
 /// The part of a report that is known in advance.
 FdkReport planned_report(const FdkJob& job, std::span<const DevicePlan> plans);
 
+/// Plans as a run would, and opens no device.
+FdkReport plan_only(std::span<const DeviceInfo> devices, const FdkJob& job, slabs::SlabUse use,
+                    const Observer& observer);
+
 }  // namespace conecl::ct

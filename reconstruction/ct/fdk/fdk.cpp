@@ -6,12 +6,23 @@
 #include "reconstruction/ct/geometry/field_of_view.hpp"
 
 namespace conecl {
+namespace {
+
+ct::FdkJob plain_job(const ProjectionSource& projections, const Geometry& geometry,
+                     const Grid& grid, const FdkOptions& options, const Observer& observer) {
+  if (const SolverOptions& solver = options.solver; !solver.streams()) {
+    fail("the options ask for {}, which fdk() does not do; call solve()",
+         solver.iterates() ? to_string(solver.method) : "the correction of metal");
+  }
+  return ct::make_fdk_job(projections, geometry, grid, options, observer);
+}
+
+}  // namespace
 
 FdkReport fdk(std::span<const Device> devices, const ProjectionSource& projections,
               const Geometry& geometry, const Grid& grid, VolumeSink& sink,
               const FdkOptions& options, const Observer& observer) {
-  ct::FdkExecutor executor(devices,
-                           ct::make_fdk_job(projections, geometry, grid, options, observer), {},
+  ct::FdkExecutor executor(devices, plain_job(projections, geometry, grid, options, observer), {},
                            &sink, observer);
   executor.sweep({}, observer);
   return executor.report();
@@ -26,8 +37,7 @@ FdkReport fdk(const Device& device, const ProjectionSource& projections, const G
 FdkReport fdk_ranges(const Device& device, const ProjectionSource& projections,
                      const Geometry& geometry, const Grid& grid, VolumeSink& sink,
                      const NextSlices& next, const FdkOptions& options, const Observer& observer) {
-  ct::FdkExecutor executor({&device, 1},
-                           ct::make_fdk_job(projections, geometry, grid, options, observer),
+  ct::FdkExecutor executor({&device, 1}, plain_job(projections, geometry, grid, options, observer),
                            {.pulled = true}, &sink, observer);
   executor.pull(next, observer);
   return executor.report();
@@ -60,9 +70,8 @@ Grid make_grid(const Geometry& geometry, const VolumeRequest& request, const Fdk
 FdkReport plan_fdk(std::span<const DeviceInfo> devices, const ProjectionSource& projections,
                    const Geometry& geometry, const Grid& grid, const FdkOptions& options,
                    const Observer& observer) {
-  const ct::FdkJob job = ct::make_fdk_job(projections, geometry, grid, options, observer);
-  return ct::planned_report(
-      job, ct::plan_devices(devices, job, {static_cast<int>(devices.size())}, observer));
+  return ct::plan_only(devices, plain_job(projections, geometry, grid, options, observer), {},
+                       observer);
 }
 
 FdkReport plan_fdk(const DeviceInfo& device, const ProjectionSource& projections,

@@ -178,6 +178,12 @@ Range FdkJob::measured_rows(Range wanted) const {
   return upright ? upright->rows_behind(band) : band;
 }
 
+void check_output_options(const Grid& grid, const FdkOptions& options) {
+  validate(grid);
+  check_options(options);
+  filter_stage(grid, options.filter);
+}
+
 FdkJob make_fdk_job(const ProjectionSource& projections, const Geometry& geometry, const Grid& grid,
                     const FdkOptions& options, const Observer& observer) {
   validate(grid);

@@ -44,6 +44,9 @@ struct FdkJob {
   Range unfiltered(Range wanted) const { return filter ? filter->needed(wanted) : wanted; }
 };
 
+/// Throws Error for a grid, window, unit or filter that no method can serve.
+void check_output_options(const Grid& grid, const FdkOptions& options);
+
 FdkJob make_fdk_job(const ProjectionSource& projections, const Geometry& geometry, const Grid& grid,
                     const FdkOptions& options, const Observer& observer);
 

@@ -23,6 +23,7 @@ struct FdkReport {
   std::uint64_t repaired_pixels = 0;
   double seconds = 0;
   StageSeconds stages;
+  SolverReport solver;
 };
 
 /// Reconstructs a volume by the method of Feldkamp, Davis and Kress, in 1/mm. Projections stream in

@@ -4,6 +4,7 @@
 #include <conecl/filter.hpp>
 #include <conecl/preprocess.hpp>
 #include <conecl/range.hpp>
+#include <conecl/solver_options.hpp>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -36,7 +37,7 @@ enum class Kernel {
   hybrid,     ///< Views shared between local memory and the texture units.
 };
 
-/// Everything about an FDK reconstruction beyond the projections, their geometry and the grid.
+/// Everything about a reconstruction beyond the projections, their geometry and the grid.
 struct FdkOptions {
   Normalisation normalisation;
   Corrections corrections;
@@ -55,6 +56,8 @@ struct FdkOptions {
   std::string scratch;
   /// Runs on each slab before it leaves the device, as `filter` would on the whole volume.
   FilterChain filter;
+  /// Another method, which `solve` runs and `fdk` refuses.
+  SolverOptions solver;
 };
 
 /// Names as the command line and the scan file spell them, such as "ram-lak" and "auto". A parser's

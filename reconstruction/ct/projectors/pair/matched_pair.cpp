@@ -218,10 +218,22 @@ void MatchedPair::apply(Direction direction, const DeviceArray& input, DeviceArr
         "both arrays must be made with one Device that the projector was given, or a copy of it; "
         "opening the same hardware again gives another");
   }
+  apply_on(*holder, direction, from, to, views, observer);
+}
+
+void MatchedPair::apply(Direction direction, const cl::Buffer& input, const cl::Buffer& output,
+                        std::span<const int> subset) {
+  apply_on(workers_.front(), direction, input, output,
+           views_for(subset, subset.size() * job_.view_pixels, grid_.voxels()), {});
+}
+
+void MatchedPair::apply_on(PairWorker& worker, Direction direction, const cl::Buffer& input,
+                           const cl::Buffer& output, std::span<const PlacedView> views,
+                           const Observer& observer) {
   run(
       [&](const Observer& whole) {
-        if (is_forward) return holder->forward(from, views, to, whole);
-        holder->adjoint(from, views, to, whole);
+        if (direction == Direction::forward) return worker.forward(input, views, output, whole);
+        worker.adjoint(input, views, output, whole);
       },
       observer);
 }

@@ -27,6 +27,9 @@ class MatchedPair {
                std::span<const int> subset = {}, const Observer& observer = {});
   void apply(Direction direction, const DeviceArray& input, DeviceArray& output,
              std::span<const int> subset = {}, const Observer& observer = {});
+  /// Between buffers of the first device. That of the views may be larger than they need.
+  void apply(Direction direction, const cl::Buffer& input, const cl::Buffer& output,
+             std::span<const int> subset);
 
  private:
   using Chunks = std::function<Range()>;
@@ -34,6 +37,9 @@ class MatchedPair {
   void plan(std::uint64_t memory);
   std::vector<PlacedView> views_for(std::span<const int> subset, std::size_t pixels,
                                     std::size_t voxels) const;
+  void apply_on(PairWorker& worker, Direction direction, const cl::Buffer& input,
+                const cl::Buffer& output, std::span<const PlacedView> views,
+                const Observer& observer);
   void run(const std::function<void(const Observer&)>& attempt, const Observer& observer);
   void share(int count, const std::function<int(const PairPlan&)>& most,
              const std::function<void(PairWorker&, const Chunks&, const Observer&)>& work,

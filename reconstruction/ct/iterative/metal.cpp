@@ -1,0 +1,141 @@
+// The rays through metal are replaced as in Kalender, Hebel and Ebersberger, "Reduction of CT
+// artifacts caused by metallic implants", Radiology 164(2), 1987, and then again with a prior, as
+// in Meyer et al., "Normalized metal artifact reduction (NMAR) in computed tomography", Med. Phys.
+// 37(10), 2010. It takes differences where that takes ratios, which air would blow up.
+
+#include "reconstruction/ct/iterative/metal.hpp"
+
+#include <mutex>
+
+#include "host/threads/heartbeat.hpp"
+#include "host/threads/parallel.hpp"
+#include "reconstruction/ct/preprocess/checks/probe.hpp"
+
+namespace conecl::ct {
+namespace {
+
+// The attenuation of most of the object. It climbs from a `rough` one, which holes make too low.
+double bulk_of(std::span<const float> volume, double rough) {
+  std::vector<double> values;
+  const std::size_t step = volume.size() / 500000 * 2 + 1;
+  for (std::size_t i = 0; i < volume.size(); i += step) values.push_back(volume[i]);
+  double bulk = rough;
+  for (int round = 0; round < 6 && bulk > 0; ++round) {
+    std::erase_if(values, [&](double value) { return value < bulk / 2; });
+    bulk = quantile(values, 0.5);
+  }
+  return bulk;
+}
+
+void bridge_row(std::span<float> values, std::span<const std::uint8_t> is_hit,
+                std::span<const float> prior) {
+  const int count = static_cast<int>(values.size());
+  const auto guess = [&](int i) { return prior.empty() ? 0 : prior[i]; };
+  // Two pixels, since the noise of an end runs through the whole bridge.
+  const auto excess_at = [&](int end, int outward) -> std::optional<float> {
+    if (end < 0 || end >= count) return std::nullopt;
+    const int next = std::clamp(end + outward, 0, count - 1);
+    const int other = is_hit[next] != 0 ? end : next;
+    return (values[end] - guess(end) + values[other] - guess(other)) / 2;
+  };
+  for (int first = 0, end = 0; first < count; first = end + 1) {
+    for (end = first; end < count && is_hit[end] != 0;) ++end;
+    if (end == first) continue;
+    const auto left = excess_at(first - 1, -1), right = excess_at(end, 1);
+    // A row that is all metal has nothing better than its own values.
+    if (!left && !right) return;
+    for (int i = first; i < end; ++i) {
+      values[i] =
+          guess(i) + std::lerp(left.value_or(right.value_or(0)), right.value_or(left.value_or(0)),
+                               (i - first + 1.0F) / (end - first + 1));
+    }
+  }
+}
+
+std::optional<double> find_threshold(std::span<const float> first, double rough) {
+  // Not the very highest, which noise may be.
+  std::array<float, 8> highest{};
+  for (const float value : first) {
+    if (value > highest[0]) {
+      highest[0] = value;
+      std::ranges::sort(highest);
+    }
+  }
+  const double bulk = bulk_of(first, rough), peak = highest[0];
+  // Bone and enamel reach three to four times water. Streaks reach a good part of their metal.
+  if (!(bulk > 0 && peak > 5 * bulk)) return std::nullopt;
+  return std::max(3 * bulk, peak / 3);
+}
+
+// Paths are in voxels. Without them, it replaces the same rays as before.
+void replace_metal_rays(Rays& rays, std::span<const float> paths, std::span<const float> prior) {
+  const std::size_t columns = rays.domain.geometry.columns;
+  rays.through_metal.resize(rays.values.size());
+  heartbeat();
+  parallel_for(rays.values.size() / columns, [&](std::size_t row) {
+    const std::size_t first = row * columns;
+    const std::span is_hit = std::span(rays.through_metal).subspan(first, columns);
+    for (std::size_t i = 0; i < columns && !paths.empty(); ++i)
+      is_hit[i] = paths[first + i] > 0.02F ? 1 : 0;
+    bridge_row(std::span(rays.values).subspan(first, columns), is_hit,
+               prior.empty() ? prior : prior.subspan(first, columns));
+  });
+}
+
+// What is left of a volume without streaks: air is 0, the bulk is even, and denser parts stay.
+void flatten_to_prior(std::span<float> volume, const std::vector<bool>& is_metal, double rough) {
+  const auto bulk = static_cast<float>(bulk_of(volume, rough));
+  for (std::size_t i = 0; i < volume.size(); ++i) {
+    float& voxel = volume[i];
+    if (is_metal[i] || (voxel > 0.5F * bulk && voxel < 1.35F * bulk)) {
+      voxel = bulk;
+    } else if (voxel < bulk) {
+      voxel = 0;
+    }
+  }
+}
+
+}  // namespace
+
+void Metal::put_back(std::span<float> wanted) const {
+  for (const auto& [place, value] : voxels) wanted[place] = value;
+}
+
+Metal replace_metal(Rays& rays, std::span<const Device> devices, const SolverPlan& plan,
+                    const Shadows& shadows, std::optional<double> threshold,
+                    const QuickVolume& quick_volume) {
+  const Domain& domain = rays.domain;
+  const double rough = -std::log(shadows.transmission) / (2 * domain.object_radius);
+  std::vector<float> volume = quick_volume(rays);
+  Metal metal{threshold ? threshold : find_threshold(volume, rough)};
+  if (!metal.threshold) return metal;
+
+  std::vector<bool> is_metal(volume.size());
+  for (std::size_t i = 0; i < volume.size(); ++i) is_metal[i] = volume[i] > *metal.threshold;
+  if (std::ranges::count(is_metal, true) == 0) return {};
+  std::mutex adding;
+  for_wanted_rows(domain, {0, domain.grid.size[2]},
+                  [&](std::size_t from, std::size_t to, int count) {
+                    for (int x = 0; x < count; ++x) {
+                      if (!is_metal[from + x]) continue;
+                      const std::lock_guard lock(adding);
+                      metal.voxels.emplace_back(to + x, volume[from + x]);
+                    }
+                  });
+
+  const std::vector<int> views = all_views(domain.views.size());
+  const auto project = [&] {
+    Workspace workspace(devices, domain, plan, Method::fdk, {});
+    return workspace.project(workspace.volume_from(std::move(volume)), views);
+  };
+  for (std::size_t i = 0; i < volume.size(); ++i)
+    volume[i] = is_metal[i] ? static_cast<float>(1 / domain.unit()) : 0;
+  replace_metal_rays(rays, project(), {});
+  volume = quick_volume(rays);
+  flatten_to_prior(volume, is_metal, rough);
+  replace_metal_rays(rays, {}, project());
+  metal.share_of_rays = 1.0 * std::ranges::count(rays.through_metal, 1) / rays.values.size();
+  return metal;
+}
+
+}  // namespace conecl::ct

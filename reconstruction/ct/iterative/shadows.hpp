@@ -1,0 +1,30 @@
+#pragma once
+
+#include "host/opencl/runtime.hpp"
+#include "reconstruction/ct/preprocess/prepared_scan.hpp"
+
+namespace conecl::ct {
+
+/// Where the object lies in one view of the line integrals.
+struct Shadow {
+  int view = 0;
+  PixelRegion pixels;
+  /// The largest line integral at the detector's left edge, and its right, over the view's largest.
+  std::array<double, 2> at_edges{1, 1};
+  std::vector<double> row_means;
+};
+
+/// What a sample of the views shows of the object.
+struct Shadows {
+  std::vector<Shadow> views;
+  double object_level = 0;  ///< Rays above it clearly pass through the object.
+  double transmission = 1;  ///< The mean of those.
+};
+
+/// Reads a few views, the same for every volume of a scan.
+Shadows find_shadows(Runtime& runtime, const PreparedScan& scan);
+
+/// Without reading: an object that fills the detector.
+Shadows widest_shadows(const PreparedScan& scan);
+
+}  // namespace conecl::ct
