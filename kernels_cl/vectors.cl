@@ -27,23 +27,21 @@ typedef struct {
 #define VECTORISED _Pragma("unroll 4")
 #endif
 
-#define WITHOUT_BRACKETS(...) __VA_ARGS__
+// A kernel hands OWN_BAND to a function, since PoCL does not vectorise the loops of a kernel
+// itself. That function starts with FOR_EACH_VALUE, and ends with END_BAND.
+#define VECTOR_KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define PARTS Part part, __global float2 *restrict tallies
+#define ONE_BAND Part part, int band
+#define OWN_BAND part, get_group_id(0)
 
-// Starts a kernel with the parameters after `arguments`, which repeats their names. Its body is a
-// function of its own, since PoCL does not vectorise the loops of a kernel. It ends with END_BAND.
-#define VECTOR_KERNEL(name, arguments, ...)                                             \
-  COMPILED_ONCE float2 name##_band(Part part, int band, __VA_ARGS__);                   \
-  __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void name(                \
-      Part part, __global float2* restrict tallies, __VA_ARGS__) {                      \
-    SHARED float2 partial[GROUP];                                                       \
-    partial[LOCAL_ID] = name##_band(part, get_group_id(0), WITHOUT_BRACKETS arguments); \
-    for (int width = GROUP / 2; width > 0; width /= 2) {                                \
-      LOCAL_BARRIER();                                                                  \
-      if (LOCAL_ID < width) partial[LOCAL_ID] += partial[LOCAL_ID + width];             \
-    }                                                                                   \
-    if (LOCAL_ID == 0) tallies[get_group_id(0)] = partial[0];                           \
-  }                                                                                     \
-  COMPILED_ONCE float2 name##_band(Part part, int band, __VA_ARGS__)
+#define TALLY(sums)                                                       \
+  SHARED float2 partial[GROUP];                                           \
+  partial[LOCAL_ID] = sums;                                               \
+  for (int width = GROUP / 2; width > 0; width /= 2) {                    \
+    LOCAL_BARRIER();                                                      \
+    if (LOCAL_ID < width) partial[LOCAL_ID] += partial[LOCAL_ID + width]; \
+  }                                                                       \
+  if (LOCAL_ID == 0) tallies[get_group_id(0)] = partial[0]
 
 // The statement after it runs for each value of the band. It sees the value's `column`, `row` and
 // `plane`, its place `at` in the buffers, and may add to `sum` and `other_sum`.

@@ -28,8 +28,8 @@ from conecl._filter import (
 )
 from conecl._geometry import Circle, Geometry
 from conecl._image import read_image, write_image
-from conecl._linear_operator import linear_operator
 from conecl._keys import AlignKeys, FdkKeys, ScanKeys, SolveKeys
+from conecl._linear_operator import linear_operator
 from conecl._lines import read_segments, trace_lines, voxelize_lines
 from conecl._mesh import Mesh, MeshMeasures, marching_cubes, read_mesh, write_mesh
 from conecl._projector import Projector

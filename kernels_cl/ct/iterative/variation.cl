@@ -17,8 +17,8 @@
 
 // Moves each ray's dual toward its weighted residual, and leaves the move in place of the
 // projection. Sums the weighted squares of the residual.
-VECTOR_KERNEL(step_rays, (projected, dual, measured, weights, step), OUT projected, OUT dual,
-              IN measured, IN weights, float step) {
+COMPILED_ONCE float2 step_rays_in(ONE_BAND, OUT projected, OUT dual, IN measured, IN weights,
+                                  float step) {
   FOR_EACH_VALUE {
     const float excess = projected[at] - measured[at];
     const float moved = (dual[at] + step * excess) * weights[at] / (weights[at] + step);
@@ -29,11 +29,15 @@ VECTOR_KERNEL(step_rays, (projected, dual, measured, weights, step), OUT project
   END_BAND;
 }
 
+VECTOR_KERNEL step_rays(PARTS, OUT projected, OUT dual, IN measured, IN weights, float step) {
+  TALLY(step_rays_in(OWN_BAND, projected, dual, measured, weights, step));
+}
+
 // `change` brings the adjoint of those moves, which `pull` adds up. It leaves with the volume,
 // moved twice as far. Reads the plane before.
-VECTOR_KERNEL(step_volume, (volume, pull, change, flux_x, flux_y, flux_z, per_side, step, subsets),
-              OUT volume, OUT pull, OUT change, IN flux_x, IN flux_y, IN flux_z, float4 per_side,
-              float step, float subsets) {
+COMPILED_ONCE float2 step_volume_in(ONE_BAND, OUT volume, OUT pull, OUT change, IN flux_x,
+                                    IN flux_y, IN flux_z, float4 per_side, float step,
+                                    float subsets) {
   const long slice = (long)part.columns * part.rows;
   FOR_EACH_VALUE {
     const float inflow = per_side.x * ((column > 0 ? flux_x[at - 1] : 0.0f) - flux_x[at]) +
@@ -50,10 +54,16 @@ VECTOR_KERNEL(step_volume, (volume, pull, change, flux_x, flux_y, flux_z, per_si
   END_BAND;
 }
 
+VECTOR_KERNEL step_volume(PARTS, OUT volume, OUT pull, OUT change, IN flux_x, IN flux_y, IN flux_z,
+                          float4 per_side, float step, float subsets) {
+  TALLY(step_volume_in(OWN_BAND, volume, pull, change, flux_x, flux_y, flux_z, per_side, step,
+                       subsets));
+}
+
 // Moves the flux along the gradient, and back to a length of at most `penalty`. Sums the
 // gradient's lengths. Reads the plane after.
-VECTOR_KERNEL(step_flux, (flux_x, flux_y, flux_z, volume, per_side, step, penalty), OUT flux_x,
-              OUT flux_y, OUT flux_z, IN volume, float4 per_side, float step, float penalty) {
+COMPILED_ONCE float2 step_flux_in(ONE_BAND, OUT flux_x, OUT flux_y, OUT flux_z, IN volume,
+                                  float4 per_side, float step, float penalty) {
   const long slice = (long)part.columns * part.rows;
   // A compiler that knew it for 1 would carry each value to the next turn, and not vectorise.
   const int one = min(part.columns, 1);
@@ -71,4 +81,9 @@ VECTOR_KERNEL(step_flux, (flux_x, flux_y, flux_z, volume, per_side, step, penalt
     sum += ROOT(dx * dx + dy * dy + dz * dz);
   }
   END_BAND;
+}
+
+VECTOR_KERNEL step_flux(PARTS, OUT flux_x, OUT flux_y, OUT flux_z, IN volume, float4 per_side,
+                        float step, float penalty) {
+  TALLY(step_flux_in(OWN_BAND, flux_x, flux_y, flux_z, volume, per_side, step, penalty));
 }
