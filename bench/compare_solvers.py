@@ -150,11 +150,21 @@ def iteration_and_overhead(method: Any, job: Job, images: Floats) -> str:
         callback=lambda _: ends.append(time.perf_counter()),
     ).report
     pair, views = conecl.Projector(circle, grid), conecl.DeviceArray(images)
-    volume = pair.adjoint(views)
-    bare = warm_seconds(3, lambda: pair.adjoint(pair.forward(volume, out=views), out=volume))
+    volume, back = pair.adjoint(views), pair.adjoint(views)
+    subsets = (report.subsets if report else None) or 1
+    turns = [range(first, job.views, subsets) for first in range(subsets)]
+    parts = [pair.forward(volume, subset=turn) for turn in turns]
+
+    def in_turns() -> None:
+        for turn, part in zip(turns, parts, strict=True):
+            pair.adjoint(pair.forward(volume, subset=turn, out=part), subset=turn, out=back)
+
     each = float(np.median(np.diff(ends)))
-    subsets = report.subsets if report else None
-    return f"{method}: {each:.3f} s an iteration, {each / bare - 1:+.1%}; {subsets or 1} subsets"
+    at_once = warm_seconds(3, lambda: pair.adjoint(pair.forward(volume, out=views), out=back))
+    return (
+        f"{method}: {each:.3f} s an iteration; {each / warm_seconds(3, in_turns) - 1:+.1%} on the "
+        f"projector in {subsets} subsets, {each / at_once - 1:+.1%} on it with all views at once"
+    )
 
 
 def main() -> None:

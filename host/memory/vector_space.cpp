@@ -4,11 +4,13 @@
 #include "host/base/ranges.hpp"
 #include "host/memory/host_array.hpp"
 #include "host/threads/heartbeat.hpp"
+#include "host/threads/parallel.hpp"
 
 namespace conecl::ocl {
 namespace {
 
 constexpr int band_rows = 8;  // BAND of vectors.cl.
+constexpr std::size_t staging_bytes = 16 << 20;
 
 std::vector<Range> pieces_of(const Vector& vector, Range planes) {
   return cut_into(planes, static_cast<int>(divide_up<std::size_t>(4 << 20, vector.plane_values())));
@@ -36,35 +38,56 @@ Vector VectorSpace::zeros(const std::array<int, 3>& size) const {
 Vector VectorSpace::from(const std::array<int, 3>& size, std::vector<float> values) const {
   if (!is_on_device()) return {size, {}, std::move(values)};
   heartbeat();
-  return {size, runtime_.upload(values)};
+  Vector vector{size, runtime_.buffer(sizeof(float) * values.size())};
+  copy_in(vector.on_device, 0, values);
+  return vector;
+}
+
+// A bus takes pinned memory several times faster than any other.
+void VectorSpace::staged(std::size_t bytes, const Transfer& transfer) const {
+  if (!runtime_.info().discrete || bytes < 1 << 20) return transfer(0, bytes, nullptr);
+  const std::size_t most =
+      is_on_device() ? staging_bytes : std::min<std::size_t>(staging_bytes, part_bytes_ / 32 * 4);
+  const PinnedPool::Block pinned = runtime_.pinned_pool().borrow(most);
+  for (std::size_t done = 0; done < bytes; done += most)
+    transfer(done, std::min(most, bytes - done), pinned.get());
 }
 
 void VectorSpace::copy_in(const cl::Buffer& buffer, std::size_t first,
                           std::span<const float> values) const {
-  check(runtime_.compute_queue().enqueueWriteBuffer(buffer, CL_TRUE, sizeof(float) * first,
-                                                    values.size_bytes(), values.data()),
-        "uploading a vector");
+  staged(values.size_bytes(), [&](std::size_t done, std::size_t count, std::byte* pinned) {
+    const std::span piece = std::as_bytes(values).subspan(done, count);
+    if (pinned != nullptr) parallel_copy(piece, pinned);
+    check(runtime_.compute_queue().enqueueWriteBuffer(buffer, CL_TRUE, sizeof(float) * first + done,
+                                                      count,
+                                                      pinned != nullptr ? pinned : piece.data()),
+          "uploading a vector");
+  });
 }
 
 void VectorSpace::copy_out(const cl::Buffer& buffer, std::size_t first,
                            std::span<float> values) const {
-  check(runtime_.compute_queue().enqueueReadBuffer(buffer, CL_TRUE, sizeof(float) * first,
-                                                   values.size_bytes(), values.data()),
-        "downloading a vector");
+  staged(values.size_bytes(), [&](std::size_t done, std::size_t count, std::byte* pinned) {
+    std::byte* const piece = &std::as_writable_bytes(values)[done];
+    check(runtime_.compute_queue().enqueueReadBuffer(buffer, CL_TRUE, sizeof(float) * first + done,
+                                                     count, pinned != nullptr ? pinned : piece),
+          "downloading a vector");
+    if (pinned != nullptr) parallel_copy({pinned, count}, piece);
+  });
 }
 
 void VectorSpace::read(const Vector& vector, Range planes,
                        const std::function<void(Range, std::span<const float>)>& use) const {
-  std::vector<float> staged;
+  std::vector<float> copy;
   for (const Range piece : pieces_of(vector, planes)) {
     heartbeat();
     if (!is_on_device()) {
       use(piece, planes_in(vector.on_host, vector, piece));
       continue;
     }
-    staged.resize(vector.plane_values() * piece.count);
-    copy_out(vector.on_device, vector.plane_values() * piece.first, staged);
-    use(piece, staged);
+    copy.resize(vector.plane_values() * piece.count);
+    copy_out(vector.on_device, vector.plane_values() * piece.first, copy);
+    use(piece, copy);
   }
 }
 
@@ -74,16 +97,16 @@ std::vector<float> VectorSpace::values_of(const Vector& vector) const {
 }
 
 void VectorSpace::write(Vector& vector, const std::function<void(std::span<float>)>& fill) const {
-  std::vector<float> staged;
+  std::vector<float> copy;
   for (const Range piece : pieces_of(vector, {0, vector.size[2]})) {
     heartbeat();
     if (!is_on_device()) {
       fill(planes_in(vector.on_host, vector, piece));
       continue;
     }
-    staged.resize(vector.plane_values() * piece.count);
-    fill(staged);
-    copy_in(vector.on_device, vector.plane_values() * piece.first, staged);
+    copy.resize(vector.plane_values() * piece.count);
+    fill(copy);
+    copy_in(vector.on_device, vector.plane_values() * piece.first, copy);
   }
 }
 
@@ -110,14 +133,15 @@ VectorSpace::Sums VectorSpace::run_in_parts(const VectorKernel& kernel,
   if (!is_on_device()) {
     std::uint64_t plane_bytes = 0;
     for (const Operand& one : operands) plane_bytes += sizeof(float) * one.vector->plane_values();
-    const auto fitting = static_cast<std::int64_t>(part_bytes_ / plane_bytes) - 2 * kernel.halo;
+    const auto fitting =
+        static_cast<std::int64_t>(part_bytes_ / 8 * 7 / plane_bytes) - 2 * kernel.halo;
     thickness = static_cast<int>(std::clamp<std::int64_t>(fitting, 1, all.count));
   }
   std::vector<cl::Buffer> buffers;
   for (const Operand& one : operands) {
-    const std::size_t staged = one.vector->plane_values() * (thickness + 2 * kernel.halo);
+    const std::size_t held = one.vector->plane_values() * (thickness + 2 * kernel.halo);
     buffers.push_back(is_on_device() ? one.vector->on_device
-                                     : runtime_.buffer(sizeof(float) * staged));
+                                     : runtime_.buffer(sizeof(float) * held));
   }
   const std::size_t bands = divide_up(size[1], band_rows);
   if (const std::size_t bytes = sizeof(cl_float2) * bands * thickness; bytes > tallies_.bytes)

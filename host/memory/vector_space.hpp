@@ -81,6 +81,7 @@ class VectorSpace {
     cl_int columns, rows, planes, first_plane, first_held;
   };
   using OnPart = std::function<cl::Event(const Launch&, const Part&, std::span<const cl::Buffer>)>;
+  using Transfer = std::function<void(std::size_t done, std::size_t count, std::byte* pinned)>;
   struct Room {
     cl::Buffer buffer;
     std::size_t bytes = 0;
@@ -90,6 +91,7 @@ class VectorSpace {
   Launcher& launcher(const VectorKernel& kernel);
   Sums run_in_parts(const VectorKernel& kernel, const std::array<int, 3>& size,
                     std::span<const Operand> operands, const OnPart& on_part);
+  void staged(std::size_t bytes, const Transfer& transfer) const;
   void copy_in(const cl::Buffer& buffer, std::size_t first, std::span<const float> values) const;
   void copy_out(const cl::Buffer& buffer, std::size_t first, std::span<float> values) const;
 

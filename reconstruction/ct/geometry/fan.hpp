@@ -9,7 +9,7 @@ namespace conecl::ct {
 
 /// Ends every refusal of a geometry that filtered backprojection cannot serve.
 inline constexpr std::string_view what_serves_any_geometry =
-    "A Projector, in C++ or Python, serves any geometry with a solver of your own";
+    "The methods tv and cgls serve any geometry";
 
 /// Edges that differ by less than this share of the detector's width count as equally far out.
 inline constexpr double least_shift = 0.1;

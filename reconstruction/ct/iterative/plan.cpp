@@ -62,7 +62,7 @@ SolverPlan plan_on_host(std::span<const DeviceInfo> devices, const PairJob& job,
   const std::uint64_t least_parts =
       sizeof(float) *
       std::max<std::uint64_t>(18ULL * job.size[0] * job.size[1], 4 * job.view_pixels);
-  const std::uint64_t ample = std::max<std::uint64_t>(64 << 20, 4 * least_parts);
+  const std::uint64_t ample = std::max<std::uint64_t>(256 << 20, 4 * least_parts);
   plan.parts = memory == 0 ? ample : std::clamp(memory / 4, least_parts, ample);
   const auto try_with = [&](std::uint64_t parts) {
     plan.parts = parts;
@@ -111,7 +111,7 @@ SolverPlan plan_solver(std::span<const DeviceInfo> devices, const Domain& domain
 // is like projecting ten views.
 int usual_subsets(Method method, double views) {
   if (method != Method::sart && method != Method::tv) return 1;
-  const double most = method == Method::tv ? std::max(8.0, views / 72) : std::max(12.0, views / 24);
+  const double most = method == Method::tv ? std::max(8.0, views / 90) : std::max(12.0, views / 24);
   return static_cast<int>(std::clamp(views / 3, 1.0, most) + 0.01);
 }
 

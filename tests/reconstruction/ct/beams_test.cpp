@@ -251,11 +251,11 @@ TEST_CASE("what these geometries lack is named in their own terms") {
       "axis is off the detector");
   check_mentions(
       error_of([&] { warnings(with(cone(even_angles(90)), &Circle::elevation_deg, 88)); }),
-      "88 degrees", "Projector");
+      "88 degrees", "tv and cgls");
   check_mentions(error_of([&] { warnings(curved(even_angles(90), 0, 90)); }), "curved detector");
   Geometry nodding = make_geometry(parallel(even_angles(90)), 80, 24);
   for (int i = 0; i < 90; ++i) nodding.views[i].source.z += 0.3 * std::cos(ct::radians(8 * i));
-  check_mentions(error_of([&] { run(nodding); }), "angle to the axis varies", "Projector");
+  check_mentions(error_of([&] { run(nodding); }), "angle to the axis varies", "tv and cgls");
 }
 
 }  // namespace

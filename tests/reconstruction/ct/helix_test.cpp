@@ -289,19 +289,19 @@ TEST_CASE("a helix that cannot be served is refused, with the cause and the way 
     const auto source = project(long_body(), geometry);
     return error_of([&] { plan_fdk(device().info(), *source, geometry, grid); });
   };
-  check_mentions(refusal(on_panel(spiral(3, 2))), "pitch is 2.00", "Projector");
+  check_mentions(refusal(on_panel(spiral(3, 2))), "pitch is 2.00", "tv and cgls");
   Circle slanted = spiral(3, 0.5);
   slanted.elevation_deg = 30;
-  check_mentions(refusal(on_panel(slanted)), "slanted", "Projector");
+  check_mentions(refusal(on_panel(slanted)), "slanted", "tv and cgls");
   Circle shifted = spiral(3, 1);
   shifted.centre_offset_px = 14;
-  check_mentions(refusal(on_panel(shifted)), "shifted", "reaches further", "Projector");
+  check_mentions(refusal(on_panel(shifted)), "shifted", "reaches further", "tv and cgls");
   shifted.centre_offset_px = 26;
-  check_mentions(refusal(on_panel(shifted)), "half-fan", "Projector");
+  check_mentions(refusal(on_panel(shifted)), "half-fan", "tv and cgls");
   Geometry faster = on_panel(spiral(3, 0.7));
   for (View& view : faster.views)
     view.source.z = view.detector_centre.z = view.source.z * (1 + view.source.z / 100);
-  check_mentions(refusal(faster), "pitch varies", "Projector");
+  check_mentions(refusal(faster), "pitch varies", "tv and cgls");
   Geometry shuffled = on_panel(spiral(3, 1));
   std::swap(shuffled.views[40], shuffled.views[41]);
   check_mentions(refusal(shuffled), "view 41", "in order");
