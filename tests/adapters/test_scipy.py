@@ -43,7 +43,7 @@ def test_bad_input_is_named(pair: conecl.Projector) -> None:
     with pytest.raises(ValueError, match="does not pick from the 12 views"):
         conecl.linear_operator(pair, subset=[12])
     matrix = conecl.linear_operator(pair)
-    with pytest.raises(ValueError, match="dimension mismatch"):
+    with pytest.raises(ValueError, match="[Dd]imension mismatch"):
         matrix @ np.ones(59)
     with pytest.raises(TypeError, match="real numbers, not complex"):
         matrix @ np.ones(60, complex)

@@ -42,7 +42,8 @@ class Space:
             )
 
 
-@dataclass(frozen=True)
+# The compiler of PyTorch 2.11 hashes one before it has its fields.
+@dataclass(frozen=True, eq=False)
 class LinearMap:
     source: Space
     target: Space
