@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 import conecl
 
-STRENGTHS = (0.25, 0.5, 0.7, 1, 1.4, 2, 4)
+STRENGTHS = (0.25, 0.5, 1, 2, 4)
 GRID = conecl.Grid.centred((64, 64, 6), 1.2)
 FINE = conecl.Grid.centred((192, 192, 66), 0.4)
 BALLS = [

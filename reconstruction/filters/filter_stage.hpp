@@ -25,4 +25,7 @@ struct FilterStage {
                         const slabs::SlabTap& emit) const;
 };
 
+/// Throws TooLittleMemory unless stream_filtered could run the job within `memory`.
+void require_memory(const DeviceInfo& device, const SlabFilterJob& job, std::uint64_t memory);
+
 }  // namespace conecl::filters

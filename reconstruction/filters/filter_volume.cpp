@@ -4,6 +4,7 @@
 #include "host/memory/staging_limits.hpp"
 #include "host/threads/heartbeat.hpp"
 #include "host/threads/parallel.hpp"
+#include "reconstruction/filters/filter_stage.hpp"
 #include "reconstruction/filters/slab_filter.hpp"
 #include "reconstruction/slabs/downloader.hpp"
 #include "reconstruction/slabs/retry.hpp"
@@ -102,6 +103,11 @@ FilteredVolume empty_result(const Grid& grid, const SlabFilterJob& job) {
 }
 
 }  // namespace
+
+void filters::require_memory(const DeviceInfo& device, const SlabFilterJob& job,
+                             std::uint64_t memory) {
+  plan_filter(device, job, ocl::memory_budget(device, memory));
+}
 
 FilterReport stream_filtered(const Device& device, const StreamedVolume& volume,
                              const FilterChain& chain, const WriteSlices& write,

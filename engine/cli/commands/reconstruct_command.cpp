@@ -66,7 +66,8 @@ Device open_rank_device(const DeviceFlags& flags, const jobs::Ranks& ranks,
 
 std::string describe_plan(Json plan) {
   plan["memory"] = (plan.at("memory").get<std::uint64_t>() >> 20) + 1;
-  if (plan.at("kernel") == "auto") {
+  // Only plain FDK streams views in batches.
+  if (plan.at("batch") == 0) {
     return fill(
         "would reconstruct {size_0} x {size_1} x {size_2} voxels by {method}, in "
         "{memory} MiB of working memory\n",

@@ -3,6 +3,7 @@
 #include "host/base/fail.hpp"
 #include "host/base/ranges.hpp"
 #include "host/threads/parallel.hpp"
+#include "reconstruction/ct/geometry/angles.hpp"
 #include "reconstruction/ct/geometry/detector_use.hpp"
 #include "reconstruction/ct/preprocess/checks/probe.hpp"
 
@@ -71,8 +72,11 @@ double object_radius(const PreparedScan& scan, const Shadows& shadows, bool is_w
   for (const Shadow& shadow : shadows.views) {
     const Edges edges(shadow.pixels);
     for (const int side : {0, 1}) {
-      const double chord = is_wide || !scan.truncated[side].empty() ? shadow.at_edges[side] : 0;
-      const double column = edges.columns[side] + side - 0.5;
+      const double chord = is_wide                        ? std::max(shadow.at_edges[side], 0.5)
+                           : scan.truncated[side].empty() ? 0
+                                                          : shadow.at_edges[side];
+      const double column =
+          (is_wide ? side * (scan.geometry.columns - 1) : edges.columns[side]) + side - 0.5;
       for (const double row : edges.rows) {
         const double offset =
             passing_of(scan.geometry, scan.orbit, shadow.view, column, row).offset;
@@ -161,32 +165,71 @@ std::array<int, 2> overhang(const Domain& domain, const Orbit& orbit, const Span
   return {whole(-indices.low), whole(indices.high - (domain.wanted.size[axis] - 1))};
 }
 
-void extend_grid(Domain& domain, const PreparedScan& scan, const Shadows& shadows, bool is_wide) {
-  const PixelRegion shadow = hull_of(shadows);
-  const Range rows = overlap(domain.rows, {shadow.first_row, shadow.rows});
-  if (rows.count == 0) return;
+// The heights at which the tops and bottoms of the shadows cross the axis.
+Span heights_at_axis(const PreparedScan& scan, const Shadows& shadows) {
   Span heights;
-  for (const int view : domain.views) {
-    for (const double row : {rows.first - 0.5, rows.end() - 0.5}) {
-      const Span seen = heights_in_row(scan, Edges(shadow), view, row, domain.object_radius);
+  for (const Shadow& shadow : shadows.views) {
+    const Edges edges(shadow.pixels);
+    for (const double row : {edges.rows[0] - 0.5, edges.rows[1] + 0.5}) {
+      const Span seen = heights_in_row(scan, edges, shadow.view, row, 0);
       heights.take(seen.low);
       heights.take(seen.high);
     }
   }
+  return heights;
+}
+
+bool sees_opposite_sides(const Orbit& orbit) {
+  std::vector<double> angles = orbit.angles;
+  std::ranges::sort(angles);
+  angles.push_back(angles.front() + 2 * pi);
+  return std::ranges::adjacent_find(angles, [](double a, double b) { return b - a > pi; }) ==
+         angles.end();
+}
+
+// The heights at which the domain's rays may meet the object.
+Span heights_crossed(const Domain& domain, const PreparedScan& scan, const Shadows& shadows,
+                     Range rows, bool is_long) {
+  const Edges edges(hull_of(shadows));
+  Span heights;
+  for (const int view : domain.views) {
+    for (const double row : {rows.first - 0.5, rows.end() - 0.5}) {
+      const Span seen = heights_in_row(scan, edges, view, row, domain.object_radius);
+      heights.take(seen.low);
+      heights.take(seen.high);
+    }
+  }
+  if (is_long || !sees_opposite_sides(scan.orbit)) return heights;
+  // What lies beyond the axis in one view lies before it in another.
+  const Span ends = heights_at_axis(scan, shadows);
+  return {std::max(heights.low, ends.low), std::min(heights.high, ends.high)};
+}
+
+void extend_grid(Domain& domain, const PreparedScan& scan, const Shadows& shadows, bool is_wide) {
+  const PixelRegion shadow = hull_of(shadows);
+  const Range rows = overlap(domain.rows, {shadow.first_row, shadow.rows});
+  if (rows.count == 0) return;
   is_wide = is_wide || !scan.truncated[0].empty() || !scan.truncated[1].empty();
   const bool is_long =
       shadow.first_row == 0 || shadow.first_row + shadow.rows == scan.geometry.rows;
-  domain.leaves_beam = is_wide || is_long;
-  for (int axis = 0; axis < 3; ++axis) {
-    const bool sideways = axis != axis_along(domain.wanted, scan.orbit);
+  domain.leaves_beam = is_wide || is_long || rows.count < shadow.rows;
+  const Span heights = heights_crossed(domain, scan, shadows, rows, is_long);
+  const auto grow = [&](int axis) {
     const auto [before, after] = overhang(domain, scan.orbit, heights, axis);
-    // A box casts a taller shadow than its middle does, so an end could poke out unnoticed.
-    const bool may_fit = sideways ? !is_wide : !is_long && std::max(before, after) <= 3;
-    if (may_fit && covers_shadows(scan.geometry, shadows, domain.wanted, sideways)) continue;
     domain.first[axis] = before;
     domain.grid.size[axis] += before + after;
     domain.grid.origin = domain.grid.origin - before * step_along(domain.wanted, axis);
+  };
+
+  const int along = axis_along(domain.wanted, scan.orbit);
+  if (is_wide || !covers_shadows(scan.geometry, shadows, domain.wanted, true)) {
+    grow((along + 1) % 3);
+    grow((along + 2) % 3);
   }
+  // A box casts a taller shadow than its middle does, so an end could poke out unnoticed.
+  const bool is_close = std::ranges::max(overhang(domain, scan.orbit, heights, along)) <= 3;
+  if (is_long || !is_close || !covers_shadows(scan.geometry, shadows, domain.wanted, false))
+    grow(along);
 }
 
 }  // namespace
@@ -256,6 +299,22 @@ Domain domain_for(const PreparedScan& scan, const Shadows& shadows, const Grid& 
   choose_rays(domain, scan, Edges(hull_of(shadows)), 1.42 * domain.object_radius);
   if (extend != Choice::off) extend_grid(domain, scan, shadows, extend == Choice::on);
   return domain;
+}
+
+Grid coarse_grid(const PreparedScan& scan, const Shadows& shadows, int most_across) {
+  const double radius = object_radius(scan, shadows, false);
+  const Span heights = heights_at_axis(scan, shadows);
+  const double length = heights.high - heights.low;
+  const double side =
+      std::max({2 * radius / most_across, length / (4 * most_across), ray_density(scan).pixel()});
+  std::array<int, 3> size{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double along = std::min(std::abs(scan.orbit.axis[axis]), 1.0);
+    size[axis] =
+        static_cast<int>((length * along + 2 * radius * std::sqrt(1 - along * along)) / side + 1);
+  }
+  return Grid::centred(size, {side, side, side},
+                       scan.orbit.centre + (heights.low + length / 2) * scan.orbit.axis);
 }
 
 Domain pilot_domain(const PreparedScan& scan, const Shadows& shadows, const Grid& like,

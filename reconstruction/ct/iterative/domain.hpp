@@ -26,7 +26,7 @@ struct Domain {
   Grid wanted;
   std::array<int, 3> first{};  ///< Where `wanted` starts in `grid`.
   double object_radius = 0;
-  bool leaves_beam = false;  ///< The object is longer or wider than the detector sees.
+  bool leaves_beam = false;  ///< The object is longer or wider than these rays see.
 
   std::size_t view_pixels() const { return std::size_t{1} * geometry.columns * geometry.rows; }
   /// The side of a voxel. Solvers count lengths in it, so that no unit can change their path.
@@ -37,6 +37,9 @@ struct Domain {
 /// beam.
 Domain domain_for(const PreparedScan& scan, const Shadows& shadows, const Grid& wanted,
                   Choice extend);
+
+/// One that holds the whole object.
+Grid coarse_grid(const PreparedScan& scan, const Shadows& shadows, int most_across);
 
 /// A few slices through the bulk of the object, with the voxels of `like`, to try settings on.
 Domain pilot_domain(const PreparedScan& scan, const Shadows& shadows, const Grid& like,

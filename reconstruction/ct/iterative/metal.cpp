@@ -14,17 +14,23 @@
 namespace conecl::ct {
 namespace {
 
-// The attenuation of most of the object. It climbs from a `rough` one, which holes make too low.
-double bulk_of(std::span<const float> volume, double rough) {
+std::vector<double> sample_of(std::span<const float> volume) {
   std::vector<double> values;
   const std::size_t step = volume.size() / 500000 * 2 + 1;
   for (std::size_t i = 0; i < volume.size(); i += step) values.push_back(volume[i]);
-  double bulk = rough;
-  for (int round = 0; round < 6 && bulk > 0; ++round) {
-    std::erase_if(values, [&](double value) { return value < bulk / 2; });
-    bulk = quantile(values, 0.5);
+  return values;
+}
+
+// Not the very highest, which noise may be.
+double peak_of(std::span<const float> volume) {
+  std::array<float, 8> highest{};
+  for (const float value : volume) {
+    if (value > highest[0]) {
+      highest[0] = value;
+      std::ranges::sort(highest);
+    }
   }
-  return bulk;
+  return highest[0];
 }
 
 void bridge_row(std::span<float> values, std::span<const std::uint8_t> is_hit,
@@ -52,19 +58,19 @@ void bridge_row(std::span<float> values, std::span<const std::uint8_t> is_hit,
   }
 }
 
-std::optional<double> find_threshold(std::span<const float> first, double rough) {
-  // Not the very highest, which noise may be.
-  std::array<float, 8> highest{};
-  for (const float value : first) {
-    if (value > highest[0]) {
-      highest[0] = value;
-      std::ranges::sort(highest);
-    }
-  }
-  const double bulk = bulk_of(first, rough), peak = highest[0];
+std::optional<double> find_threshold(std::span<const float> first,
+                                     std::span<const float> overview) {
+  const std::vector<double> values = sample_of(overview);
+  const double bulk = bulk_of(values), peak = std::max(peak_of(first), peak_of(overview));
   // Bone and enamel reach three to four times water. Streaks reach a good part of their metal.
-  if (!(bulk > 0 && peak > 5 * bulk)) return std::nullopt;
-  return std::max(3 * bulk, peak / 3);
+  if (!(bulk > 0 && peak > 6 * bulk)) return std::nullopt;
+  const double threshold = std::max(3 * bulk, peak / 3);
+  const auto above = [&](double level) {
+    return std::ranges::count_if(values, [&](double value) { return value > level; });
+  };
+  // More is the wall of a light object.
+  if (10 * above(threshold) > above(bulk / 2)) return std::nullopt;
+  return threshold;
 }
 
 // Paths are in voxels. Without them, it replaces the same rays as before.
@@ -83,8 +89,11 @@ void replace_metal_rays(Rays& rays, std::span<const float> paths, std::span<cons
 }
 
 // What is left of a volume without streaks: air is 0, the bulk is even, and denser parts stay.
-void flatten_to_prior(std::span<float> volume, const std::vector<bool>& is_metal, double rough) {
-  const auto bulk = static_cast<float>(bulk_of(volume, rough));
+void flatten_to_prior(std::span<float> volume, const std::vector<bool>& is_metal) {
+  std::vector<double> values = sample_of(volume);
+  const double least = bulk_of(values) / 2;
+  std::erase_if(values, [&](double value) { return value < least; });
+  const auto bulk = static_cast<float>(quantile(std::move(values), 0.5));
   for (std::size_t i = 0; i < volume.size(); ++i) {
     float& voxel = volume[i];
     if (is_metal[i] || (voxel > 0.5F * bulk && voxel < 1.35F * bulk)) {
@@ -102,17 +111,16 @@ void Metal::put_back(std::span<float> wanted) const {
 }
 
 Metal replace_metal(Rays& rays, std::span<const Device> devices, const SolverPlan& plan,
-                    const Shadows& shadows, std::optional<double> threshold,
+                    std::span<const float> overview, std::optional<double> threshold,
                     const QuickVolume& quick_volume) {
   const Domain& domain = rays.domain;
-  const double rough = -std::log(shadows.transmission) / (2 * domain.object_radius);
   std::vector<float> volume = quick_volume(rays);
-  Metal metal{threshold ? threshold : find_threshold(volume, rough)};
+  Metal metal{threshold ? threshold : find_threshold(volume, overview.empty() ? volume : overview)};
   if (!metal.threshold) return metal;
 
   std::vector<bool> is_metal(volume.size());
   for (std::size_t i = 0; i < volume.size(); ++i) is_metal[i] = volume[i] > *metal.threshold;
-  if (std::ranges::count(is_metal, true) == 0) return {};
+  if (std::ranges::count(is_metal, true) == 0) return metal;
   std::mutex adding;
   for_wanted_rows(domain, {0, domain.grid.size[2]},
                   [&](std::size_t from, std::size_t to, int count) {
@@ -125,14 +133,14 @@ Metal replace_metal(Rays& rays, std::span<const Device> devices, const SolverPla
 
   const std::vector<int> views = all_views(domain.views.size());
   const auto project = [&] {
-    Workspace workspace(devices, domain, plan, Method::fdk, {});
+    Workspace workspace(devices, domain, plan, std::nullopt, {});
     return workspace.project(workspace.volume_from(std::move(volume)), views);
   };
   for (std::size_t i = 0; i < volume.size(); ++i)
     volume[i] = is_metal[i] ? static_cast<float>(1 / domain.unit()) : 0;
   replace_metal_rays(rays, project(), {});
   volume = quick_volume(rays);
-  flatten_to_prior(volume, is_metal, rough);
+  flatten_to_prior(volume, is_metal);
   replace_metal_rays(rays, {}, project());
   metal.share_of_rays = 1.0 * std::ranges::count(rays.through_metal, 1) / rays.values.size();
   return metal;

@@ -1,6 +1,9 @@
 #include "reconstruction/ct/iterative/pilot.hpp"
 
+#include "host/base/fail.hpp"
 #include "host/base/integers.hpp"
+#include "host/base/vocabulary.hpp"
+#include "reconstruction/ct/preprocess/checks/probe.hpp"
 
 namespace conecl::ct {
 namespace {
@@ -27,22 +30,59 @@ class HeldOut {
             passing_of(domain.geometry, pilot.orbit, held_[i], (columns - 1) / 2.0, row).height;
         const double reach = (high - low) / 2 + 0.93 * pilot.density.pixel();
         if (std::abs(height - (low + high) / 2) > reach) continue;
-        for (std::size_t at = row * columns; at < (row + 1) * columns; ++at) {
-          if (values[at] > pilot.shadows.object_level)
-            rays_.push_back({i * values.size() + at, values[at], weights[at]});
-        }
+        for (std::size_t at = row * columns; at < (row + 1) * columns; ++at)
+          rays_.push_back({i * values.size() + at, values[at], weights[at]});
       }
+    }
+    std::vector<double> values;
+    values.reserve(rays_.size());
+    for (const Ray& ray : rays_) values.push_back(ray.value);
+    if (const double level = 0.15 * bulk_of(std::move(values)); level > 0)
+      std::erase_if(rays_, [&](const Ray& ray) { return ray.value < level; });
+    if (rays_.empty()) {
+      fail(
+          "no held-out view crosses the slices of the trial, so it cannot find the settings; use "
+          "cgls or sart with {}",
+          vocabulary.option("iterations"));
     }
   }
 
   const std::vector<int>& used() const { return used_; }
 
-  /// The weighted RMS error of a volume's line integrals.
-  double error_of(const Vector& volume) const {
+  /// The weighted noise of those rays. A fourth difference along a row leaves little else.
+  double noise() const {
+    std::vector<double> sizes;
+    for (std::size_t i = 2; i + 2 < rays_.size(); ++i) {
+      if (rays_[i + 2].place != rays_[i - 2].place + 4) continue;
+      const auto pair = [&](std::size_t apart) {
+        return rays_[i - apart].value + rays_[i + apart].value;
+      };
+      sizes.push_back(std::sqrt(rays_[i].weight) * std::abs(3 * pair(0) - 4 * pair(1) + pair(2)));
+    }
+    return quantile(std::move(sizes), 0.3) / (0.3853 * std::sqrt(70));
+  }
+
+  /// The weighted RMS error of a volume's line integrals. With `only_fine`, that of the part which
+  /// changes from pixel to pixel.
+  double error_of(const Vector& volume, bool only_fine = false) const {
     const std::vector<float> predicted = pilot_.workspace.project(volume, held_);
+    const auto miss = [&](const Ray& ray) { return predicted[ray.place] - ray.value; };
+    std::vector<double> squares;
+    for (std::size_t i = 0; i < rays_.size(); ++i) {
+      const Ray& ray = rays_[i];
+      if (!only_fine) {
+        squares.push_back(ray.weight * std::pow(miss(ray), 2));
+      } else if (i > 0 && rays_[i - 1].place + 1 == ray.place) {
+        const Ray& before = rays_[i - 1];
+        squares.push_back(std::pow(miss(ray) - miss(before), 2) /
+                          (1 / ray.weight + 1 / before.weight));
+      }
+    }
+    // A few faulty pixels must not decide.
+    const double most = quantile(squares, 0.997);
     double sum = 0;
-    for (const Ray& ray : rays_) sum += ray.weight * std::pow(predicted[ray.place] - ray.value, 2);
-    return std::sqrt(sum / std::max<std::size_t>(rays_.size(), 1));
+    for (const double square : squares) sum += std::min(square, most) / squares.size();
+    return std::sqrt(sum);
   }
 
  private:
@@ -84,7 +124,7 @@ int best_iterations(const Pilot& pilot, const HeldOut& held_out, const SolverSet
   return best;
 }
 
-// Runs until the volume has settled. Returns the held-out error.
+// Runs until the volume has settled. Returns the fine part of the held-out error.
 double settle(const Pilot& pilot, const HeldOut& held_out, SolverSettings& settings,
               const std::vector<float>& start) {
   const Workspace::Run run = pilot.workspace.begin(settings, pilot.rays, held_out.used(),
@@ -118,14 +158,16 @@ double settle(const Pilot& pilot, const HeldOut& held_out, SolverSettings& setti
     has_settled = settings.iterations >= 4 && steps >= 48 &&
                   (change <= std::pow(0.008, 2) * size || steps >= 600);
   }
-  return held_out.error_of(volume);
+  return held_out.error_of(volume, true);
 }
 
 }  // namespace
 
 // The best penalty is in proportion to the error in the rays: their noise, and what voxels cannot
-// model. Held-out views measure both, under a penalty so mild that it adds little of its own. The
-// penalty that predicts them best is no guide, as it leaves much noise in the volume.
+// model. Held-out views measure both, under a penalty so mild that it adds little of its own.
+// Smooth errors, as from beam hardening or drift, are left out, since no penalty helps against
+// them. The penalty that predicts those views best is no guide, as it leaves much noise in the
+// volume.
 SolverSettings tune_solver(const Pilot& pilot, SolverSettings settings) {
   const HeldOut held_out(pilot);
   if (settings.method != Method::tv) {
@@ -136,15 +178,17 @@ SolverSettings tune_solver(const Pilot& pilot, SolverSettings settings) {
   std::vector<float> start = pilot.start(held_out.used());
   const bool is_cold = start.empty();
   start.resize(domain.grid.voxels());
-  double error = held_out.error_of(pilot.workspace.volume_from(start)) / (is_cold ? 30 : 2);
+  double error = held_out.error_of(pilot.workspace.volume_from(start), true) / (is_cold ? 30 : 2);
   for (int round = 0; round < 2; ++round) {
     settings.penalty = 0.35 * error;
     error = settle(pilot, held_out, settings, start);
   }
-  // With few views, more of that error is detail that they missed. bench/strength.py checks the
-  // fit.
-  const double views_a_pixel = pilot.density.views_a_pixel(domain);
-  settings.penalty = 1.07 * std::pow(std::clamp(views_a_pixel, 0.15, 4.0), 0.25) * error;
+  // With few views, much of the rest is detail that they missed, which more penalty would only
+  // blur. bench/strength.py checks these factors.
+  const double noise = std::min(held_out.noise(), error);
+  const double rest = std::sqrt(error * error - noise * noise);
+  const double views_a_pixel = std::clamp(pilot.density.views_a_pixel(domain), 0.15, 3.0);
+  settings.penalty = std::hypot(0.75 * noise, 1.2 * std::sqrt(views_a_pixel) * rest);
   return settings;
 }
 

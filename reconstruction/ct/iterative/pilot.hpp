@@ -9,7 +9,6 @@ struct Pilot {
   Workspace& workspace;
   const Rays& rays;
   const Orbit& orbit;
-  const Shadows& shadows;
   const RayWeights& weights;
   RayDensity density;
   /// The first guess from some of the views; empty for zeros.

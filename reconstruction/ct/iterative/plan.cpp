@@ -62,7 +62,8 @@ SolverPlan plan_on_host(std::span<const DeviceInfo> devices, const PairJob& job,
   const std::uint64_t least_parts =
       sizeof(float) *
       std::max<std::uint64_t>(18ULL * job.size[0] * job.size[1], 4 * job.view_pixels);
-  const std::uint64_t ample = std::max<std::uint64_t>(256 << 20, 4 * least_parts);
+  const std::uint64_t ample =
+      std::max(std::min<std::uint64_t>(256 << 20, plan.vectors), 4 * least_parts);
   plan.parts = memory == 0 ? ample : std::clamp(memory / 4, least_parts, ample);
   const auto try_with = [&](std::uint64_t parts) {
     plan.parts = parts;

@@ -135,12 +135,16 @@ std::vector<float> backproject_filtered(std::span<const Device> devices, const R
   std::optional<FdkJob> job = refusal == nullptr
                                   ? make_fdk_job(source, geometry, grid, plain, {})
                                   : try_fdk_job(source, geometry, grid, plain, *refusal);
-  if (!job) return {};
+  return job ? run_quietly(devices, std::move(*job), observer) : std::vector<float>();
+}
+
+std::vector<float> run_quietly(std::span<const Device> devices, FdkJob job,
+                               const Observer& observer) {
   std::vector<float> voxels;
-  ocl::extend(voxels, grid.voxels());
+  ocl::extend(voxels, job.grid.voxels());
   MemorySink sink(voxels);
   const Observer beating{.on_progress = [&](double /*share*/) { observer.progress(0); }};
-  FdkExecutor(devices, std::move(*job), {}, &sink, beating).sweep({}, beating);
+  FdkExecutor(devices, std::move(job), {}, &sink, beating).sweep({}, beating);
   return voxels;
 }
 

@@ -28,9 +28,13 @@ std::optional<FdkJob> try_fdk_job(const ProjectionSource& projections, const Geo
                                   const Grid& grid, const FdkOptions& options,
                                   std::string& refusal);
 
+/// The job's voxels. The observer can only cancel it.
+std::vector<float> run_quietly(std::span<const Device> devices, FdkJob job,
+                               const Observer& observer);
+
 /// Filtered backprojection of some of the rays' views, in 1/mm. It takes the weights, window,
 /// kernel and memory of `options`. With `refusal` it gives nothing for such a scan, instead of
-/// throwing. The observer can only cancel it.
+/// throwing.
 std::vector<float> backproject_filtered(std::span<const Device> devices, const Rays& rays,
                                         const std::vector<int>& views, const Grid& grid,
                                         const FdkOptions& options, const Observer& observer,

@@ -1,5 +1,7 @@
 #include "reconstruction/ct/iterative/shadows.hpp"
 
+#include <numeric>
+
 #include "host/base/integers.hpp"
 #include "host/base/ranges.hpp"
 #include "host/threads/heartbeat.hpp"
@@ -46,10 +48,10 @@ struct Blocks {
   }
 };
 
-Shadow shadow_in(const Blocks& blocks, Shadow shadow) {
+Shadow shadow_in(const Blocks& blocks, double bulk, Shadow shadow) {
   const double peak = std::ranges::max(blocks.means);
-  // An object that is all roughness must not pass for noise.
-  const double level = std::clamp(5 * blocks.noise(), 0.02 * std::abs(peak), 0.2 * std::abs(peak));
+  // Too wide a shadow costs only time. An object that is all roughness must not pass for noise.
+  const double level = std::clamp(5 * blocks.noise(), 0.002 * bulk, 0.1 * bulk);
   Range columns, rows;
   shadow.at_edges = {};
   for (int row = 0; row < blocks.rows; ++row) {
@@ -57,7 +59,7 @@ Shadow shadow_in(const Blocks& blocks, Shadow shadow) {
     for (int column = 0; column < blocks.columns; ++column) {
       const double value = blocks.at(column, row);
       if (!(value > level)) continue;
-      sum += value;
+      sum += std::min(value, bulk);
       columns = hull(columns, {column * blocks.side, blocks.side});
       rows = hull(rows, {row * blocks.side, blocks.side});
       if (column == 0) shadow.at_edges[0] = std::max(shadow.at_edges[0], value / peak);
@@ -74,6 +76,13 @@ Shadow shadow_in(const Blocks& blocks, Shadow shadow) {
 }
 
 }  // namespace
+
+double bulk_of(std::vector<double> values) {
+  std::ranges::sort(values, std::greater());
+  double left = 0.75 * std::reduce(values.begin(), values.end());
+  if (!(left > 0)) return 0;
+  return *std::ranges::find_if(values, [&](double value) { return (left -= value) <= 0; });
+}
 
 Shadows widest_shadows(const PreparedScan& scan) {
   const Geometry& geometry = scan.geometry;
@@ -92,25 +101,27 @@ Shadows find_shadows(Runtime& runtime, const PreparedScan& scan) {
   const ocl::DrainOnExit drain(runtime);
   slabs::StageClock clock;
   LineIntegrals line_integrals(runtime, *scan.source, scan.preparation, clock);
-  Shadows shadows;
+  const Shadows widest = widest_shadows(scan);
+  std::vector<Blocks> views;
   std::vector<double> values;
-  for (const Shadow& whole : widest_shadows(scan).views) {
+  for (const Shadow& whole : widest.views) {
     heartbeat();
     const auto look = [&](const cl::Buffer& image, Range /*views*/) {
-      const Blocks blocks(
-          runtime.download<float>(image, std::size_t{1} * geometry.columns * geometry.rows),
-          geometry);
+      const std::size_t pixels = std::size_t{1} * geometry.columns * geometry.rows;
+      const Blocks& blocks = views.emplace_back(runtime.download<float>(image, pixels), geometry);
       values.insert(values.end(), blocks.means.begin(), blocks.means.end());
-      if (Shadow shadow = shadow_in(blocks, whole); shadow.pixels.columns > 0)
-        shadows.views.push_back(std::move(shadow));
     };
     line_integrals.stream({.rows = {0, geometry.rows}, .views = {whole.view, 1}}, look);
   }
-  if (shadows.views.empty()) return widest_shadows(scan);
+  const double bulk = bulk_of(values);
+  if (!(bulk > 0)) return widest;
 
-  shadows.object_level = 0.1 * std::ranges::max(values);
-  std::erase_if(values, [&](double value) { return !(value > shadows.object_level); });
-  shadows.transmission = 0;
+  Shadows shadows{.transmission = 0};
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    if (Shadow shadow = shadow_in(views[i], bulk, widest.views[i]); shadow.pixels.columns > 0)
+      shadows.views.push_back(std::move(shadow));
+  }
+  std::erase_if(values, [&](double value) { return !(value > 0.15 * bulk); });
   for (const double value : values) shadows.transmission += std::exp(-value) / values.size();
   return shadows;
 }

@@ -11,15 +11,19 @@ struct Shadow {
   PixelRegion pixels;
   /// The largest line integral at the detector's left edge, and its right, over the view's largest.
   std::array<double, 2> at_edges{1, 1};
-  std::vector<double> row_means;
+  std::vector<double> row_means;  ///< In which a dense part counts no more than the bulk.
 };
 
 /// What a sample of the views shows of the object.
 struct Shadows {
   std::vector<Shadow> views;
-  double object_level = 0;  ///< Rays above it clearly pass through the object.
-  double transmission = 1;  ///< The mean of those.
+  double transmission = 1;  ///< The mean of the rays that clearly pass through the object.
 };
+
+/// The value of most of an object, among rays or voxels: three quarters of their sum lie above it.
+/// Air and its noise add nothing to that sum, and a small dense part little. 0 if there is no
+/// object.
+double bulk_of(std::vector<double> values);
 
 /// Reads a few views, the same for every volume of a scan.
 Shadows find_shadows(Runtime& runtime, const PreparedScan& scan);

@@ -31,6 +31,9 @@ SolverPlan plan_and_tell(std::span<const DeviceInfo> devices, const SolverJob& j
         "the rays cross the object beyond the volume too, so {} x {} x {} voxels are computed",
         size[0], size[1], size[2]));
   }
+  if (const auto filter =
+          filters::FilterStage::of(job.options.filter, job.grid, PixelType::float32))
+    filters::require_memory(devices.front(), filter->job, job.options.memory);
   const SolverPlan plan = plan_solver(devices, domain, solver.method, subsets_for(job), memory);
   const std::string place = plan.holder
                                 ? fmt::format("stay on device {}", devices[*plan.holder].index)
@@ -68,7 +71,7 @@ class Attempt {
         density_(ray_density(job.scan)) {}
 
   SolvedVolume run(const Domain& domain, const SolverPlan& plan) {
-    leaves_beam_ = domain.leaves_beam;
+    domain_ = &domain;
     SolvedVolume solved{.report = report_of(job_, plan)};
     const std::optional<Milestone> kept = store_ ? read_milestone(*store_, domain) : std::nullopt;
     Rays rays = read_rays(devices_[0].runtime(), job_.scan, domain, observer_);
@@ -79,7 +82,7 @@ class Attempt {
       solved.report.solver.metal_threshold = metal_.threshold;
     }
     if (!solver_.iterates()) {
-      solved.voxels = in_units(backproject_filtered(devices_, rays, all_views(domain.views.size()),
+      solved.voxels = finished(backproject_filtered(devices_, rays, all_views(domain.views.size()),
                                                     job_.grid, options_, observer_));
       return solved;
     }
@@ -101,13 +104,32 @@ class Attempt {
 
     const Vector volume = std::move(*run.solver->state().front());
     run = {};
-    solved.voxels = in_units(workspace.wanted_of(volume));
+    solved.voxels = finished(workspace.wanted_of(volume));
     return solved;
   }
 
  private:
   SolverPlan plan_for(const Domain& domain, Method method) const {
     return plan_solver(ocl::infos_of(devices_), domain, method, subsets_for(job_), options_.memory);
+  }
+
+  double cutoff_without_streaks(const Domain& domain, double most) const {
+    return std::clamp(density_.views_a_pixel(domain) / 2, 0.02, most);
+  }
+
+  // So that what counts as metal does not depend on the volume that was asked for.
+  std::vector<float> overview() const {
+    const Grid grid = coarse_grid(job_.scan, shadows_, 160);
+    FdkOptions coarse{.normalisation = job_.options.normalisation,
+                      .corrections = job_.options.corrections,
+                      .weighting = options_.weighting,
+                      .window = RampWindow::hann,
+                      .cutoff = std::min(cutoff_without_streaks(*domain_, 0.5) * 2, 1.0),
+                      .memory = options_.memory};
+    coarse.corrections.ring_width_px = 0;
+    std::string refusal;
+    auto fdk = try_fdk_job(job_.projections, job_.geometry, grid, coarse, refusal);
+    return fdk ? run_quietly(devices_, std::move(*fdk), observer_) : std::vector<float>();
   }
 
   Metal take_metal_out(Rays& rays, const SolverPlan& plan, std::optional<double> threshold) const {
@@ -127,18 +149,22 @@ class Attempt {
       for (int i = 0; i < 20; ++i) run.solver->iterate();
       return workspace.wanted_of(run.solver->volume());
     };
-    return replace_metal(rays, devices_, plan, shadows_, threshold, quick_volume);
+    return replace_metal(rays, devices_, plan, threshold ? std::vector<float>() : overview(),
+                         threshold, quick_volume);
   }
 
   void tell_of_metal() const {
     if (!metal_.threshold) {
-      return observer_.warn(
-          solver_.metal_threshold
-              ? fmt::format("no voxel is above {:.3g} /mm, so no metal is corrected",
-                            *solver_.metal_threshold)
-              : fmt::format("nothing is five times as dense as the object's bulk, so no metal is "
-                            "corrected; {} says what counts as metal",
-                            vocabulary.option("metal_threshold")));
+      return observer_.warn(fmt::format(
+          "no small part is six times as dense as the object's bulk, so no metal is corrected; {} "
+          "says what counts as metal",
+          vocabulary.option("metal_threshold")));
+    }
+    if (metal_.share_of_rays == 0) {
+      const std::string text =
+          fmt::format("no voxel of this volume is above {:.3g} /mm, so no metal is corrected",
+                      *metal_.threshold);
+      return solver_.metal_threshold ? observer_.warn(text) : observer_.note(text);
     }
     const std::string text = fmt::format(
         "metal: voxels above {:.3g} /mm; the {:.2g} % of rays through it are {}", *metal_.threshold,
@@ -152,10 +178,10 @@ class Attempt {
   std::vector<float> smooth_start(const Rays& rays, const std::vector<int>& views,
                                   const Observer& told) const {
     const bool is_tv = solver_.method == Method::tv;
-    if (!is_tv && !leaves_beam_) return {};
+    if (!is_tv && !domain_->leaves_beam) return {};
     FdkOptions smooth = options_;
     smooth.window = RampWindow::hann;
-    smooth.cutoff = is_tv ? 1 : std::clamp(density_.views_a_pixel(rays.domain) / 2, 0.02, 0.5);
+    smooth.cutoff = is_tv ? 1 : cutoff_without_streaks(rays.domain, 0.5);
     std::string refusal;
     std::vector<float> voxels =
         backproject_filtered(devices_, rays, views, rays.domain.grid, smooth, observer_, &refusal);
@@ -163,7 +189,8 @@ class Attempt {
       told.note("filtered backprojection cannot serve this scan, so the solver starts from zero");
       return {};
     }
-    if (!is_tv) told.note("the object leaves the beam, so the solver starts from a blurred FDK");
+    if (!is_tv)
+      told.note("the object goes on beyond the rays, so the solver starts from a blurred FDK");
     clear_outside_object(voxels, rays.domain, job_.scan.orbit);
     return voxels;
   }
@@ -198,8 +225,8 @@ class Attempt {
       const auto start = [&](const std::vector<int>& views) {
         return smooth_start(*rays, views, {});
       };
-      settings = tune_solver(
-          {workspace, *rays, job_.scan.orbit, shadows_, weights_, density_, start}, settings);
+      settings =
+          tune_solver({workspace, *rays, job_.scan.orbit, weights_, density_, start}, settings);
     }
     settings.iterations = solver_.iterations.value_or(settings.iterations);
     settings.penalty *= solver_.strength.value_or(1);
@@ -210,7 +237,7 @@ class Attempt {
     const SolverSettings& settings = now.settings;
     std::string text =
         fmt::format("{}: {} iterations{}", to_string(settings.method), settings.iterations,
-                    solver_.iterations ? "" : " (from a trial on a few slices)");
+                    solver_.iterations ? " (as set)" : " (from a trial on a few slices)");
     if (settings.subsets > 1) text += fmt::format(", {} subsets", settings.subsets);
     if (settings.method == Method::tv) {
       text += fmt::format(", strength {:g} (a penalty of {:.3g}), {}", solver_.strength.value_or(1),
@@ -227,7 +254,7 @@ class Attempt {
                  Milestone& now) const {
     const int first = now.done, count = now.settings.iterations;
     const auto volume = [&] {
-      const std::vector<float> voxels = in_units(workspace.wanted_of(run.solver->volume()));
+      const std::vector<float> voxels = finished(workspace.wanted_of(run.solver->volume()));
       Volume copy{job_.grid, Pixels(PixelType::float32, voxels.size())};
       std::ranges::copy(voxels, copy.voxels.as<float>().begin());
       return copy;
@@ -248,7 +275,7 @@ class Attempt {
     return seconds;
   }
 
-  std::vector<float> in_units(std::vector<float> voxels) const {
+  std::vector<float> finished(std::vector<float> voxels) const {
     metal_.put_back(voxels);
     if (options_.water) {
       const auto gain = static_cast<float>(1000 / *options_.water);
@@ -271,7 +298,7 @@ class Attempt {
   RayWeights weights_;
   RayDensity density_;
   Metal metal_;
-  bool leaves_beam_ = false;
+  const Domain* domain_ = nullptr;  ///< Of the whole job.
 };
 
 // Rings are found in the mean view, for which FDK weights each by its angle.

@@ -12,7 +12,7 @@
 namespace conecl::ct {
 namespace {
 
-Geometry in_units(Geometry geometry, double unit) {
+Geometry in_voxels(Geometry geometry, double unit) {
   for (View& view : geometry.views) {
     for (Vec3* length : {&view.source, &view.detector_centre, &view.column_step, &view.row_step})
       *length = (1 / unit) * *length;
@@ -20,7 +20,7 @@ Geometry in_units(Geometry geometry, double unit) {
   return geometry;
 }
 
-Grid in_units(Grid grid, double unit) {
+Grid in_voxels(Grid grid, double unit) {
   grid.origin = (1 / unit) * grid.origin;
   grid.spacing = (1 / unit) * grid.spacing;
   return grid;
@@ -38,15 +38,15 @@ std::vector<std::vector<int>> interleaved(const std::vector<int>& views, int cou
 }  // namespace
 
 Workspace::Workspace(std::span<const Device> devices, const Domain& domain, const SolverPlan& plan,
-                     Method method, const Observer& observer)
+                     std::optional<Method> method, const Observer& observer)
     : domain_(domain),
       pair_(plan.holder ? devices.subspan(*plan.holder, 1) : devices,
-            in_units(domain.geometry, domain.unit()), in_units(domain.grid, domain.unit()),
+            in_voxels(domain.geometry, domain.unit()), in_voxels(domain.grid, domain.unit()),
             {plan.projector}, observer),
       space_(devices[plan.holder.value_or(0)].runtime(), plan.holder ? 0 : plan.parts),
       system_(pair_, space_) {
   Runtime& runtime = devices[plan.holder.value_or(0)].runtime();
-  if (method != Method::fdk) ocl::require(runtime, least_squares_answer(runtime));
+  if (method) ocl::require(runtime, least_squares_answer(runtime));
   if (method == Method::tv) ocl::require(runtime, variation_answer(runtime));
 }
 

@@ -17,9 +17,10 @@ struct SolverSettings {
 /// A domain's projector and vectors on the devices. Its volumes hold attenuation per unit().
 class Workspace {
  public:
-  /// Checks the kernels that `method` needs. The domain must outlive it.
+  /// Checks the kernels that `method` needs; without one it only projects. The domain must outlive
+  /// it.
   Workspace(std::span<const Device> devices, const Domain& domain, const SolverPlan& plan,
-            Method method, const Observer& observer);
+            std::optional<Method> method, const Observer& observer);
 
   /// A solver, and the squared norm of its line integrals.
   struct Run {

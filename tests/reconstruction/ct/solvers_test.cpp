@@ -201,15 +201,19 @@ TEST_CASE("rays that graze or miss leave finite values, and unseen voxels keep t
 TEST_CASE("a region equals the crop of the whole") {
   const TestScan scan = scan_of(soft_phantom(36), make_geometry(turn_of(30, 40), 40, 40));
   const Grid whole = Grid::centred({40, 40, 40}, {2, 2, 2});
-  const Grid region = Grid::centred({16, 16, 6}, {2, 2, 2}, {4, -2, 8});
-  for (const Method method : {Method::cgls, Method::tv}) {
+  for (const auto& pair : {std::pair{Method::cgls, 32}, {Method::tv, 6}, {Method::cgls, 1}}) {
+    const Method method = pair.first;
+    const Grid region =
+        Grid::centred({16, 16, pair.second}, {2, 2, 2}, {4, -2, 8.0 + pair.second % 2});
     CAPTURE(to_string(method));
     const std::vector<float> all = reconstruct(scan, whole, by(method)).voxels;
     const std::vector<float> crop = sampled(region, [&](const Vec3& point) {
       const Vec3 index = 0.5 * (point - whole.origin);
       return all[std::lround(index.x + 40 * index.y + 1600 * index.z)];
     });
-    CHECK(relative_rms(reconstruct(scan, region, by(method)).voxels, crop) < 0.02);
+    // A few slices have rows of their own, so CGLS stops elsewhere on its way to fitting the edges.
+    const double limit = method == Method::cgls && pair.second == 1 ? 0.03 : 0.02;
+    CHECK(relative_rms(reconstruct(scan, region, by(method)).voxels, crop) < limit);
   }
 }
 
@@ -367,6 +371,39 @@ TEST_CASE("the streaks of a metal ball fall to a third") {
   CHECK(flat_error(plain, water, 3) < 0.02);
 }
 
+TEST_CASE("a dense spot changes neither the settings nor what is taken for the object") {
+  const Phantom light{{{}, {30, 30, 30}, 0.002}};
+  const TestScan clean = scan_of(light, make_geometry(turn_of(24, 40), 40, 40), {60000, 60000});
+  const Grid region = Grid::centred({14, 14, 3}, {2, 2, 2});
+  TestScan stuck = clean;
+  for (int view = 0; view < 24; ++view) stuck.at(view, 2, 11) = 3;
+  Phantom with_bead = light;
+  with_bead.push_back({{8, 0, 22}, {2, 2, 2}, 0.5});
+  for (const TestScan& scan : {stuck, scan_of(with_bead, clean.geometry, {60000, 60000})}) {
+    for (const Method method : {Method::cgls, Method::tv}) {
+      const Reconstruction result = solved(scan, region, by(method), 60000);
+      CHECK(std::abs(mean_near(region, result.voxels, {}, 12) / 0.002 - 1) < 0.03);
+      if (method != Method::tv) continue;
+      const double usual =
+          solved(clean, region, by(method), 60000).report.solver.penalty.value_or(0);
+      CHECK(std::abs(result.report.solver.penalty.value_or(0) / usual - 1) < 0.3);
+    }
+  }
+}
+
+TEST_CASE("what counts as metal depends on the whole object, and a wall is none") {
+  const Geometry geometry = make_geometry(turn_of(60, 48), 48, 32);
+  const auto threshold = [&](const Phantom& phantom, double z) {
+    const Grid slice = Grid::centred({48, 48, 1}, {1.7, 1.7, 1.7}, {0, 0, z});
+    return reconstruct(scan_of(phantom, geometry), slice, by(Method::metal))
+        .report.solver.metal_threshold.value_or(0);
+  };
+  const Phantom steel{{{}, {15, 15, 15}, 0.02}, {{5, 0, 0}, {4, 4, 4}, 1}};
+  CHECK(threshold(steel, 0) > 0.2);
+  CHECK(threshold(steel, 10) > 0.2);
+  CHECK(threshold({{{}, {22, 22, 22}, 0.04}, {{}, {19, 19, 19}, -0.036}}, 0) == 0);
+}
+
 TEST_CASE("a solver refuses what it cannot do, and never gives a wrong volume in silence") {
   TestScan scan = scan_of(soft_phantom(30), make_geometry(turn_of(6, 16), 16, 8));
   const Grid grid = Grid::centred({16, 16, 4}, {5, 5, 5});
@@ -385,6 +422,15 @@ TEST_CASE("a solver refuses what it cannot do, and never gives a wrong volume in
       error_of([&] { fdk(device(), scan.source(), scan.geometry, grid, by(Method::tv)); }),
       "solve()");
   check_mentions(reconstruct(scan, grid, by(Method::cgls, 1, 3)).warnings, "subsets", "nothing");
+
+  options = by(Method::cgls, 3);
+  options.memory = 100 << 10;
+  options.filter = FilterChain("box:size=3 box:size=3 tv:noise=1,iterations=30");
+  options.solver.on_iteration = [](const Iteration& /*now*/) -> bool { throw Error("it ran"); };
+  check_mentions(error_of([&] {
+                   reconstruct(scan, Grid::centred({16, 16, 64}, {5, 5, 0.5}), options);
+                 }),
+                 "too little");
 
   const std::vector<float> huge(grid.voxels(), 1e37F);
   for (const Method method : solvers) {
