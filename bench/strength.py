@@ -27,9 +27,10 @@ def drawn(phantom: list[conecl.Ellipsoid]) -> NDArray[np.float32]:
     x, y, z = (FINE.origin[axis] + 0.4 * np.indices(FINE.shape)[2 - axis] for axis in range(3))
     voxels = np.zeros(FINE.shape, np.float32)
     for part in phantom:
-        turned = (x - part.centre[0] + 1j * (y - part.centre[1])) * 1j ** (-part.turn_deg / 90)
-        offsets = turned.real, turned.imag, z - part.centre[2]
-        reach = sum((offset / side) ** 2 for offset, side in zip(offsets, part.radii, strict=True))
+        centre, radii = np.asarray(part.centre), np.asarray(part.radii)
+        turned = (x - centre[0] + 1j * (y - centre[1])) * 1j ** (-part.turn_deg / 90)
+        offsets = turned.real, turned.imag, z - centre[2]
+        reach = sum((offset / side) ** 2 for offset, side in zip(offsets, radii, strict=True))
         voxels[reach < 1] += part.attenuation
     return voxels
 

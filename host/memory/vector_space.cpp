@@ -133,8 +133,8 @@ VectorSpace::Sums VectorSpace::run_in_parts(const VectorKernel& kernel,
   if (!is_on_device()) {
     std::uint64_t plane_bytes = 0;
     for (const Operand& one : operands) plane_bytes += sizeof(float) * one.vector->plane_values();
-    const auto fitting =
-        static_cast<std::int64_t>(part_bytes_ / 8 * 7 / plane_bytes) - 2 * kernel.halo;
+    const auto fitting = static_cast<std::int64_t>(part_bytes_ / 8 * 7 / plane_bytes) -
+                         std::int64_t{2} * kernel.halo;
     thickness = static_cast<int>(std::clamp<std::int64_t>(fitting, 1, all.count));
   }
   std::vector<cl::Buffer> buffers;

@@ -99,7 +99,8 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(
     folder: Path, tmp_path: Path, method: Any
 ) -> None:
     keys = conecl.ScanKeys(**FEW, method=method, iterations=10)
-    output, waited = tmp_path / "v.mha", []
+    output = tmp_path / "v.mha"
+    waited: list[float] = []
 
     def stop_after_a_checkpoint(share: float) -> None:
         if 0.25 < share < 0.35 and not waited:

@@ -31,8 +31,9 @@ Vec3 index_gradient(const Grid& grid, int axis) {
 }
 
 int axis_along(const Grid& grid, const Orbit& orbit) {
-  return std::ranges::max({2, 1, 0}, {},
-                          [&](int axis) { return std::abs(dot(grid.axes[axis], orbit.axis)); });
+  constexpr std::array axes{2, 1, 0};
+  return *std::ranges::max_element(
+      axes, {}, [&](int axis) { return std::abs(dot(grid.axes[axis], orbit.axis)); });
 }
 
 // Of the grid's outer faces, along a unit vector.

@@ -23,7 +23,7 @@ std::vector<double> sample_of(std::span<const float> volume) {
 
 // Not the very highest, which noise may be.
 double peak_of(std::span<const float> volume) {
-  std::array<float, 8> highest{};
+  std::array<float, 4> highest{};
   for (const float value : volume) {
     if (value > highest[0]) {
       highest[0] = value;
@@ -73,6 +73,30 @@ std::optional<double> find_threshold(std::span<const float> first,
   return threshold;
 }
 
+// The voxels above `least` that are joined to one above `seed`.
+std::vector<bool> grown_from(std::span<const float> volume, const Grid& grid, double seed,
+                             double least) {
+  std::vector<bool> is_in(volume.size());
+  std::vector<std::size_t> front;
+  const auto join = [&](std::size_t i, double level) {
+    if (is_in[i] || !(volume[i] > level)) return;
+    is_in[i] = true;
+    front.push_back(i);
+  };
+  for (std::size_t i = 0; i < volume.size(); ++i) join(i, seed);
+  while (!front.empty()) {
+    const std::size_t i = front.back();
+    front.pop_back();
+    std::size_t stride = 1;
+    for (const std::size_t side : grid.size) {
+      if (i / stride % side > 0) join(i - stride, least);
+      if (i / stride % side + 1 < side) join(i + stride, least);
+      stride *= side;
+    }
+  }
+  return is_in;
+}
+
 // Paths are in voxels. Without them, it replaces the same rays as before.
 void replace_metal_rays(Rays& rays, std::span<const float> paths, std::span<const float> prior) {
   const std::size_t columns = rays.domain.geometry.columns;
@@ -118,8 +142,9 @@ Metal replace_metal(Rays& rays, std::span<const Device> devices, const SolverPla
   Metal metal{threshold ? threshold : find_threshold(volume, overview.empty() ? volume : overview)};
   if (!metal.threshold) return metal;
 
-  std::vector<bool> is_metal(volume.size());
-  for (std::size_t i = 0; i < volume.size(); ++i) is_metal[i] = volume[i] > *metal.threshold;
+  // A dense wall may touch the automatic threshold, but metal goes well beyond it.
+  const std::vector<bool> is_metal =
+      grown_from(volume, domain.grid, (threshold ? 1 : 1.5) * *metal.threshold, *metal.threshold);
   if (std::ranges::count(is_metal, true) == 0) return metal;
   std::mutex adding;
   for_wanted_rows(domain, {0, domain.grid.size[2]},

@@ -101,7 +101,7 @@ Shadows find_shadows(Runtime& runtime, const PreparedScan& scan) {
   const ocl::DrainOnExit drain(runtime);
   slabs::StageClock clock;
   LineIntegrals line_integrals(runtime, *scan.source, scan.preparation, clock);
-  const Shadows widest = widest_shadows(scan);
+  Shadows widest = widest_shadows(scan);
   std::vector<Blocks> views;
   std::vector<double> values;
   for (const Shadow& whole : widest.views) {

@@ -54,6 +54,10 @@ angular_weights = "off"
 parker = "on"
 half_fan = "off"
 extend_edges = "on"
+method = "tv"
+iterations = 7
+subsets = 2
+strength = 0.5
 
 [corrections]
 outlier_threshold = 0.3
@@ -62,6 +66,8 @@ ring_width_px = 7
 beam_hardening = [1, 0.05]
 crop_px = [1, 0, 4, 4]
 bin = "auto"
+metal = true
+metal_threshold = 0.2
 
 [output]
 filter = "gaussian:sigma=1 median"
