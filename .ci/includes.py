@@ -20,7 +20,7 @@ FOLDERS = {
     " ct/fdk ct/iterative/solvers ct/iterative ct/calibrate pipelines",
     "engine": "include/conecl io/files io/formats io/image io/volume io/mesh io/scanners io/scan"
     " diagnostics/reference diagnostics/reference/features/surf diagnostics diagnostics/selftest"
-    " diagnostics/selftest/features/surf jobs/drawing jobs/cluster jobs jobs/reconstruct"
+    " diagnostics/selftest/features/surf jobs/drawing jobs/cluster jobs/findings jobs jobs/reconstruct"
     " jobs/project mpi cli/output cli/arguments cli/commands cli python/core",
     "bench": ". rabbit fdk filter mesh lines compare module",
 }

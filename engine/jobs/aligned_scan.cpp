@@ -1,8 +1,12 @@
 #include "engine/jobs/aligned_scan.hpp"
 
+#include <utility>
+
 #include "engine/io/scanners/view_lists.hpp"
+#include "engine/jobs/findings/findings.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/vocabulary.hpp"
+#include "host/threads/heartbeat.hpp"
 #include "reconstruction/ct/calibrate/direction.hpp"
 
 namespace conecl::jobs {
@@ -31,9 +35,15 @@ void warn_of_direction(const Circle& circle, const ScanSettings& settings,
 /// Replaces "auto" in the settings, and in the scan, by the numbers found.
 Alignment apply_alignment(const Device& device, ScanSettings& settings, Scan& scan,
                           const Observer& observer) {
+  const bool needs_offset = settings.find_centre_offset;
+  if (settings.find_unstated && scan.circle && scan.circle->elevation_deg == 0) {
+    settings.find_centre_offset |= is_left_to_find(settings, "centre_offset_px");
+    settings.find_roll |= is_left_to_find(settings, "roll_deg");
+  }
+  if (!settings.find_centre_offset && !settings.find_roll) return {};
   const Alignment found =
       align_scan(device, scan, settings.find_centre_offset, settings.find_roll, observer);
-  if (std::isinf(found.centre_offset_uncertainty_px)) {
+  if (needs_offset && std::isinf(found.centre_offset_uncertainty_px)) {
     fail(
         "centre_offset_px is \"auto\", but this scan cannot tell it. Give a number; {} helps to "
         "choose one",
@@ -78,18 +88,28 @@ std::string describe_roll(const Alignment& alignment) {
   return describe("roll_deg", alignment.roll_deg, alignment.roll_uncertainty_deg);
 }
 
+bool needs_finding(const ScanSettings& settings) {
+  return settings.find_centre_offset || settings.find_roll || settings.find_quarter_turns ||
+         settings.find_arc || settings.find_crop || settings.find_unstated;
+}
+
 Scan open_aligned_scan(const Device& device, ScanSettings& settings, const Observer& observer) {
   return aligned_scan(device, open_scan(settings, observer), settings, observer);
 }
 
-Scan aligned_scan(const Device& device, Scan scan, ScanSettings& settings,
-                  const Observer& observer) {
-  const bool aligns = settings.find_centre_offset || settings.find_roll;
+Scan aligned_scan(const Device& device, Scan scan, ScanSettings& settings, const Observer& observer,
+                  bool checks_fit) {
   // Progress stays at 0 until the main job starts; it is reported so that the caller can cancel.
   const Observer without_progress{observer.on_note, observer.on_warning,
                                   [&](double) { observer.progress(0); }};
+  const ScanSettings asked = settings;
+  const Heartbeat beating(without_progress);
+  find_layout(settings, scan, without_progress);
+  const bool aligns = settings.find_centre_offset || settings.find_roll;
+  // Before alignment, which may fail for the same cause.
+  if (aligns || checks_fit) warn_of_misfit(asked, scan, without_progress);
   const bool aligned_against =
-      aligns &&
+      (aligns || settings.find_unstated) &&
       apply_alignment(device, settings, scan, without_progress).opposite_direction_fits_better;
   if (settings.direction_inferred && scan.circle &&
       (aligned_against ||
@@ -98,6 +118,8 @@ Scan aligned_scan(const Device& device, Scan scan, ScanSettings& settings,
                                     without_progress))) {
     warn_of_direction(*scan.circle, settings, observer);
   }
+  if (std::exchange(settings.find_unstated, false))
+    find_volume(device, settings, scan, without_progress);
   return scan;
 }
 

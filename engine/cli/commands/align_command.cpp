@@ -2,6 +2,7 @@
 #include "engine/cli/arguments/scan_flags.hpp"
 #include "engine/cli/output/console.hpp"
 #include "engine/jobs/aligned_scan.hpp"
+#include "engine/jobs/findings/findings.hpp"
 
 namespace conecl::cli {
 namespace {
@@ -14,7 +15,7 @@ struct AlignArguments : JobArguments {
 void run_align(const AlignArguments& arguments) {
   Console console(arguments.json);
   const Observer& observer = console.observer();
-  const ScanSettings settings = arguments.scan.settings(observer);
+  ScanSettings settings = arguments.scan.settings(observer);
   const bool find_offset = arguments.hold != "offset";
   const bool find_roll = arguments.hold != "roll";
   if ((!find_offset && settings.find_centre_offset) || (!find_roll && settings.find_roll)) {
@@ -22,7 +23,10 @@ void run_align(const AlignArguments& arguments) {
                                  arguments.hold,
                                  flag_of(find_roll ? "centre_offset_px" : "roll_deg")));
   }
-  const Scan scan = open_scan(settings, observer);
+  const ScanSettings asked = settings;
+  Scan scan = open_scan(settings, observer);
+  jobs::find_layout(settings, scan, observer);
+  jobs::warn_of_misfit(asked, scan, observer);
   const Device device(arguments.device.choose(observer));
   const Alignment found = jobs::align_scan(device, scan, find_offset, find_roll, observer);
   if (std::isinf(find_offset ? found.centre_offset_uncertainty_px : found.roll_uncertainty_deg)) {

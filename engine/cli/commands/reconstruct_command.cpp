@@ -22,6 +22,7 @@ struct ReconstructArguments : JobArguments {
   std::string output;
   std::string mesh;
   std::optional<std::string> slices;
+  bool automatic = false;
   bool resume = false;
   bool no_mpi = false;
   bool dry_run = false;
@@ -50,6 +51,7 @@ jobs::ReconstructJob job_of(const ReconstructArguments& arguments, const Observe
                            .output = arguments.output,
                            .dry_run = arguments.dry_run,
                            .resume = arguments.resume};
+  job.settings.find_unstated = arguments.automatic;
   if (!arguments.mesh.empty()) job.mesh = arguments.surface.job(arguments.mesh);
   if (arguments.slices) job.slices = slices_of(*arguments.slices);
   return job;
@@ -164,6 +166,8 @@ void add_reconstruct(Command& program) {
                ".mha, .mhd, .nrrd, .nii, .nii.gz, .npy, .tif, or slice_%04d.tif");
   command.text("--mesh", arguments.mesh, "MESH",
                "Mesh it on the device, with or without -o: .stl, .ply or .obj");
+  command.flag("--auto", arguments.automatic,
+               "Find the turn, arc, offset, roll, crop and volume, where they are not stated");
   command.flag("--resume", arguments.resume,
                "Go on from the slices or the checkpoint that a failed run has kept");
   command.key("--slices", arguments.slices, "A:B",

@@ -74,6 +74,15 @@ struct ScanSettings {
   double feed_per_turn = 0;
   double elevation_deg = 0;
   double axis_offset = 0;
+
+  /// Jobs find these three. Until then, open_scan takes no turn, 360 degrees and no crop.
+  bool find_quarter_turns = false;  ///< quarter_turns = "auto"
+  bool find_arc = false;            ///< arc = "auto"
+  bool find_crop = false;           ///< crop_px = "auto"
+  /// Not a key. Jobs find whatever they can of the keys that are not stated, as --auto asks.
+  bool find_unstated = false;
+  /// Not a key. The keys that a scan file or a flag has set, even if to their default.
+  std::vector<std::string> stated_keys;
 };
 
 /// One key of the scan file, which is also a flag: source_to_axis is --source-to-axis.

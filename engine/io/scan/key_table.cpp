@@ -181,20 +181,21 @@ constexpr KeyAccess skipped_views{
     [](const S& s, const fs::path&) { return toml_view_numbers(s.skip_views); },
     [](S& s) { s.skip_views.clear(); }, ListItems::ranges};
 
-/// A number, or "auto" to have it found.
-template <auto Value, auto Find>
-constexpr KeyAccess findable{[](S& s, std::string_view text, const fs::path&) {
-                               s.*Value = is_auto(text) ? 0 : number(text);
+/// A key's value, or "auto" to have it found.
+template <const KeyAccess& Stated, auto Find>
+constexpr KeyAccess or_found{[](S& s, std::string_view text, const fs::path& folder) {
                                s.*Find = is_auto(text);
+                               s.*Find ? Stated.clear(s) : Stated.set(s, text, folder);
                              },
                              [](const S& s, const fs::path& folder) {
-                               return s.*Find ? toml_string("auto")
-                                              : value<number, Value>.get(s, folder);
+                               return s.*Find ? toml_string("auto") : Stated.get(s, folder);
                              },
                              [](S& s) {
-                               s.*Value = 0;
+                               Stated.clear(s);
                                s.*Find = false;
                              }};
+template <auto Value, auto Find>
+constexpr KeyAccess findable = or_found<value<number, Value>, Find>;
 
 /// Stating the usual kind is like stating none in records and fingerprints.
 template <auto Parse, auto Member, auto Usual>
@@ -281,8 +282,8 @@ constexpr auto table = std::to_array<KeyEntry>({
    value<integer<0, 1LL << 40>, &S::header_bytes>},
   {{"projections", "big_endian", "true|false", "Raw files have the high byte first"},
    value<boolean, &S::big_endian>},
-  {{"projections", "quarter_turns", "COUNT", "Turn each image clockwise by this many times 90 degrees"},
-   value<integer<-4, 4>, &S::quarter_turns>},
+  {{"projections", "quarter_turns", "COUNT|auto", "Turn each image clockwise by this many times 90 degrees"},
+   or_found<value<integer<-4, 4>, &S::quarter_turns>, &S::find_quarter_turns>},
   {{"projections", "mirror", "true|false", "Reverse each image's columns, after quarter_turns"},
    value<boolean, &S::mirror>},
   {{"projections", "skip_views", "VIEW|A:B ...", "Views to leave out, counted from 0; A:B stops before B", max_views},
@@ -308,8 +309,8 @@ constexpr auto table = std::to_array<KeyEntry>({
    value<pitches, &S::pixel>},
   {{"geometry", "first_angle", "DEGREES", "The angle of the first view, in degrees"},
    value<number, &S::first_angle>},
-  {{"geometry", "arc", "DEGREES", "Views times the step, in degrees; negative turns the other way"},
-   value<number, &S::arc>},
+  {{"geometry", "arc", "DEGREES|auto", "Views times the step, in degrees; negative turns the other way"},
+   findable<&S::arc, &S::find_arc>},
   {{"geometry", "angles", "FILE|DEGREES", "One angle a view in degrees, instead of first_angle and arc", max_views},
    angles},
   {{"geometry", "centre_offset_px", "PIXELS|auto", "How far right of the image's middle the axis is, in pixels"},
@@ -365,8 +366,8 @@ constexpr auto table = std::to_array<KeyEntry>({
    correction<integer<0, max_side>, &Corrections::ring_width_px>},
   {{"corrections", "beam_hardening", "C1 C2 ...", "Replace each line integral p by c1 p + c2 p^2 + ...", 8},
    correction<numbers, &Corrections::beam_hardening>},
-  {{"corrections", "crop_px", region_value, "The part of the detector to use, in pixels", 4},
-   correction<region, &Corrections::crop_px>},
+  {{"corrections", "crop_px", "COLUMN ROW COLUMNS ROWS|auto", "The part of the detector to use, in pixels; auto takes the lit part", 4},
+   or_found<correction<region, &Corrections::crop_px>, &S::find_crop>},
   {{"corrections", "bin", "PIXELS|auto", "Average squares this many pixels wide; auto matches the voxels"},
    bin_or_auto},
   {{"corrections", "metal", "true|false", "Find metal, and replace or discount the rays through it"},

@@ -131,6 +131,7 @@ void set_scan_key(ScanSettings& settings, std::string_view name, std::string_vie
     if (excluded_by || io::find_exclusion(key.name, other.key.name)) other.access.clear(changed);
   }
   io::follow_override(key.name, settings, changed);
+  changed.stated_keys.emplace_back(key.name);
   settings = std::move(changed);
 }
 

@@ -124,6 +124,12 @@ std::array<double, 2> pitches_of(const View& view) {
 
 }  // namespace
 
+bool will_find_arc(const ScanSettings& settings) {
+  const bool is_open = !settings.arc && settings.angles.empty() && settings.angles_file.empty();
+  const bool is_level = settings.feed_per_turn == 0 && settings.elevation_deg == 0;
+  return settings.find_arc || (settings.find_unstated && is_open && is_level);
+}
+
 ScanOrbit::ScanOrbit(ScanSettings settings, Observer observer)
     : settings_(std::move(settings)),
       observer_(std::move(observer)),
@@ -228,7 +234,7 @@ Circle ScanOrbit::circle(int views) const {
   const double arc = angles_.empty() ? settings_.arc.value_or(360) : arc_of(angles_);
   if (angles_.empty()) {
     circle.angles = even_angles(views, arc, settings_.first_angle.value_or(0));
-    report_even_arc(settings_, views, observer_);
+    if (!will_find_arc(settings_)) report_even_arc(settings_, views, observer_);
   }
   if (views > 3 && std::abs(arc) < 2.2 * ct::pi) {
     observer_.warn(fmt::format("the views cover only {:.3g} degrees; are the angles in radians?",
@@ -337,7 +343,7 @@ void ScanOrbit::describe_circle(ScanDescription& description, int views,
         static_cast<int>(std::min<double>(max_side, 2 * std::abs(settings_.centre_offset_px) + 1));
     make_geometry(circle(views), description.columns.value_or(least_columns),
                   description.rows.value_or(max_side));
-    description.arc = description.arc.value_or(360);
+    if (!settings_.find_arc) description.arc = description.arc.value_or(360);
   }
   if (description.arc && std::ssize(used) < views) {
     description.arc =

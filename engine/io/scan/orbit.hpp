@@ -14,6 +14,9 @@ std::vector<T> picked(const std::vector<T>& all, const std::vector<int>& views) 
   return some;
 }
 
+/// Whether a job is to find the arc of this circle.
+bool will_find_arc(const ScanSettings& settings);
+
 /// The geometry keys of a scan with the list that they name, if any, read in. It becomes a Geometry
 /// once the images are known.
 class ScanOrbit {

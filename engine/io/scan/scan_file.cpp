@@ -126,6 +126,7 @@ ScanSettings read_scan_file(const fs::path& path, const Observer& observer) {
       const KeyEntry& entry = key_in_table(name.str(), table);
       if (std::ranges::count(given, entry.key.name) > 0) fail("{} is given twice", entry.key.name);
       given.push_back(entry.key.name);
+      settings.stated_keys.emplace_back(entry.key.name);
       require_compatible_keys(given);
       about(std::string(entry.key.name),
             [&] { entry.access.set(settings, text_of(node, entry), path.parent_path()); });

@@ -17,8 +17,8 @@ void RankLeader::start(const RankOrders& orders, const std::vector<Range>& slice
   const int chunk = divide_up(total_count(slices), 2 * ranks_.size());
   scheduler_.emplace(slices,
                      std::vector(ranks_.size(), slabs::Pace{.most = chunk, .least = chunk}));
-  tell_all(RankSays::orders, packed(orders.centre_offset_px) + packed(orders.roll_deg) +
-                                 orders.settings_digest + ' ' + orders.draft.string());
+  tell_all(RankSays::orders,
+           packed(orders.found) + orders.settings_digest + ' ' + orders.draft.string());
 }
 
 Range RankLeader::next(int most) {

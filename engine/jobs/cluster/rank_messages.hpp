@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <conecl/field_of_view.hpp>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -24,11 +25,20 @@ struct RankSays {
 
 inline constexpr std::chrono::milliseconds rank_poll_interval(1);
 
+/// Rank 0's values of the keys that can be found from the images.
+struct FoundKeys {
+  double centre_offset_px = 0;
+  double roll_deg = 0;
+  int quarter_turns = 0;
+  std::optional<double> arc;
+  std::optional<PixelRegion> crop_px;
+  VolumeRequest volume;
+};
+
 /// What rank 0 has settled for all.
 struct RankOrders {
   std::filesystem::path draft;
-  double centre_offset_px = 0;
-  double roll_deg = 0;
+  FoundKeys found;
   std::string settings_digest;
 };
 

@@ -48,8 +48,7 @@ std::string RankWorker::await_message() {
 RankOrders RankWorker::await_orders() {
   std::string body = await_message();
   RankOrders orders;
-  orders.centre_offset_px = unpack<double>(body);
-  orders.roll_deg = unpack<double>(body);
+  orders.found = unpack<FoundKeys>(body);
   orders.settings_digest = body.substr(0, body.find(' '));
   orders.draft = body.substr(orders.settings_digest.size() + 1);
   return orders;

@@ -57,11 +57,15 @@ std::shared_ptr<const ProjectionSource> as_stored(std::shared_ptr<const Projecti
 }
 
 void find_what_is_auto(const Device& device, ScanSettings& scan, const Observer& observer) {
-  if (!scan.find_centre_offset && !scan.find_roll) return;
+  scan.find_crop = false;  // Whole views are made.
+  if (!needs_finding(scan)) return;
   if (!io::has_projections(scan)) {
-    const std::string_view key = scan.find_centre_offset ? "centre_offset_px" : "roll_deg";
+    const std::string_view key = scan.find_arc             ? "arc"
+                                 : scan.find_quarter_turns ? "quarter_turns"
+                                 : scan.find_centre_offset ? "centre_offset_px"
+                                                           : "roll_deg";
     fail("{} is \"auto\", but the scan has no images to find it in; give a number, such as {}", key,
-         vocabulary.setting(key, "0"));
+         vocabulary.setting(key, scan.find_arc ? "360" : "0"));
   }
   open_aligned_scan(device, scan, observer);
 }

@@ -1,5 +1,7 @@
 #include "engine/jobs/reconstruct/on_ranks.hpp"
 
+#include <utility>
+
 #include "engine/jobs/cluster/rank_leader.hpp"
 #include "engine/jobs/cluster/rank_worker.hpp"
 #include "engine/jobs/reconstruct/fingerprint.hpp"
@@ -7,13 +9,34 @@
 #include "host/base/vocabulary.hpp"
 
 namespace conecl::jobs {
+namespace {
+
+FoundKeys found_keys_of(const ScanSettings& settings) {
+  return {settings.centre_offset_px,        settings.roll_deg, settings.quarter_turns, settings.arc,
+          settings.fdk.corrections.crop_px, settings.volume};
+}
+
+void take_found_keys(const FoundKeys& found, ScanSettings& settings) {
+  const bool all = std::exchange(settings.find_unstated, false);
+  settings.centre_offset_px = found.centre_offset_px;
+  settings.roll_deg = found.roll_deg;
+  settings.find_centre_offset = settings.find_roll = false;
+  if (std::exchange(settings.find_quarter_turns, false) || all)
+    settings.quarter_turns = found.quarter_turns;
+  if (std::exchange(settings.find_arc, false) || all) settings.arc = found.arc;
+  if (std::exchange(settings.find_crop, false) || all)
+    settings.fdk.corrections.crop_px = found.crop_px;
+  if (all) settings.volume = found.volume;
+}
+
+}  // namespace
 
 pipelines::Report reconstruct_on_ranks(RankLeader& leader, const Device& device, OpenedJob& opened,
                                        const Unfinished& volume, const Observer& observer) try {
   const ScanSettings& settings = opened.job.settings;
-  leader.start({volume.draft.share(), settings.centre_offset_px, settings.roll_deg,
-                digest_of_settings(fingerprint_of(opened))},
-               volume.missing);
+  leader.start(
+      {volume.draft.share(), found_keys_of(settings), digest_of_settings(fingerprint_of(opened))},
+      volume.missing);
   const Observer of_all_ranks{observer.on_note, observer.on_warning,
                               [&](double) { leader.report_to(observer); }};
   pipelines::Report report = pipelines::reconstruct_chunks(
@@ -35,9 +58,7 @@ void reconstruct_share(const Device& device, ReconstructJob job, RankWorker& wor
   const RankOrders orders = worker.await_orders();
   // Another device might align a last digit differently, so rank 0 does it for all.
   ScanSettings& settings = job.settings;
-  settings.centre_offset_px = orders.centre_offset_px;
-  settings.roll_deg = orders.roll_deg;
-  settings.find_centre_offset = settings.find_roll = false;
+  take_found_keys(orders.found, settings);
   Scan scan = open_scan(settings, worker.observer());
   OpenedJob opened(std::move(job), std::move(scan));
   if (digest_of_settings(fingerprint_of(opened)) != orders.settings_digest) {

@@ -59,7 +59,7 @@ Scan open_guarded_scan(const Device& device, ReconstructJob& job, EarlyScan* ear
                        const Observer& observer) {
   Scan scan = aligned_scan(
       device, early != nullptr ? early->take(observer) : open_scan(job.settings, observer),
-      job.settings, observer);
+      job.settings, observer, true);
   std::vector<fs::path> inputs = scan.input_files;
   inputs.push_back(job.scan_file);
   if (!job.output.empty()) refuse_overwriting(files_replaced_by(job.output), inputs);

@@ -43,6 +43,8 @@ def _prepare(
         given.projections, geometry or given.geometry, flat=flat, dark=dark, flat_after=flat_after
     )
     scan._settings = with_keys(given._settings, keys, allowed)
+    if isinstance(crop := keys.get("crop_px"), str) and crop.lower() == "auto":
+        raise ValueError('crop_px="auto" is found when a scan is opened; give it to open_scan')
     if flat is not None and keys.get("air") is not None:
         _core.require_compatible_keys(["air", "flat"])
     return scan, _core.FdkOptions.of(scan._settings, scan.flat, scan.dark, scan.flat_after)
@@ -206,6 +208,7 @@ def reconstruct(
     scan: PathLike,
     output: PathLike,
     *,
+    auto: bool = False,
     resume: bool = False,
     device: DevicesChoice = None,
     progress: Progress | None = None,
@@ -213,11 +216,12 @@ def reconstruct(
 ) -> Report:
     """From files to a file, as the command does. Neither has to fit in memory.
 
-    With `resume`, it goes on from what a run which failed or was stopped has kept.
+    With `resume`, it goes on from what a run which failed or was stopped has kept. With `auto`,
+    it finds what the scan does not state, as `open_scan` does.
     """
     if not os.fspath(output):
         raise ValueError("output is empty; name the volume to write, such as volume.mha")
-    settings = read_settings(scan, keys)
+    settings = read_settings(scan, keys, auto)
     opened = [*map(open_device, choose_devices(device))]
     report = _core.reconstruct(opened, settings, scan, output, resume, Listener(progress))
     return from_listing(Report, report)

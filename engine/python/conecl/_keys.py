@@ -21,7 +21,7 @@ class AlignKeys(TypedDict, total=False):
     air: float
     outlier_threshold: float
     air_region_px: ArrayLike
-    crop_px: ArrayLike
+    crop_px: ArrayLike | Literal["auto"]
 
 
 class FdkKeys(AlignKeys, total=False):
@@ -68,7 +68,7 @@ class ScanKeys(SolveKeys, total=False):
     pixel_type: str
     header_bytes: int
     big_endian: bool
-    quarter_turns: int
+    quarter_turns: int | Literal["auto"]
     mirror: bool
     skip_views: int | str | Iterable[int | str | range]
     every: int
@@ -81,7 +81,7 @@ class ScanKeys(SolveKeys, total=False):
     rtk: PathLike
     pixel: ArrayLike
     first_angle: float
-    arc: float
+    arc: float | Literal["auto"]
     angles: ArrayLike | PathLike
     centre_offset_px: float | Literal["auto"]
     row_offset_px: float

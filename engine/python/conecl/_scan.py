@@ -111,19 +111,23 @@ class Scan:
         return f"<conecl.Scan: {self.projections.dtype}, {self.geometry!r}>"
 
 
-def read_settings(path: PathLike | None, keys: ScanKeys) -> _core.Settings:
+def read_settings(path: PathLike | None, keys: ScanKeys, auto: bool = False) -> _core.Settings:
     stored = _core.Settings() if path is None else _core.Settings.read(path, Listener())
-    return with_keys(stored, keys, _core.scan_keys())
+    settings = with_keys(stored, keys, _core.scan_keys())
+    if auto:
+        settings.find_unstated()
+    return settings
 
 
 def open_scan(
-    path: PathLike | None = None, *, device: DeviceChoice = None, **keys: Unpack[ScanKeys]
+    path: PathLike | None = None, *, auto: bool = False, device: DeviceChoice = None, **keys: Unpack[ScanKeys]
 ) -> Scan:
     """Opens a scan file, a scanner's file or a folder of images, and reads no pixels yet.
 
     Keywords are the scan file's keys, and override it. Those that are "auto" are found on `device`.
+    With `auto`, so are the turn, arc, offset, roll, crop and volume, where they are not stated.
     """
-    settings = read_settings(path, keys)
+    settings = read_settings(path, keys, auto)
     opened = settings.open(open_device(device) if settings.needs_aligning() else None, Listener())
     projections = Projections(opened["projections"])
     _, rows, columns = projections.shape

@@ -222,9 +222,10 @@ void bind_settings(nb::module_& module) {
             return unlocked([&] { return read_scan_settings(path, observer_for(listener)); });
           })
       .def("with_overrides", with_overrides)
+      .def("find_unstated", [](ScanSettings& self) { self.find_unstated = true; })
       .def("needs_aligning",
            [](const ScanSettings& self) {
-             return self.find_centre_offset || self.find_roll || self.direction_inferred;
+             return jobs::needs_finding(self) || self.direction_inferred;
            })
       .def("open", open_as_fields, "device"_a.none(), "listener"_a);
 }
