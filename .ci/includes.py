@@ -20,8 +20,8 @@ FOLDERS = {
     " ct/fdk ct/iterative/solvers ct/iterative ct/calibrate pipelines",
     "engine": "include/conecl io/files io/formats io/image io/volume io/mesh io/scanners io/scan"
     " diagnostics/reference diagnostics/reference/features/surf diagnostics diagnostics/selftest"
-    " diagnostics/selftest/features/surf jobs/drawing jobs/cluster jobs/findings jobs jobs/reconstruct"
-    " jobs/project mpi cli/output cli/arguments cli/commands cli python/core",
+    " diagnostics/selftest/features/surf jobs/drawing jobs/cluster jobs/findings jobs"
+    " jobs/reconstruct jobs/project mpi cli/output cli/arguments cli/commands cli python/core",
     "bench": ". rabbit fdk filter mesh lines compare module",
 }
 GROUPS = [(layer, group) for layer, groups in FOLDERS.items() for group in groups.split()]

@@ -1,7 +1,5 @@
 #include "engine/jobs/aligned_scan.hpp"
 
-#include <utility>
-
 #include "engine/io/scanners/view_lists.hpp"
 #include "engine/jobs/findings/findings.hpp"
 #include "host/base/fail.hpp"
@@ -118,8 +116,8 @@ Scan aligned_scan(const Device& device, Scan scan, ScanSettings& settings, const
                                     without_progress))) {
     warn_of_direction(*scan.circle, settings, observer);
   }
-  if (std::exchange(settings.find_unstated, false))
-    find_volume(device, settings, scan, without_progress);
+  find_volume(device, settings, scan, without_progress);
+  settings.find_unstated = false;
   return scan;
 }
 

@@ -80,9 +80,9 @@ void find_crop(ScanSettings& settings, Scan& scan, const Observer& observer) {
                                 : ""));
 }
 
-// Scanners aim at whole or half turns, and their last view may be the one that closes it.
+// Scanners aim at whole turns, and their last view may be the one that closes it.
 std::optional<double> usual_arc(double arc, double error, int views) {
-  const double whole = 180 * std::round(arc / 180);
+  const double whole = 360 * std::round(arc / 360);
   const double closed = whole * views / (views - 1);
   const bool is_closed = std::abs(arc - closed) < error && std::abs(arc - whole) > 2 * error;
   if (is_closed) return std::round(closed * 1e4) / 1e4;

@@ -120,7 +120,11 @@ def read_settings(path: PathLike | None, keys: ScanKeys, auto: bool = False) -> 
 
 
 def open_scan(
-    path: PathLike | None = None, *, auto: bool = False, device: DeviceChoice = None, **keys: Unpack[ScanKeys]
+    path: PathLike | None = None,
+    *,
+    auto: bool = False,
+    device: DeviceChoice = None,
+    **keys: Unpack[ScanKeys],
 ) -> Scan:
     """Opens a scan file, a scanner's file or a folder of images, and reads no pixels yet.
 

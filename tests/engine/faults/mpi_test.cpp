@@ -41,6 +41,20 @@ TEST_CASE("one, two and three ranks write the same volume, and only rank 0 talks
   CHECK(work.hidden().empty());
 }
 
+TEST_CASE("what rank 0 finds in the images holds for every rank") {
+  const ScratchFolder folder;
+  REQUIRE(run_conecl(folder, "simulate -o s --size 48 --views 60 --arc -250 --radius 12").status ==
+          0);
+  const std::string command =
+      "reconstruct --files 's/*.tif' --source-to-axis 300 --source-to-detector 600 --pixel 2.667 "
+      "--auto -o ";
+  REQUIRE(run_conecl(folder, command + "one.npy").status == 0);
+  const Outcome shared = run_conecl(folder, command + "two.npy", on_ranks(2));
+  REQUIRE_MESSAGE(shared.status == 0, shared.err);
+  check_mentions(shared.err, "found: arc = -2", "found: size");
+  CHECK((read_file(folder / "one.npy") == read_file(folder / "two.npy")));
+}
+
 TEST_CASE("a rank that fails or is killed ends the job with an error, and it can be resumed") {
   const FaultyRuns work;
   const auto fail_rank = [&](const char* fault, int rank) {
