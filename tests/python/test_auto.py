@@ -58,8 +58,8 @@ def test_each_key_is_found_alone(sideways: Path) -> None:
     scan = conecl.open_scan(sideways, quarter_turns="auto", arc="auto", **KNOWN)
     assert scan.geometry.shape == (100, 60, 72)
     assert isinstance(scan.geometry, conecl.Circle)
-    assert scan.geometry.angles[-1] == pytest.approx(-247.5, abs=1)
-    assert scan.geometry.centre_offset_px == 0
+    assert scan.geometry.keys["angles"][-1] == pytest.approx(-247.5, abs=1)
+    assert scan.geometry.keys["centre_offset_px"] == 0
     with pytest.raises(ValueError, match="open_scan"):
         conecl.fdk(scan, crop_px="auto")
     said = run(sideways, "align --quarter-turns 1 --arc -250 --crop-px auto").stderr

@@ -123,7 +123,11 @@ void find_arc(ScanSettings& settings, Scan& scan, const Observer& observer) {
         "with both",
         360 * *fit->rival_scale, arc));
   }
-  if (error > 1)
+  if (std::abs(arc) < ct::surely_told_arc_deg) {
+    observer.warn(
+        "arc is so near half a turn that few rays have an opposite, and a shorter scan can look "
+        "the same; check it on a slice");
+  } else if (error > 1)
     observer.warn(fmt::format("arc is uncertain by {:.2g} degrees; check it on a slice", error));
 }
 

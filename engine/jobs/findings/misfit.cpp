@@ -48,7 +48,7 @@ void warn_of_misfit(const ScanSettings& asked, const Scan& scan, const Observer&
         "side; try {}",
         vocabulary.setting("quarter_turns", "auto")));
   }
-  if (found_arc || !ct::may_have_better_arc(ct::search_arcs(motion))) return;
+  if (found_arc || !ct::may_have_better_arc(motion)) return;
   if (const auto fit = ct::find_better_arc(motion_of(scan, region, {})))
     warn_of_arc(asked, *fit, observer);
 }

@@ -12,6 +12,11 @@ bool fits_as_well(const Pairing& other, const Pairing& best) {
   return other.mismatch < 1.3 * best.mismatch + 0.02;
 }
 
+// In a narrow fan the two directions differ too little for the search to be sure.
+bool leans_backward(const ArcSearch& search) {
+  return search.reversed.mismatch < 0.99 * search.as_stated.mismatch;
+}
+
 std::optional<ArcFit> fit_best(const Motion& motion, const ArcSearch& search) {
   const auto arc_of = [&](double scale) { return std::abs(scale) * motion.arc_deg; };
   std::vector<Pairing> alike;
@@ -25,8 +30,9 @@ std::optional<ArcFit> fit_best(const Motion& motion, const ArcSearch& search) {
       alike, [&](const Pairing& valley) { return std::abs(arc_of(valley.scale) - 360) < 8; });
   if (full != alike.end()) std::iter_swap(alike.begin(), full);
   ArcFit fit = fit_arc(motion, alike[0]);
-  if (fit.mismatch > worst_motion_mismatch || arc_of(fit.scale) < shortest_arc_deg)
-    return std::nullopt;
+  // The fewer rays have an opposite, the better they can match by chance.
+  const double worst = worst_motion_mismatch * (arc_of(fit.scale) < 300 ? 0.75 : 1);
+  if (fit.mismatch > worst || arc_of(fit.scale) < shortest_arc_deg) return std::nullopt;
   if (alike.size() > 1) fit.rival_scale = alike[1].scale;
   return fit;
 }
@@ -41,19 +47,26 @@ std::optional<ArcFit> find_arc(const Motion& motion) {
   return fit_best(coarse, search_arcs(coarse));
 }
 
-bool may_have_better_arc(const ArcSearch& search) {
+bool may_have_better_arc(const Motion& motion) {
+  const ArcSearch search = search_arcs(motion);
   if (search.valleys.empty()) return false;
-  const double best = search.valleys[0].mismatch;
-  return best < 1.5 * worst_motion_mismatch && 1.2 * best < search.as_stated.mismatch;
+  const Pairing& best = search.valleys[0];
+  if (std::max(std::abs(best.scale), 1.0) * motion.arc_deg < surely_told_arc_deg) return false;
+  return best.mismatch < 1.5 * worst_motion_mismatch &&
+         (1.2 * best.mismatch < search.as_stated.mismatch || leans_backward(search));
 }
 
 std::optional<ArcFit> find_better_arc(const Motion& motion) {
-  const ArcSearch search = search_arcs(motion);
-  if (!may_have_better_arc(search) || fits_as_well(search.as_stated, search.valleys[0]))
-    return std::nullopt;
+  ArcSearch search = search_arcs(motion);
+  if (search.valleys.empty()) return std::nullopt;
+  const bool has_right_size = fits_as_well(search.as_stated, search.valleys[0]);
+  if (has_right_size && !leans_backward(search)) return std::nullopt;
+  if (has_right_size) search.valleys = {search.reversed};
   const auto fit = fit_best(motion, search);
-  if (fit && std::abs(fit->scale - 1) < std::max(4 * fit->scale_error, 0.01)) return std::nullopt;
-  return fit;
+  if (!fit || (has_right_size && fit->scale > 0)) return std::nullopt;
+  if (std::max(std::abs(fit->scale), 1.0) * motion.arc_deg < surely_told_arc_deg)
+    return std::nullopt;
+  return std::abs(fit->scale - 1) > std::max(4 * fit->scale_error, 0.01) ? fit : std::nullopt;
 }
 
 }  // namespace conecl::ct

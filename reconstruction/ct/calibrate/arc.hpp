@@ -12,6 +12,9 @@ namespace conecl::ct {
 /// they do not match.
 inline constexpr double worst_motion_mismatch = 0.4;
 
+/// An arc that is found under this is in doubt: the ends of a shorter scan can look like opposites.
+inline constexpr double surely_told_arc_deg = 212;
+
 /// One way to pair the rays of a Motion.
 struct Pairing {
   double scale = 1;  ///< What the circle's angles must be multiplied by; negative reverses them.
@@ -46,7 +49,7 @@ ArcFit fit_arc(const Motion& motion, const Pairing& start);
 std::optional<ArcFit> find_arc(const Motion& motion);
 
 /// Whether the circle's own angles fit worse than others, so that a closer look is worth its time.
-bool may_have_better_arc(const ArcSearch& search);
+bool may_have_better_arc(const Motion& motion);
 
 /// As find_arc, but only if the circle's own angles fit clearly worse.
 std::optional<ArcFit> find_better_arc(const Motion& motion);

@@ -166,6 +166,21 @@ double error_of(const Mismatch& all, const Vec3& best) {
   return std::hypot(std::sqrt(squares * (zones - 1) / zones), 0.05, missing * cone * best.x / 180);
 }
 
+// A smooth object fits a wrong arc nearly as well about another axis, and in every band alike.
+// This is how many steps make the mismatch a hundredth worse, with the axis free to follow.
+double valley_width(Mismatch mismatch, const Vec3& best) {
+  const double floor = mismatch(best), away = 0.5 + 0.02 * best.x;
+  mismatch.start = best;
+  double rise = 0;
+  for (const double steps : {best.x - away, best.x + away}) {
+    const auto held = [&](const Vec3& guess) {
+      return mismatch({steps, guess.y, guess.z}) + 1e-3 * std::pow(guess.x - steps, 2);
+    };
+    rise += (descend(held, {steps, best.y, best.z}).mismatch - floor) / 2;
+  }
+  return away * std::sqrt(0.01 * floor / std::max(rise, 0.002 * floor + 1e-12));
+}
+
 }  // namespace
 
 ArcFit fit_arc(const Motion& motion, const Pairing& start) {
@@ -185,9 +200,14 @@ ArcFit fit_arc(const Motion& motion, const Pairing& start) {
   // A fit that ends at its bound has found no valley.
   if (weighted(best + Vec3{0.1, 0, 0}) == no_pairs || weighted(best - Vec3{0.1, 0, 0}) == no_pairs)
     return {};
-  const double scale = scale_of(motion, best, turning);
-  return {scale, std::abs(scale) * error_of(weighted, best) / std::max(best.x, 1.0), rough.mismatch,
-          fits[reverses ? 0 : 1].mismatch};
+  ArcFit fit{.scale = scale_of(motion, best, turning),
+             .mismatch = rough.mismatch,
+             .reversed_mismatch = fits[reverses ? 0 : 1].mismatch};
+  const double between_directions = fit.tells_direction() ? 0 : fits[0].guess.x - fits[1].guess.x;
+  const double error =
+      std::hypot(error_of(weighted, best), valley_width(weighted, best), between_directions);
+  fit.scale_error = std::abs(fit.scale) * error / std::max(best.x, 1.0);
+  return fit;
 }
 
 }  // namespace conecl::ct
