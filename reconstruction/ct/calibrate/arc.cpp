@@ -12,11 +12,6 @@ bool fits_as_well(const Pairing& other, const Pairing& best) {
   return other.mismatch < 1.3 * best.mismatch + 0.02;
 }
 
-// In a narrow fan the two directions differ too little for the search to be sure.
-bool leans_backward(const ArcSearch& search) {
-  return search.reversed.mismatch < 0.99 * search.as_stated.mismatch;
-}
-
 std::optional<ArcFit> fit_best(const Motion& motion, const ArcSearch& search) {
   const auto arc_of = [&](double scale) { return std::abs(scale) * motion.arc_deg; };
   std::vector<Pairing> alike;
@@ -40,11 +35,22 @@ std::optional<ArcFit> fit_best(const Motion& motion, const ArcSearch& search) {
 }  // namespace
 
 std::optional<ArcFit> find_arc(const Motion& motion) {
-  if (const auto fit = fit_best(motion, search_arcs(motion))) return fit;
-  if (motion.columns <= 48) return std::nullopt;
-  // Noise may hide a match that larger cells show.
-  const Motion coarse = coarsened(motion, {.views = std::max(motion.steps / 3, 48), .columns = 48});
-  return fit_best(coarse, search_arcs(coarse));
+  const std::optional<ArcFit> fine = fit_best(motion, search_arcs(motion));
+  if (motion.columns <= 48) return fine;
+  // Larger cells suffer less from noise and aliasing, but blur the ends of a short scan.
+  const Motion cells = coarsened(motion, {.views = std::max(motion.steps / 3, 48), .columns = 48});
+  const std::optional<ArcFit> coarse = fit_best(cells, search_arcs(cells));
+  if (!coarse || std::abs(coarse->scale) * motion.arc_deg < surely_told_arc_deg) return fine;
+  if (!fine) return coarse;
+  ArcFit surer = std::ranges::min(*fine, *coarse, {}, &ArcFit::scale_error);
+  const double apart = std::abs(fine->scale) - std::abs(coarse->scale);
+  surer.scale_error = std::max(surer.scale_error, std::abs(apart) / 2);
+  if (fine->tells_direction()) {
+    surer.scale = std::copysign(surer.scale, fine->scale);
+    surer.mismatch = fine->mismatch;
+    surer.reversed_mismatch = fine->reversed_mismatch;
+  }
+  return surer;
 }
 
 bool may_have_better_arc(const Motion& motion) {
@@ -53,15 +59,15 @@ bool may_have_better_arc(const Motion& motion) {
   const Pairing& best = search.valleys[0];
   if (std::max(std::abs(best.scale), 1.0) * motion.arc_deg < surely_told_arc_deg) return false;
   return best.mismatch < 1.5 * worst_motion_mismatch &&
-         (1.2 * best.mismatch < search.as_stated.mismatch || leans_backward(search));
+         (1.2 * best.mismatch < search.as_stated.mismatch ||
+          fits_backward(motion, search.as_stated));
 }
 
 std::optional<ArcFit> find_better_arc(const Motion& motion) {
   ArcSearch search = search_arcs(motion);
   if (search.valleys.empty()) return std::nullopt;
   const bool has_right_size = fits_as_well(search.as_stated, search.valleys[0]);
-  if (has_right_size && !leans_backward(search)) return std::nullopt;
-  if (has_right_size) search.valleys = {search.reversed};
+  if (has_right_size) search.valleys = {search.as_stated};
   const auto fit = fit_best(motion, search);
   if (!fit || (has_right_size && fit->scale > 0)) return std::nullopt;
   if (std::max(std::abs(fit->scale), 1.0) * motion.arc_deg < surely_told_arc_deg)

@@ -25,7 +25,6 @@ struct Pairing {
 struct ArcSearch {
   std::vector<Pairing> valleys;  ///< The best of each valley among the arcs, best first.
   Pairing as_stated;             ///< The best with a scale of 1.
-  Pairing reversed;              ///< The best with a scale of -1.
 };
 
 /// Tries every arc up to a little over two turns, in both directions, about every half column.
@@ -43,6 +42,9 @@ struct ArcFit {
 
 /// Refines a pairing together with the roll, in the direction that fits better.
 ArcFit fit_arc(const Motion& motion, const Pairing& start);
+
+/// Whether it would turn against the circle's angles, at a fraction of the cost.
+bool fits_backward(const Motion& motion, const Pairing& start);
 
 /// Searches and fits. Nothing if no arc matches, or only one so near half a turn that too few rays
 /// have an opposite. Among arcs that fit alike, as for a symmetric object, a full turn wins.

@@ -181,18 +181,36 @@ double valley_width(Mismatch mismatch, const Vec3& best) {
   return away * std::sqrt(0.01 * floor / std::max(rise, 0.002 * floor + 1e-12));
 }
 
-}  // namespace
+Vec3 guess_of(const Motion& motion, const Pairing& start) {
+  return {steps_to_opposite(motion, start.scale, 0), start.axis / motion.column_width, 0};
+}
 
-ArcFit fit_arc(const Motion& motion, const Pairing& start) {
-  const Vec3 guess{steps_to_opposite(motion, start.scale, 0), start.axis / motion.column_width, 0};
+// Forward, then backward.
+std::array<Trial, 2> fit_both_ways(const Motion& motion, const Vec3& guess) {
   const std::vector<double> even(motion.bands, 1);
   std::array<Trial, 2> fits;
   parallel_for(2, [&](std::size_t reversed) {
     fits[reversed] = descend(Mismatch{motion, reversed == 1 ? -1 : 1, guess, even}, guess);
   });
-  // Where both directions fit alike, the circle's own is kept.
-  const bool reverses =
-      ArcFit{.mismatch = fits[1].mismatch, .reversed_mismatch = fits[0].mismatch}.tells_direction();
+  return fits;
+}
+
+// Where both directions fit alike, the circle's own is kept.
+bool is_backward(const std::array<Trial, 2>& fits) {
+  return ArcFit{.mismatch = fits[1].mismatch, .reversed_mismatch = fits[0].mismatch}
+      .tells_direction();
+}
+
+}  // namespace
+
+bool fits_backward(const Motion& motion, const Pairing& start) {
+  return is_backward(fit_both_ways(motion, guess_of(motion, start)));
+}
+
+ArcFit fit_arc(const Motion& motion, const Pairing& start) {
+  const Vec3 guess = guess_of(motion, start);
+  const std::array<Trial, 2> fits = fit_both_ways(motion, guess);
+  const bool reverses = is_backward(fits);
   const int turning = reverses ? -1 : 1;
   const Trial& rough = fits[reverses ? 1 : 0];
   const Mismatch weighted{motion, turning, guess, weights_at(motion, turning, rough.guess)};

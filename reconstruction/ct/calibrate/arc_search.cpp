@@ -123,7 +123,7 @@ ArcSearch search_arcs(const Motion& fine) {
     const double scale = 360.0 / (fewest + i) / motion.step_deg;
     line[i] = std::ranges::min(best_at(scale), best_at(-scale), {}, &Pairing::mismatch);
   });
-  ArcSearch search{.as_stated = best_at(1), .reversed = best_at(-1)};
+  ArcSearch search{.as_stated = best_at(1)};
   for (std::ptrdiff_t i = 0; i < std::ssize(line); ++i) {
     if (is_valley(line, i)) search.valleys.push_back(line[i]);
   }

@@ -52,7 +52,9 @@ TEST_CASE("what rank 0 finds in the images holds for every rank") {
   const Outcome shared = run_conecl(folder, command + "two.npy", on_ranks(2));
   REQUIRE_MESSAGE(shared.status == 0, shared.err);
   check_mentions(shared.err, "found: arc = -2", "found: size");
-  CHECK((read_file(folder / "one.npy") == read_file(folder / "two.npy")));
+  // Texture units make the voxels depend a little on the plan.
+  CHECK(relative_rms(read_volume(folder / "two.npy").voxels.to_float(),
+                     read_volume(folder / "one.npy").voxels.to_float()) < 2e-3);
 }
 
 TEST_CASE("a rank that fails or is killed ends the job with an error, and it can be resumed") {
