@@ -48,7 +48,7 @@ def test_auto_finds_the_scan_and_its_record_repeats_it(sideways: Path, tmp_path:
     volume = np.load(tmp_path / "a.npy")
     assert max(volume.shape) < 40
     assert record["volume"]["centre"] == pytest.approx([4, -2, 3], abs=1.5)
-    whole = sum(4 / 3 * np.pi * np.prod(e.radii * np.ones(3)) * e.attenuation for e in BALLS)
+    whole = sum(4 / 3 * np.pi * np.prod(np.full(3, e.radii, float)) * e.attenuation for e in BALLS)
     assert volume.sum() == pytest.approx(whole, rel=0.05)
     conecl.reconstruct(path, tmp_path / "b.npy")
     assert np.array_equal(volume, np.load(tmp_path / "b.npy"))

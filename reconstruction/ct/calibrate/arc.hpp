@@ -28,7 +28,7 @@ struct ArcSearch {
 };
 
 /// Tries every arc up to a little over two turns, in both directions, about every half column.
-ArcSearch search_arcs(const Motion& motion);
+ArcSearch search_arcs(const Motion& fine);
 
 struct ArcFit {
   double scale = 1;

@@ -54,6 +54,6 @@ double share_across_rows(const Motion& motion);
 bool moves_across_rows(const Motion& motion);
 
 /// Whether pixels of this type are intensities.
-bool has_intensities(const Normalisation& normalisation, PixelType type);
+bool has_intensities(const Normalisation& fields, PixelType type);
 
 }  // namespace conecl::ct
