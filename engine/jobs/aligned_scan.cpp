@@ -37,6 +37,11 @@ Alignment apply_alignment(const Device& device, ScanSettings& settings, Scan& sc
   if (settings.find_unstated && scan.circle && scan.circle->elevation_deg == 0) {
     settings.find_centre_offset |= is_left_to_find(settings, "centre_offset_px");
     settings.find_roll |= is_left_to_find(settings, "roll_deg");
+  } else if (scan.circle && is_left_to_find(settings, "centre_offset_px")) {
+    observer.warn(
+        fmt::format("laminography has no opposite rays, so centre_offset_px is not found and stays "
+                    "0; {} helps to choose it",
+                    vocabulary.sweep));
   }
   if (!settings.find_centre_offset && !settings.find_roll) return {};
   const Alignment found =

@@ -39,7 +39,8 @@ bool turns_backward(const Scan& scan) {
 void find_turn(ScanSettings& settings, Scan& scan, const Observer& observer) {
   const bool is_auto = std::exchange(settings.find_quarter_turns, false);
   if (!is_level_circle(scan)) {
-    if (is_auto) cannot_tell("quarter_turns", true, no_circle, "0", observer);
+    // A file of views states the axis's direction itself.
+    if (is_auto || scan.circle) cannot_tell("quarter_turns", is_auto, no_circle, "0", observer);
     return;
   }
   const PixelRegion lit = lit_pixels(scan);
