@@ -11,17 +11,18 @@ ROOT = Path(__file__).resolve().parents[1]
 # Each layer's folders, lowest first. A file may include from its own folder and those before it.
 # Folders joined by + count as one.
 FOLDERS = {
-    "kernels_cl": ". filters surface features+features/surf lines"
+    "kernels_cl": ". filters regrid surface features+features/surf lines"
     " ct/preprocess ct/projectors ct/projectors/cpu ct/projectors/pair ct/fdk"
     " ct/iterative",
     "host": "include/conecl platform platform/linux base files threads opencl memory",
     "reconstruction": "include/conecl slabs filters filters/steps surface features+features/surf"
-    " lines ct/geometry ct/preprocess+ct/preprocess/checks ct/projectors ct/projectors/pair"
-    " ct/fdk ct/iterative/solvers ct/iterative ct/calibrate pipelines",
+    " lines regrid ct/geometry ct/preprocess+ct/preprocess/checks ct/projectors"
+    " ct/projectors/pair ct/fdk ct/iterative/solvers ct/iterative ct/calibrate pipelines",
     "engine": "include/conecl io/files io/formats io/image io/volume io/mesh io/scanners io/scan"
     " diagnostics/reference diagnostics/reference/features/surf diagnostics diagnostics/selftest"
     " diagnostics/selftest/features/surf jobs/drawing jobs/cluster jobs/findings jobs"
-    " jobs/reconstruct jobs/project mpi cli/output cli/arguments cli/commands cli python/core",
+    " jobs/reconstruct jobs/project jobs/regrid mpi cli/output cli/arguments"
+    " cli/commands cli python/core",
     "bench": ". rabbit fdk filter mesh lines compare module",
 }
 GROUPS = [(layer, group) for layer, groups in FOLDERS.items() for group in groups.split()]

@@ -27,6 +27,8 @@ void declare_commands(Command& program) {
   add_preview(program);
   add_reconstruct(program);
   add_join(program);
+  add_convert(program);
+  add_stitch(program);
   add_filter(program);
   add_mesh(program);
   add_lines(program);

@@ -6,8 +6,10 @@
 #include "engine/io/formats/formats.hpp"
 #include "engine/jobs/describe.hpp"
 #include "engine/jobs/output_guard.hpp"
+#include "engine/jobs/volume_output.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/text.hpp"
+#include "host/base/vocabulary.hpp"
 #include "host/memory/memory_budget.hpp"
 #include "reconstruction/filters/chain_shape.hpp"
 
@@ -50,10 +52,14 @@ Json filter_volume_file(const Device& device, const FilterJob& job, const Observ
                             to_string(voxels.type),
                             options.by_slice ? "slice by slice" : "in 3-D"));
   warn_of_doubts(job.input, info, observer);
-  const ImageFormat output =
+  ImageFormat output =
       filters::shape_chain(job.chain, grid.size, voxels.type, options.by_slice).output;
   std::unique_ptr<VoxelWriter> writer;
-  if (!job.output.empty()) writer = open_voxel_writer(job.output, grid, output.type, observer);
+  if (!job.output.empty()) {
+    writer = std::make_unique<VolumeOutput>(job.output, grid, output.type, output.type, job.stored,
+                                            observer);
+  }
+  if (job.stored) output.type = job.stored->type;
   const auto write = [&](int first_slice, std::span<const std::byte> slices) {
     if (writer) writer->write(first_slice, slices);
   };
@@ -73,6 +79,10 @@ Json filter_picture(const Device& device, const FilterJob& job, const Observer& 
   guard_filter_inputs(job, {job.input}, as_volume);
   const Image image = read_image(job.input, Colour::keep);
   if (stays_a_slice(job, image)) return filter_volume_file(device, job, observer);
+  if (job.stored) {
+    fail("{} is for volumes; for a picture, end the chain with convert",
+         vocabulary.option("output_type"));
+  }
   observer.note("image: " + describe(image.format()));
   const filters::ChainShape shape = filters::shape_chain(job.chain, image.format(), false);
   require_picture_fits(device.info(), shape, job.options.memory);
@@ -102,6 +112,7 @@ Json filter_picture(const Device& device, const FilterJob& job, const Observer& 
 }  // namespace
 
 Json filter_file(const Device& device, const FilterJob& job, const Observer& observer) {
+  if (job.stored && job.output.empty()) check_volume_output(job.output, job.stored);
   return !job.raw && is_single_image(job.input) ? filter_picture(device, job, observer)
                                                 : filter_volume_file(device, job, observer);
 }

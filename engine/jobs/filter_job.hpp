@@ -11,6 +11,7 @@ struct FilterJob {
   std::vector<std::filesystem::path> step_files;  ///< Inputs too, so never overwritten.
   FilterOptions options;
   std::optional<BareRaw> raw;
+  std::optional<WriteOptions> stored;  ///< Of a volume. Without it, the chain gives the type.
 };
 
 /// From file to file. Names, formats and the chain are checked before the device does any work.

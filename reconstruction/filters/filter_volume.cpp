@@ -4,9 +4,11 @@
 #include "host/memory/staging_limits.hpp"
 #include "host/threads/heartbeat.hpp"
 #include "host/threads/parallel.hpp"
+#include "reconstruction/filters/data_ranges.hpp"
 #include "reconstruction/filters/filter_stage.hpp"
 #include "reconstruction/filters/slab_filter.hpp"
 #include "reconstruction/slabs/downloader.hpp"
+#include "reconstruction/slabs/progress.hpp"
 #include "reconstruction/slabs/retry.hpp"
 #include "reconstruction/slabs/uploader.hpp"
 
@@ -102,6 +104,28 @@ FilteredVolume empty_result(const Grid& grid, const SlabFilterJob& job) {
   return {{grid, Pixels(job.shape().output.type, grid.voxels())}};
 }
 
+FilterReport stream_once(const Device& device, const StreamedVolume& volume,
+                         const FilterChain& chain, const WriteSlices& write,
+                         const FilterOptions& options, const Observer& observer) {
+  const auto job = whole_volume_job(volume.grid, volume.type, chain, options);
+  const Heartbeat beating(observer);
+  slabs::SlabTarget target(job.shape().output.bytes(), write);
+  return run_planned(device, job, options.memory, observer, [&](const auto& plan) {
+    return filter_streaming(device.runtime(), job, plan, volume, target, beating.observer());
+  });
+}
+
+FilterChain chain_for_volume(const Device& device, const StreamedVolume& volume,
+                             const FilterChain& chain, const FilterOptions& options,
+                             const Observer& observer) {
+  const ImageFormat slice =
+      whole_volume_job(volume.grid, volume.type, chain, options).shape().input;
+  return with_data_ranges(chain, slice, [&](const FilterChain& trial) {
+    const auto drop = [](int /*first_slice*/, std::span<const std::byte> /*voxels*/) {};
+    return stream_once(device, volume, trial, drop, options, slabs::part_of(observer, 0, 0));
+  });
+}
+
 }  // namespace
 
 void filters::require_memory(const DeviceInfo& device, const SlabFilterJob& job,
@@ -112,12 +136,8 @@ void filters::require_memory(const DeviceInfo& device, const SlabFilterJob& job,
 FilterReport stream_filtered(const Device& device, const StreamedVolume& volume,
                              const FilterChain& chain, const WriteSlices& write,
                              const FilterOptions& options, const Observer& observer) {
-  const auto job = whole_volume_job(volume.grid, volume.type, chain, options);
-  const Heartbeat beating(observer);
-  slabs::SlabTarget target(job.shape().output.bytes(), write);
-  return run_planned(device, job, options.memory, observer, [&](const auto& plan) {
-    return filter_streaming(device.runtime(), job, plan, volume, target, beating.observer());
-  });
+  return stream_once(device, volume, chain_for_volume(device, volume, chain, options, observer),
+                     write, options, observer);
 }
 
 FilteredVolume filter(const Device& device, const StreamedVolume& volume, const FilterChain& chain,
@@ -135,9 +155,10 @@ FilteredVolume filter(const Device& device, const StreamedVolume& volume, const 
 
 FilteredVolume filter(const Device& device, const VolumeView& volume, const FilterChain& chain,
                       const FilterOptions& options, const Observer& observer) {
-  const auto job = whole_volume_job(volume.grid, volume.type, chain, options);
   const auto input = slabs::HostVolume::of(volume);
   if (device.info().discrete) return filter(device, input, chain, options, observer);
+  const FilterChain ranged = chain_for_volume(device, input, chain, options, observer);
+  const auto job = whole_volume_job(volume.grid, volume.type, ranged, options);
   FilteredVolume result = empty_result(volume.grid, job);
   const Heartbeat beating(observer);
   result.report = run_planned(device, job, options.memory, observer, [&](const auto& plan) {

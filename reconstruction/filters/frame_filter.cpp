@@ -1,6 +1,7 @@
 #include "host/base/fail.hpp"
 #include "host/memory/host_array.hpp"
 #include "host/threads/heartbeat.hpp"
+#include "reconstruction/filters/data_ranges.hpp"
 #include "reconstruction/filters/frame_stream.hpp"
 
 namespace conecl {
@@ -84,11 +85,16 @@ FilteredImage filter(const Device& device, const ImageView& image, const FilterC
                      const Observer& observer) {
   validate(image);
   const Heartbeat beating(observer);
-  FrameFilter once(device, chain, image.format);
-  FilteredImage result{make_image(once.output_format())};
-  once.apply(image, result.image.mutable_view());
-  result.report.measurements = once.measurements();
-  return result;
+  const auto run = [&](const FilterChain& steps) {
+    FrameFilter once(device, steps, image.format);
+    FilteredImage result{make_image(once.output_format())};
+    once.apply(image, result.image.mutable_view());
+    result.report.measurements = once.measurements();
+    return result;
+  };
+  const ImageFormat input = filters::shape_chain(chain, image.format, false).input;
+  return run(filters::with_data_ranges(
+      chain, input, [&](const FilterChain& trial) { return run(trial).report; }));
 }
 
 }  // namespace conecl

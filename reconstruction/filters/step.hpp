@@ -54,6 +54,9 @@ struct FilterStep {
   /// For a step whose own parameters might leave the known answer's noise as it is, or take the
   /// host too long: one with the same programs, for values that span this much.
   std::function<FilterStep(double span)> for_known_answer;
+  /// For a measuring step that wants to know its input's least and greatest finite value: the one
+  /// that replaces it, where the data can be read twice.
+  std::function<FilterStep(double least, double greatest)> for_range;
 };
 
 /// Floats that a kernel may read before and after the slices of a scratch block.

@@ -65,9 +65,4 @@ void Executor::pull(const std::function<Range(int most)>& next, const Observer& 
   producer.finish();
 }
 
-Observer part_of(const Observer& whole, double first, double size) {
-  return {whole.on_note, whole.on_warning,
-          [&whole, first, size](double share) { whole.progress(first + size * share); }};
-}
-
 }  // namespace conecl::slabs

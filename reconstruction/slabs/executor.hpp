@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "reconstruction/slabs/producer.hpp"
+#include "reconstruction/slabs/progress.hpp"
 
 namespace conecl::slabs {
 
@@ -37,8 +38,5 @@ struct Executor {
   /// size of chunk that suits it.
   void pull(const std::function<Range(int most)>& next, const Observer& observer) const;
 };
-
-/// An observer whose progress from 0 to 1 is that of `whole` from `first` to `first + size`.
-Observer part_of(const Observer& whole, double first, double size);
 
 }  // namespace conecl::slabs

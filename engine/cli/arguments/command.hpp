@@ -104,6 +104,8 @@ void add_align(Command& program);
 void add_preview(Command& program);
 void add_reconstruct(Command& program);
 void add_join(Command& program);
+void add_convert(Command& program);
+void add_stitch(Command& program);
 void add_filter(Command& program);
 void add_compare(Command& program);
 void add_selftest(Command& program);

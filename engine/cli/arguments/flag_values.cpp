@@ -82,6 +82,12 @@ std::uint64_t memory_of(const std::string& text) {
   return from_flag([&] { return io::about("--memory", [&] { return parse_bytes(text); }); });
 }
 
+float fill_of(const std::optional<std::string>& text) {
+  const auto value = static_cast<float>(number_of("--fill", text.value_or("0")));
+  if (!std::isfinite(value)) throw UsageError("--fill is too large for a voxel");
+  return value;
+}
+
 Grid grid_of(const std::string& size_flag, const std::string& size,
              const std::optional<std::string>& voxel) {
   const auto sides = per_axis(size_flag, size);

@@ -17,6 +17,8 @@ double number_of(const std::string& flag, const std::string& text);
 std::array<double, 2> range_of(const std::string& text);
 /// From --memory; 0 if that is empty or "auto".
 std::uint64_t memory_of(const std::string& text);
+/// From --fill; 0 if that is absent.
+float fill_of(const std::optional<std::string>& text);
 /// From one or three numbers each. The first voxel is at the origin.
 Grid grid_of(const std::string& size_flag, const std::string& size,
              const std::optional<std::string>& voxel);

@@ -5,11 +5,12 @@
 
 namespace conecl::cli {
 
-void RawFlags::declare(Command& command) {
+void RawFlags::declare(Command& command, const std::string& voxel_flag) {
+  voxel_flag_ = voxel_flag;
   const std::string heading = "A bare raw volume";
   command.key("--shape", shape_, "X Y Z", "Voxels along each side; x runs fastest", heading);
   command.key("--pixel-type", pixel_type_, "TYPE", "Such as uint8, uint16 or float32", heading);
-  command.key("--voxel", voxel_, "MM", "A voxel's side in millimetres, or its three sides",
+  command.key(voxel_flag, voxel_, "MM", "A voxel's side in millimetres, or its three sides",
               heading);
   command.key("--header-bytes", header_bytes_, "BYTES", "Bytes to skip at the start", heading);
   command.key("--big-endian", big_endian_, "true|false", "The high byte comes first", heading);
@@ -31,7 +32,7 @@ std::optional<BareRaw> RawFlags::layout(const Observer& observer) const {
     raw.type = parse_pixel_type(pixel_type_.value());
     raw.big_endian = choose("--big-endian", big_endian_.value_or("false"), truths) == 1;
   });
-  if (!voxel_) observer.warn("no --voxel is given, so 1 mm is assumed");
+  if (!voxel_) observer.warn("no " + voxel_flag_ + " is given, so 1 mm is assumed");
   return raw;
 }
 

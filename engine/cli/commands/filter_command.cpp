@@ -3,6 +3,7 @@
 #include "engine/cli/arguments/device_flags.hpp"
 #include "engine/cli/arguments/flag_values.hpp"
 #include "engine/cli/arguments/raw_flags.hpp"
+#include "engine/cli/arguments/storage_flags.hpp"
 #include "engine/cli/output/console.hpp"
 #include "engine/io/image/frame_pipe.hpp"
 #include "engine/jobs/filter_job.hpp"
@@ -21,6 +22,7 @@ struct FilterArguments : JobArguments {
   bool by_slice = false;
   std::optional<std::string> frame_size;
   std::optional<std::string> pixel_format;
+  StorageFlags storage;
   RawFlags raw;
 };
 
@@ -76,6 +78,8 @@ void run_live(const FilterArguments& arguments, const FilterChain& chain) {
   if (!arguments.memory.empty() || arguments.raw.layout({})) {
     throw UsageError("--memory and the flags of a bare raw volume are for files, not for frames");
   }
+  if (arguments.storage.options())
+    throw UsageError("--output-type is for volumes; for frames, end the chain with convert");
   if (platform::is_terminal(platform::Stream::output))
     throw UsageError("frames are not text; send them to a pipe or file");
   const ImageFormat format = from_flag([&] {
@@ -115,6 +119,7 @@ void run_filter(const FilterArguments& arguments) {
     throw UsageError("name the file to write, as in -o smooth.png or -o smooth.mha");
   }
   job.options = {arguments.by_slice, memory_of(arguments.memory)};
+  job.stored = arguments.storage.options();
   job.raw = arguments.raw.layout(console.observer());
   const Device device(arguments.device.choose(console.observer()));
   Console::stop_on_interrupt();
@@ -143,6 +148,7 @@ void add_filter(Command& program) {
   command.key("--frame-size", arguments.frame_size, "COLUMNSxROWS", "Such as 1920x1080", heading);
   command.key("--pixel-format", arguments.pixel_format, "NAME",
               "As ffmpeg names it: gray, gray16le, rgb24, bgr24, rgba, ...", heading);
+  arguments.storage.declare(command);
   arguments.raw.declare(command);
 }
 

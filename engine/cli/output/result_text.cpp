@@ -67,6 +67,12 @@ std::string describe_measurements(const Json& measurements) {
   return text;
 }
 
+std::string describe_volume_written(const Json& volume) {
+  return fill(
+      "wrote {output} in {seconds:.2f} s: {size_0} x {size_1} x {size_2} voxels of {type}\n",
+      volume);
+}
+
 std::string describe_stream(const Json& stream) {
   return fill(
       "{frames} frames, {frames_per_second:.1f} a second; latency {median_latency_ms:.3g} ms, "

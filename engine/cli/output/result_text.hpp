@@ -19,5 +19,6 @@ std::string fill(std::string_view pattern, const Json& listing);
 std::string describe_mesh(const Json& mesh);
 std::string describe_measurements(const Json& measurements);
 std::string describe_stream(const Json& stream);
+std::string describe_volume_written(const Json& volume);
 
 }  // namespace conecl::cli

@@ -1,10 +1,11 @@
-// Meshes and lines, and the prefix sums that both use.
+// Meshes and lines, the prefix sums that both use, and resampling.
 
 #include <numeric>
 
 #include "engine/diagnostics/selftest/checks.hpp"
 #include "host/memory/primitives.hpp"
 #include "reconstruction/lines/lines_answer.hpp"
+#include "reconstruction/regrid/sampling_answer.hpp"
 #include "reconstruction/surface/plain_marching_cubes.hpp"
 #include "reconstruction/surface/surface_answers.hpp"
 
@@ -45,13 +46,19 @@ double lines_error(const Device& device) {
          lines::lines_answer(device, false, false).error();
 }
 
+double regrid_error(const Device& device) {
+  return regrid::sampling_answer(device, PixelType::int16, true).error() +
+         regrid::sampling_answer(device, PixelType::int16, false).error();
+}
+
 }  // namespace
 
 std::vector<Check> shape_checks() {
   return {{"prefix sums", 0, prefix_sum_error},
           {"level and marching cubes", 1e-4, surface_error},
           {"mesh smoothing", 1e-6, smoothing_error},
-          {"lines", 0, lines_error}};
+          {"lines", 0, lines_error},
+          {"resampling volumes", 1e-5, regrid_error}};
 }
 
 }  // namespace conecl::diagnostics

@@ -19,6 +19,8 @@ struct WriteOptions {
   /// The values that become the lowest and highest integer; required for those types, and only
   /// them.
   std::optional<std::array<double, 2>> range;
+  /// output_range = "auto": instead of `range`, the least and greatest finite value.
+  bool find_range = false;
 };
 
 /// Whether the extension is that of a volume format; docs/formats.md lists them.

@@ -33,6 +33,11 @@ fs::path output_location(const fs::path& name) {
   return format == nullptr ? name : format->layout->location(name);
 }
 
+fs::path scratch_location(const fs::path& name) {
+  const fs::path folder = absolute(output_location(name)).parent_path();
+  return is_folder(folder) ? folder : folder.parent_path();  // That of slices may be still to come.
+}
+
 bool joins_parts(const fs::path& name) {
   const Format* format = find_written_format(name);
   return format != nullptr && format->layout->joins_parts();

@@ -75,6 +75,8 @@ void require_room(const VolumeTarget& target, int kept_slices = 0);
 
 /// VolumeLayout::location for the name of a volume, and any other name as it is.
 fs::path output_location(const fs::path& name);
+/// An existing folder on the disk that the volume of this name goes to.
+fs::path scratch_location(const fs::path& name);
 /// VolumeLayout::joins_parts for the name of a volume, and false for any other.
 bool joins_parts(const fs::path& name);
 

@@ -197,6 +197,15 @@ constexpr KeyAccess or_found{[](S& s, std::string_view text, const fs::path& fol
 template <auto Value, auto Find>
 constexpr KeyAccess findable = or_found<value<number, Value>, Find>;
 
+constexpr KeyAccess range_or_auto{
+    [](S& s, std::string_view text, const fs::path&) {
+      s.output = {s.output.type, unless_auto<rising_pair>(trimmed(text)), is_auto(trimmed(text))};
+    },
+    [](const S& s, const fs::path&) {
+      return s.output.find_range ? toml_string("auto") : toml_value(s.output.range);
+    },
+    [](S& s) { s.output = {s.output.type}; }};
+
 /// Stating the usual kind is like stating none in records and fingerprints.
 template <auto Parse, auto Member, auto Usual>
 constexpr KeyAccess kind{
@@ -381,8 +390,8 @@ constexpr auto table = std::to_array<KeyEntry>({
    option<positive, &FdkOptions::water>},
   {{"output", "output_type", "float32|uint16|uint8", "How voxels are stored"},
    value<output_type, &S::output, &WriteOptions::type>},
-  {{"output", "output_range", "LOW HIGH", "The values, in 1/mm or Hounsfield units, at the two ends of an integer type", 2},
-   value<rising_pair, &S::output, &WriteOptions::range>},
+  {{"output", "output_range", "LOW HIGH|auto", "The values, in 1/mm or Hounsfield units, at the two ends of an integer type", 2},
+   range_or_auto},
 });
 // clang-format on
 

@@ -71,7 +71,7 @@ void follow_override(std::string_view name, const ScanSettings& before, ScanSett
     after.arc = arc_of(before.angles);
   if (name == "arc" || find_exclusion(name, "arc")) after.direction_inferred = false;
   // float32 takes no range, so that of an earlier integer type is dropped.
-  if (name == "output_type" && after.output.type == PixelType::float32) after.output.range.reset();
+  if (name == "output_type" && after.output.type == PixelType::float32) after.output = {};
 }
 
 }  // namespace

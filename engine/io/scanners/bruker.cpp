@@ -8,6 +8,7 @@
 #include "engine/io/scanners/scanners.hpp"
 #include "engine/io/scanners/unapplied_keys.hpp"
 #include "host/base/fail.hpp"
+#include "host/base/text.hpp"
 
 namespace conecl::io {
 namespace {
@@ -83,6 +84,35 @@ void report_bruker_keys(const fs::path& path, const IniFile& log, const Observer
 
 }  // namespace
 
+Paths stacked_bruker_logs(const fs::path& path) {
+  const auto prefix_of = [](const fs::path& log) {
+    const std::string stem = log.stem().string();
+    return stem.substr(0, stem.rfind('~'));
+  };
+  const bool in_folder = is_folder(path);
+  if (!in_folder && (!is_file(path) || lower_case(path.extension().string()) != ".log")) return {};
+  Paths logs = list_files(in_folder ? path : absolute(path).parent_path());
+  std::erase_if(logs, [&](const fs::path& log) {
+    return !matches_pattern("*~%d.log", lower_case(log.filename().string())) ||
+           (!in_folder && prefix_of(log) != prefix_of(path));
+  });
+  if (logs.empty()) return {};
+  if (prefix_of(logs.front()) != prefix_of(logs.back())) {
+    fail("{} holds several stacked scans; name a log, such as {}", path.string(),
+         logs.front().filename().string());
+  }
+  const double parts = about(logs.front().string(), [&] {
+    return IniFile(logs.front())
+        .section("Acquisition")
+        .number_or("Number of connected scans", static_cast<double>(logs.size()));
+  });
+  if (parts != static_cast<double>(logs.size())) {
+    fail("{} is one of {} stacked parts, but the logs of {} are there; to use only some, name each",
+         logs.front().string(), parts, logs.size());
+  }
+  return logs;
+}
+
 ScanSettings read_bruker(const fs::path& path, const Observer& observer) {
   const IniFile log(path);
   const Fields& scan = log.section("Acquisition");
@@ -119,8 +149,9 @@ ScanSettings read_bruker(const fs::path& path, const Observer& observer) {
   if (scan.has("Reference Intensity"))
     settings.fdk.normalisation.air = scan.positive("Reference Intensity");
   if (const double parts = scan.number_or("Number of connected scans", 1); parts > 1) {
-    observer.note(fmt::format("{} is one of {} stacked parts; each has its own log and volume",
-                              prefix, parts));
+    observer.note(fmt::format(
+        "{} is one of {} stacked parts; each has its own log and volume, which stitch joins",
+        prefix, parts));
   }
   report_bruker_keys(path, log, observer);
   note_signs("Bruker", "agrees with three other readers, one of them checked on a measured scan",

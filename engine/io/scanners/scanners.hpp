@@ -13,6 +13,10 @@ ScanSettings read_bruker(const fs::path& path, const Observer& observer);
 ScanSettings read_waygate(const fs::path& path, const Observer& observer);
 ScanSettings read_rtk(const fs::path& path, const Observer& observer);
 
+/// The logs PREFIX~00.log, PREFIX~01.log and so on of the stacked scan that `path`, a log or a
+/// folder, belongs to; none if there is no such scan. Throws Error if a part is missing.
+Paths stacked_bruker_logs(const fs::path& path);
+
 struct RtkFrames {
   /// In our axes, as if the detector were flat and had one pixel of 1 mm at its origin.
   std::vector<View> views;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <conecl/volume_io.hpp>
 
+#include "engine/io/volume/found_range.hpp"
 #include "engine/io/volume/volume_draft.hpp"
 #include "engine/io/volume/voxel_encoder.hpp"
 #include "host/base/fail.hpp"
@@ -53,6 +54,7 @@ class VolumeWriter final : public VolumeSink {
 
 std::unique_ptr<VolumeSink> open_volume_writer(const fs::path& path, const WriteOptions& options,
                                                const Observer& observer) {
+  if (options.find_range) return io::open_range_finder(path, options, observer);
   return std::make_unique<VolumeWriter>(path, options, observer);
 }
 
@@ -66,24 +68,24 @@ void write_volume(const fs::path& path, const Volume& volume, const WriteOptions
                   const Observer& observer) {
   const Grid& grid = volume.grid;
   const PixelType type = volume.voxels.type();
-  VolumeWriter writer(path, options, observer);
-  writer.begin(grid);
+  const auto writer = open_volume_writer(path, options, observer);
+  writer->begin(grid);
   std::vector<float> converted;
   for (std::size_t first = 0; first < volume.voxels.size(); first += io::batch_voxels(grid)) {
     observer.progress(static_cast<double>(first) / volume.voxels.size());
     const std::size_t count = std::min(io::batch_voxels(grid), volume.voxels.size() - first);
     const auto slice = static_cast<int>(first / grid.slice_voxels());
     if (type == PixelType::float32) {
-      writer.write(slice, volume.voxels.as<float>().subspan(first, count));
+      writer->write(slice, volume.voxels.as<float>().subspan(first, count));
     } else {
       converted.resize(count);
       convert_to_float(volume.voxels.bytes().subspan(first * bytes_per_pixel(type)), type,
                        converted);
-      writer.write(slice, converted);
+      writer->write(slice, converted);
     }
   }
   observer.progress(1);
-  writer.finish();
+  writer->finish();
 }
 
 }  // namespace conecl

@@ -22,7 +22,7 @@ Scaling scaling_for(const WriteOptions& options) {
     fail("output_type is {}, but must be float32, uint16 or uint8", to_string(options.type));
   }
   if (!options.range) {
-    fail("an output_type of {} needs output_range: the values that become 0 and {}",
+    fail("an output_type of {} needs output_range: the values that become 0 and {}, or auto",
          to_string(options.type), highest_number(options.type));
   }
   const auto [low, high] = *options.range;

@@ -1,5 +1,6 @@
 #include "engine/jobs/reconstruct/opened_job.hpp"
 
+#include "engine/io/volume/found_range.hpp"
 #include "host/base/fail.hpp"
 #include "host/base/vocabulary.hpp"
 
@@ -10,7 +11,7 @@ OpenedJob::OpenedJob(ReconstructJob aligned, Scan opened)
       scan(std::move(opened)),
       problem{*scan.projections, scan.geometry,
               make_grid(scan.geometry, job.settings.volume, scan.options), scan.options},
-      encoder(job.settings.output) {
+      encoder(io::until_range_is_found(job.settings.output)) {
   problem.options.slices = job.slices;
   const Grid& whole = problem.grid;
   const Range slices = job.slices.value_or(Range{0, whole.size[2]});
@@ -22,6 +23,18 @@ OpenedJob::OpenedJob(ReconstructJob aligned, Scan opened)
   part.size[2] = slices.count;
   if (slices.first > 0) part.origin = whole.position({0, 0, static_cast<double>(slices.first)});
   target = {job.output, encoder.info_for(part), slices.first, whole.size[2] - slices.end()};
+  if (job.settings.output.find_range && !job.output.empty()) {
+    if (job.slices) {
+      fail(
+          "with {} each part would get a range of its own; give two numbers, or join float32 parts",
+          vocabulary.setting("output_range", "auto"));
+    }
+    // The values are drafted, and resumed, as a volume that is never committed.
+    fs::path values = target.layout->draft_folder(target);
+    std::string name = values.filename().replace_extension("float.mha").string();
+    std::erase(name, '%');
+    target = {values.replace_filename(name.substr(1)), target.info};
+  }
 }
 
 }  // namespace conecl::jobs

@@ -19,6 +19,7 @@ struct OpenedJob {
   pipelines::Problem problem;
   io::VoxelEncoder encoder;
   io::VolumeTarget target;  ///< The job's slices, as a volume of their own that lies where they do.
+  std::optional<std::array<double, 2>> found_range;  ///< For output_range = "auto", once written.
 };
 
 }  // namespace conecl::jobs

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/io/formats/part_records.hpp"
+#include "engine/io/volume/found_range.hpp"
 #include "engine/jobs/aligned_scan.hpp"
 #include "engine/jobs/describe.hpp"
 #include "engine/jobs/output_guard.hpp"
@@ -27,7 +28,8 @@ const fs::path& main_output(const ReconstructJob& job) {
 
 /// Whether the draft holds the very values that a mesh is made of.
 bool stores_values(const ReconstructJob& job) {
-  return !job.output.empty() && job.settings.output.type == PixelType::float32;
+  return !job.output.empty() &&
+         io::until_range_is_found(job.settings.output).type == PixelType::float32;
 }
 
 // Before the scan is opened, so that a wrong name is found before any work is done.
@@ -52,7 +54,7 @@ void check_outputs(const ReconstructJob& job, bool on_ranks) {
     fail("under MPI the mesh is made from the written volume, so {} needs {} with float32",
          vocabulary.option("mesh"), vocabulary.option("output"));
   }
-  const io::VoxelEncoder checks_type_and_range(job.settings.output);
+  const io::VoxelEncoder checks_type_and_range(io::until_range_is_found(job.settings.output));
 }
 
 Scan open_guarded_scan(const Device& device, ReconstructJob& job, EarlyScan* early,
@@ -160,7 +162,9 @@ fs::path record(const OpenedJob& opened, const pipelines::Report& report, const 
   // Numbered slices share one record, that of the whole.
   const bool is_shared = job.slices && io::joins_parts(output);
   const auto earlier = is_shared ? io::read_value_keys(record_path(output)) : std::nullopt;
-  fs::path path = write_record(output, job.settings, opened.problem.grid, report, device,
+  ScanSettings settings = job.settings;
+  if (opened.found_range) settings.output = {settings.output.type, opened.found_range};
+  fs::path path = write_record(output, settings, opened.problem.grid, report, device,
                                is_shared ? std::nullopt : job.slices);
   const auto now = earlier ? io::read_value_keys(path) : std::nullopt;
   if (const auto difference =

@@ -1,5 +1,6 @@
 #include "engine/jobs/reconstruct/resumable.hpp"
 
+#include "engine/io/volume/found_range.hpp"
 #include "engine/jobs/reconstruct/checkpoint_file.hpp"
 #include "engine/jobs/reconstruct/fingerprint.hpp"
 #include "host/base/fail.hpp"
@@ -19,7 +20,14 @@ void write_resumably(OpenedJob& opened, const std::function<void(const Unfinishe
     std::vector<Range> missing = draft.missing();
     for (Range& slices : missing) slices.first += target.slices_below;
     complete({draft, sink, missing, target.info.grid.size[2] - total_count(missing)});
-    draft.commit(observer);
+    if (const WriteOptions& stored = opened.job.settings.output; stored.find_range) {
+      const auto read = [&](int first, std::span<std::byte> to) { draft.read(first, to); };
+      opened.found_range = io::write_in_found_range(
+          opened.job.output, {target.info.grid, PixelType::float32, read}, stored.type, observer);
+      draft.discard();
+    } else {
+      draft.commit(observer);
+    }
   } catch (const ct::UnusableScan&) {
     draft.discard();  // Or a resumed run would take it for a finished volume.
     throw;

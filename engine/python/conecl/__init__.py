@@ -33,6 +33,7 @@ from conecl._linear_operator import linear_operator
 from conecl._lines import read_segments, trace_lines, voxelize_lines
 from conecl._mesh import Mesh, MeshMeasures, marching_cubes, read_mesh, write_mesh
 from conecl._projector import Projector
+from conecl._regrid import ConvertOptions, Stitched, StitchOptions, convert, stitch
 from conecl._scan import Ellipsoid, Projections, Scan, open_scan, project, sample_phantom
 from conecl._volume import Grid, Report, Volume, read_volume, write_volume
 
@@ -45,6 +46,7 @@ __all__ = [
     "CompareOptions",
     "Comparer",
     "Comparison",
+    "ConvertOptions",
     "Device",
     "DeviceArray",
     "DeviceInfo",
@@ -71,9 +73,12 @@ __all__ = [
     "Shift",
     "SolveKeys",
     "Statistics",
+    "StitchOptions",
+    "Stitched",
     "Volume",
     "align",
     "compare",
+    "convert",
     "devices",
     "fdk",
     "filter",
@@ -90,6 +95,7 @@ __all__ = [
     "reconstruct",
     "sample_phantom",
     "solve",
+    "stitch",
     "trace_lines",
     "voxelize_lines",
     "write_image",

@@ -97,7 +97,12 @@ class Voxels:
     def read(self, arg: object, /) -> NDArray: ...
     def write(self, arg0: str | os.PathLike, arg1: object, /) -> None: ...
     def write_converted(
-        self, path: str | os.PathLike, type: str, range: Sequence[float] | None, listener: object
+        self,
+        path: str | os.PathLike,
+        type: str,
+        range: Sequence[float] | None,
+        find_range: bool,
+        listener: object,
     ) -> None: ...
 
 def read_segments(arg: str | os.PathLike, /) -> NDArray[numpy.int32]: ...
@@ -116,6 +121,37 @@ def trace_chains(
         NDArray[numpy.int32], dict(shape=(None, 6), order="C", device="cpu", writable=False)
     ],
     arg2: object,
+    /,
+) -> dict[str, Any]: ...
+
+class RegridTarget:
+    @staticmethod
+    def of(
+        output: str | os.PathLike | None, stored: Settings | None, memory: int
+    ) -> RegridTarget: ...
+
+class Changes:
+    @staticmethod
+    def of(
+        crop: Sequence[int] | None,
+        flip: str,
+        rotate: str,
+        bin: Sequence[int] | None,
+        voxel: Sequence[float] | None,
+        fill: float,
+        reset_axes: bool,
+    ) -> Changes: ...
+
+def convert(
+    arg0: Device, arg1: object, arg2: Changes, arg3: RegridTarget, arg4: object, /
+) -> dict[str, Any]: ...
+def stitch(
+    arg0: Device,
+    arg1: list,
+    arg2: Sequence[Sequence[float]],
+    arg3: float,
+    arg4: RegridTarget,
+    arg5: object,
     /,
 ) -> dict[str, Any]: ...
 

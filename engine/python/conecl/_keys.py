@@ -90,7 +90,7 @@ class ScanKeys(SolveKeys, total=False):
     elevation_deg: float
     axis_offset: float
     output_type: Literal["float32", "uint16", "uint8"]
-    output_range: ArrayLike
+    output_range: ArrayLike | Literal["auto"]
 
 
 _FILE_KEYS = ("files", "flat", "dark", "vectors", "matrices", "rtk")

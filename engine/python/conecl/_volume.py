@@ -175,16 +175,20 @@ def write_volume(
     volume: VolumeLike,
     *,
     output_type: Literal["float32", "uint16", "uint8"] | None = None,
-    output_range: tuple[float, float] | None = None,
+    output_range: tuple[float, float] | Literal["auto"] | None = None,
     progress: Progress | None = None,
 ) -> None:
     """Writes the format of the extension. The file appears only when whole.
 
     Voxels keep their type, or take `output_type`. An integer type needs `output_range`: the values
-    at its two ends.
+    at its two ends, or "auto" for the least and the greatest.
     """
     voxels, listener = native_voxels(volume), Listener(progress)
     if output_type is None and output_range is None:
         voxels.write(path, listener)
+    elif isinstance(output_range, str):
+        if output_range != "auto":
+            raise ValueError(f'output_range takes two numbers or "auto", not {output_range!r}')
+        voxels.write_converted(path, output_type or "float32", None, True, listener)
     else:
-        voxels.write_converted(path, output_type or "float32", output_range, listener)
+        voxels.write_converted(path, output_type or "float32", output_range, False, listener)

@@ -73,6 +73,7 @@ void bind_devices(nb::module_& module);
 void bind_scans(nb::module_& module);
 void bind_reconstruction(nb::module_& module);
 void bind_volumes(nb::module_& module);
+void bind_regrid(nb::module_& module);
 void bind_projectors(nb::module_& module);
 void bind_fdk_factors(nb::module_& module);
 void bind_meshes(nb::module_& module);

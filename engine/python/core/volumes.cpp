@@ -86,9 +86,11 @@ void write_as_stored(const Voxels& voxels, const std::filesystem::path& path, nb
 }
 
 void write_converted(const Voxels& voxels, const std::filesystem::path& path, std::string_view type,
-                     const std::optional<std::array<double, 2>>& range, nb::handle listener) {
+                     const std::optional<std::array<double, 2>>& range, bool find_range,
+                     nb::handle listener) {
   const Observer observer = observer_for(listener);
-  const auto writer = open_volume_writer(path, {parse_pixel_type(type), range}, observer);
+  const auto writer =
+      open_volume_writer(path, {parse_pixel_type(type), range, find_range}, observer);
   writer->begin(voxels.stream.grid);
   std::vector<float> values;
   for_each_read_piece(voxels, observer, [&](int first, std::span<const std::byte> piece) {
@@ -145,8 +147,8 @@ void bind_volumes(nb::module_& module) {
       .def("grid", [](const Voxels& self) { return fields_of(self.stream.grid); })
       .def("read", read_voxels)
       .def("write", write_as_stored, without_lock)
-      .def("write_converted", write_converted, "path"_a, "type"_a, "range"_a.none(), "listener"_a,
-           without_lock);
+      .def("write_converted", write_converted, "path"_a, "type"_a, "range"_a.none(), "find_range"_a,
+           "listener"_a, without_lock);
   bind_lines(module);
 }
 

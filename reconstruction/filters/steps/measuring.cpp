@@ -21,29 +21,30 @@ std::vector<FilterPass> measuring_passes(const ImageFormat& format, Measurer mea
   return {{.output = format, .run = run, .measurement = [=] { return report(*shared); }}};
 }
 
-// Without `low` and `high`, all that an integer type can hold, or 0 to 1 for float.
-Binning binning_for(PixelType type, int bins, std::optional<double> low,
-                    std::optional<double> high) {
-  const Binning binning = visit_pixel_type(type, [&]<typename T>(T /*zero*/) {
+using End = std::optional<double>;
+using DataRange = std::optional<std::array<double, 2>>;
+
+// An end that is not given is the data's. Without those: all that an integer type can hold, or 0 to
+// 1 for float.
+Binning binning_for(PixelType type, int bins, End low, End high, DataRange data) {
+  Binning binning = visit_pixel_type(type, [&]<typename T>(T /*zero*/) {
     constexpr bool whole = std::is_integral_v<T>;
-    return Binning{bins, low.value_or(whole ? std::numeric_limits<T>::lowest() : 0),
-                   high.value_or(whole ? std::numeric_limits<T>::max() + 1.0 : 1)};
+    using Ends = std::array<double, 2>;
+    const Ends ends = data.value_or(
+        whole ? Ends{std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max()} : Ends{0, 1});
+    return Binning{bins, low.value_or(ends[0]), high.value_or(ends[1] + (whole ? 1 : 0))};
   });
+  if (binning.low == binning.high && !low && !high) {
+    const double margin = std::max(0.5, 0.01 * std::abs(binning.low));
+    binning = {bins, binning.low - margin, binning.high + margin};
+  }
   if (binning.low >= binning.high)
     fail("low is {}, but must be below high, which is {}", binning.low, binning.high);
   return binning;
 }
 
-FilterStep make_histogram(const StepParameters& parameters) {
-  const auto end = [&](std::string_view key) {
-    return parameters.has(key) ? std::optional(parameters.number(key, -any_value, any_value))
-                               : std::nullopt;
-  };
-  const auto binning = [bins = parameters.integer("bins", 1, 1 << 16), low = end("low"),
-                        high = end("high")](PixelType type) {
-    return binning_for(type, bins, low, high);
-  };
-  if (parameters.has("low") && parameters.has("high")) binning(PixelType::float32);
+FilterStep histogram_step(int bins, End low, End high, DataRange data) {
+  const auto binning = [=](PixelType type) { return binning_for(type, bins, low, high, data); };
   const auto prepare = [=](const StepSetup& setup) {
     const ImageFormat& format = setup.input;
     return measuring_passes(
@@ -53,10 +54,27 @@ FilterStep make_histogram(const StepParameters& parameters) {
         });
   };
   const auto output = [=](const ImageFormat& format) {
-    binning(format.type);
+    if (data || bytes_per_pixel(format.type) == 1) binning(format.type);
     return format;
   };
   return {.prepare = prepare, .output = output, .takes_32_bit_integers = true, .measures = true};
+}
+
+FilterStep make_histogram(const StepParameters& parameters) {
+  const auto end = [&](std::string_view key) {
+    return parameters.has(key) ? End(parameters.number(key, -any_value, any_value)) : std::nullopt;
+  };
+  const int bins = parameters.integer("bins", 1, 1 << 16);
+  const End low = end("low"), high = end("high");
+  FilterStep step = histogram_step(bins, low, high, {});
+  if (low && high) {
+    binning_for(PixelType::float32, bins, low, high, {});
+  } else {
+    step.for_range = [=](double least, double greatest) {
+      return histogram_step(bins, low, high, std::array{least, greatest});
+    };
+  }
+  return step;
 }
 
 FilterStep make_statistics(const StepParameters& /*parameters*/) {

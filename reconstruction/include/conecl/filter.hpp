@@ -38,6 +38,11 @@ class FilterChain {
   CONECL_API ImageFormat output_format(const ImageFormat& input) const;
   /// For the library's own algorithms.
   const std::vector<std::shared_ptr<const FilterStep>>& steps() const { return steps_; }
+  FilterChain with_steps(std::vector<std::shared_ptr<const FilterStep>> steps) const {
+    FilterChain changed = *this;
+    changed.steps_ = std::move(steps);
+    return changed;
+  }
 
  private:
   std::vector<std::shared_ptr<const FilterStep>> steps_;

@@ -156,7 +156,9 @@ TEST_CASE("the three steps give the same in slabs, beside a step that has a halo
   const std::vector<double> blurred =
       reference::values_of(filter(device(), volume, FilterChain("box:size=3")).volume.voxels);
   CHECK(report.measurements[1].histograms.at(0).counts ==
-        reference::histogram(blurred, 1, 0, 10, 0, 1, true).counts);
+        reference::histogram(blurred, 1, 0, 10, std::ranges::min(blurred),
+                             std::ranges::max(blurred), true)
+            .counts);
   const auto near = [](double found, double sum) { return std::abs(found - sum) <= 1e-6 * sum; };
   CHECK(std::ranges::equal(sums.voxels.as<float>(), reference::integral(blurred, {64, 50}, false),
                            near));

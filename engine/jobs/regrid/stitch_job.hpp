@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/jobs/regrid/regrid_job.hpp"
+
+namespace conecl::jobs {
+
+struct StitchOptions {
+  /// Of each part from the first, in voxels; the first's own may be left out. Empty to find them.
+  std::vector<Vec3> shifts;
+  float fill = 0;  ///< For voxels in no part.
+};
+
+/// Each part must overlap the next along z. Throws Error for a pair that cannot be matched.
+RegridResult stitch(const Device& device, const std::vector<NamedVolume>& parts,
+                    const StitchOptions& options, const RegridTarget& target,
+                    const Observer& observer);
+
+}  // namespace conecl::jobs

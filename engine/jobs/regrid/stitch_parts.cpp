@@ -1,0 +1,85 @@
+#include "engine/jobs/regrid/stitch_parts.hpp"
+
+#include "engine/io/files/input_file.hpp"
+#include "engine/io/formats/volume_layout.hpp"
+#include "engine/io/scanners/scanners.hpp"
+#include "engine/jobs/aligned_scan.hpp"
+#include "engine/jobs/output_guard.hpp"
+#include "engine/jobs/volume_output.hpp"
+#include "host/base/fail.hpp"
+#include "host/base/text.hpp"
+#include "host/files/scratch_folder.hpp"
+#include "reconstruction/pipelines/reconstruct.hpp"
+#include "reconstruction/slabs/progress.hpp"
+
+namespace conecl::jobs {
+namespace {
+
+bool names_scan(const fs::path& path) {
+  const std::string ending = lower_case(path.extension().string());
+  return ending == ".toml" || ending == ".log" || ending == ".xtekct" || ending == ".pca";
+}
+
+std::vector<StitchInput> with_stack_unfolded(const std::vector<StitchInput>& inputs) {
+  const auto* only = inputs.size() == 1 ? std::get_if<fs::path>(&inputs.front()) : nullptr;
+  const Paths logs = only != nullptr ? io::stacked_bruker_logs(*only) : Paths{};
+  return logs.empty() ? inputs : std::vector<StitchInput>(logs.begin(), logs.end());
+}
+
+StreamedFile reconstructed(const Device& device, ScanSettings settings, const fs::path& file,
+                           const Observer& observer) {
+  const Scan scan = open_aligned_scan(device, settings, observer);
+  pipelines::Problem problem{*scan.projections, scan.geometry,
+                             make_grid(scan.geometry, settings.volume, scan.options), scan.options};
+  problem.options.scratch = file.parent_path();
+  pipelines::reconstruct({&device, 1}, problem, *open_volume_writer(file), observer);
+  return stream_volume(file);
+}
+
+}  // namespace
+
+RegridResult stitch_inputs(const Device& device, const std::vector<StitchInput>& inputs,
+                           const StitchOptions& options, const RegridTarget& target,
+                           const Observer& observer) {
+  check_volume_output(target.path, target.stored);
+  const std::vector<StitchInput> all = with_stack_unfolded(inputs);
+  if (all.size() < 2) fail("stitching needs two parts or more, or a stacked Bruker scan");
+
+  // Every part is opened before the first is reconstructed, so that no work is done in vain.
+  std::vector<NamedVolume> parts;
+  std::vector<std::pair<std::size_t, ScanSettings>> scans;
+  for (const StitchInput& input : all) {
+    const auto* path = std::get_if<fs::path>(&input);
+    if (path == nullptr) {
+      parts.push_back(std::get<NamedVolume>(input));
+    } else if (!names_scan(*path)) {
+      parts.push_back({path->string(), stream_volume(*path)});
+    } else {
+      ScanSettings settings = read_scan_settings(*path, observer);
+      if (target.memory > 0) settings.fdk.memory = target.memory;
+      const Scan scan = open_scan(settings, {});
+      if (!target.path.empty())
+        refuse_overwriting(files_replaced_by(target.path), scan.input_files);
+      scans.emplace_back(parts.size(), std::move(settings));
+      parts.push_back({path->string()});
+    }
+  }
+  if (scans.empty()) return stitch(device, parts, options, target, observer);
+
+  const ScratchFolder folder(target.path.empty() ? fs::temp_directory_path()
+                                                 : io::scratch_location(target.path));
+  const double share = 1.0 / static_cast<double>(scans.size() + 1);
+  double done = 0;
+  for (const auto& scan : scans) {
+    NamedVolume& part = parts[scan.first];
+    observer.note("reconstructing " + part.name);
+    part.file = io::about(part.name, [&] {
+      return reconstructed(device, scan.second, folder / fmt::format("part_{}.mha", scan.first),
+                           slabs::part_of(observer, done, share));
+    });
+    done += share;
+  }
+  return stitch(device, parts, options, target, slabs::part_of(observer, done, share));
+}
+
+}  // namespace conecl::jobs

@@ -1,0 +1,92 @@
+#include "engine/jobs/volume_output.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "engine/io/formats/volume_layout.hpp"
+#include "engine/io/volume/found_range.hpp"
+#include "engine/io/volume/voxel_encoder.hpp"
+#include "host/base/fail.hpp"
+#include "host/base/vocabulary.hpp"
+
+namespace conecl::jobs {
+namespace {
+
+WriteOptions with_default_range(WriteOptions options, PixelType original) {
+  if (options.type == PixelType::float32 || options.range || options.find_range) return options;
+  if (original == options.type || original == PixelType::uint8) {
+    options.range = {0, options.type == PixelType::uint8 ? 255.0 : 65535.0};
+  } else {
+    options.find_range = true;
+  }
+  return options;
+}
+
+Pixels rounded_to(PixelType type, std::span<const float> values) {
+  Pixels made(type, values.size());
+  visit_pixel_type(type, [&]<typename T>(T /*zero*/) {
+    std::ranges::transform(values, made.as<T>().begin(), [](double value) {
+      using Limits = std::numeric_limits<T>;
+      return static_cast<T>(std::clamp<double>(std::rint(value), Limits::lowest(), Limits::max()));
+    });
+  });
+  return made;
+}
+
+}  // namespace
+
+void check_volume_output(const std::filesystem::path& path,
+                         const std::optional<WriteOptions>& stored) {
+  if (!path.empty()) io::require_volume_writable(path);
+  if (!stored) return;
+  if (path.empty()) {
+    fail("{} and {} say how a file stores its voxels, so they need {}",
+         vocabulary.option("output_type"), vocabulary.option("output_range"),
+         vocabulary.option("output"));
+  }
+  const io::VoxelEncoder checks_type_and_range(
+      io::until_range_is_found(with_default_range(*stored, PixelType::float32)));
+}
+
+VolumeOutput::VolumeOutput(const std::filesystem::path& path, const Grid& grid, PixelType given,
+                           PixelType original, std::optional<WriteOptions> stored,
+                           const Observer& observer)
+    : given_(given), type_(stored ? stored->type : original), kept_{grid} {
+  check_volume_output(path, stored);
+  if (stored) {
+    encoding_ = open_volume_writer(path, with_default_range(*stored, original), observer);
+    encoding_->begin(grid);
+  } else if (path.empty()) {
+    kept_.voxels = Pixels(type_, grid.voxels());
+  } else {
+    verbatim_ = open_voxel_writer(path, grid, type_, observer);
+  }
+}
+
+void VolumeOutput::write(int first_slice, std::span<const std::byte> voxels) {
+  if (!encoding_ && given_ == type_) return store(first_slice, voxels);
+  // A slice at a time, so that the copies add little to the job's memory.
+  std::vector<float> values(kept_.grid.slice_voxels());
+  const std::size_t each = values.size() * bytes_per_pixel(given_);
+  for (; !voxels.empty(); voxels = voxels.subspan(each), ++first_slice) {
+    convert_to_float(voxels.first(each), given_, values);
+    if (encoding_) {
+      encoding_->write(first_slice, values);
+    } else {
+      store(first_slice, rounded_to(type_, values).bytes());
+    }
+  }
+}
+
+void VolumeOutput::store(int first_slice, std::span<const std::byte> voxels) {
+  if (verbatim_) return verbatim_->write(first_slice, voxels);
+  const std::size_t each = kept_.grid.slice_voxels() * bytes_per_pixel(type_);
+  std::ranges::copy(voxels, &kept_.voxels.bytes()[each * first_slice]);
+}
+
+void VolumeOutput::finish() {
+  if (encoding_) encoding_->finish();
+  if (verbatim_) verbatim_->finish();
+}
+
+}  // namespace conecl::jobs
