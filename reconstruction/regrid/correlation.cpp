@@ -39,6 +39,17 @@ Block filtered(const Block& block, int axis, const std::vector<float>& taps, int
   return made;
 }
 
+Block cropped(const Block& block, const Box& box) {
+  Block made{box.size};
+  for (int z = 0; z < box.size[2]; ++z) {
+    for (int y = 0; y < box.size[1]; ++y) {
+      const float* row = block.row(box.first[1] + y, box.first[2] + z) + box.first[0];
+      made.values.insert(made.values.end(), row, row + box.size[0]);
+    }
+  }
+  return made;
+}
+
 double slice_weight(int slice, int count) {
   return std::pow(std::sin(std::numbers::pi * (slice + 0.5) / count), 2);
 }
@@ -148,6 +159,20 @@ double correlation(const Block& a, const Block& b, const Index& shift) {
   };
   const double scale = std::sqrt(total(aa) * total(bb));
   return scale > 0 ? total(ab) / scale : 0;
+}
+
+double noiseless_correlation(const Block& a, const Block& b, const Index& shift) {
+  constexpr int lag = 3;
+  const Block p = cropped(a, common_box(a.size, b.size, shift));
+  const Block q = cropped(b, common_box(b.size, a.size, {-shift[0], -shift[1], -shift[2]}));
+  double pq = 0, pp = 0, qq = 0;
+  for (const Index aside : {Index{lag, 0, 0}, {-lag, 0, 0}, {0, lag, 0}, {0, -lag, 0}}) {
+    pq += correlation(p, q, aside) / 4;
+    pp += correlation(p, p, aside) / 4;
+    qq += correlation(q, q, aside) / 4;
+  }
+  // Structure as fine as noise cannot be told from it.
+  return pp > 0.2 && qq > 0.2 ? pq / std::sqrt(pp * qq) : 0;
 }
 
 Peak climb(const Block& a, const Block& b, Index start) {

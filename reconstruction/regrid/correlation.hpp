@@ -31,6 +31,10 @@ Box common_box(const Index& a, const Index& b, const Index& shift);
 /// ends, where a cone beam leaves one of the two incomplete.
 double correlation(const Block& a, const Block& b, const Index& shift);
 
+/// An estimate of what that would be without noise. It compares each voxel with those a few to the
+/// side, which share its structure but not its noise.
+double noiseless_correlation(const Block& a, const Block& b, const Index& shift);
+
 struct Peak {
   Vec3 shift;
   double height = 0;

@@ -15,7 +15,7 @@ namespace {
 constexpr Index most_binned{128, 128, 256};
 constexpr Index window_size{96, 96, 48};
 constexpr Index least_binned{12, 12, slope_margin + fewest_slices + 1};
-constexpr double least_correlation = 0.7;
+constexpr double least_correlation = 0.6;
 
 using ReadSlopes = std::function<Block(const StreamedVolume&, const Box&, const Index& bin)>;
 
@@ -38,7 +38,8 @@ Vec3 stated_shift(const Grid& a, const Grid& b, const Index& bin) {
   return shift;
 }
 
-std::string fault_of(const std::vector<Peak>& peaks, const Index& bin, int depth_a, int depth_b) {
+std::string fault_of(const std::vector<Peak>& peaks, const Block& a, const Block& b,
+                     const Index& bin) {
   if (peaks.empty()) return "nothing in them changes along z in the same way";
   const Peak& best = peaks.front();
   const double z = best.shift.z * bin[2];
@@ -46,12 +47,12 @@ std::string fault_of(const std::vector<Peak>& peaks, const Index& bin, int depth
     return fmt::format("the best correlation is {:.2f}, and a match needs {}", best.height,
                        least_correlation);
   }
-  const double top = z + depth_b - depth_a;
+  const double top = z + (b.size[2] - a.size[2]) * bin[2];
   if (z * top <= 0 || std::min(std::abs(z), std::abs(top)) < 1.5 * bin[2])
     return "they are most alike where neither reaches beyond the other";
   if (largest(best.error) > 0.5) {
     return fmt::format("they share under {} slices, or too little detail to fix the shift",
-                       least_binned[2] * bin[2]);
+                       (least_binned[2] + 1) * bin[2]);
   }
   for (const Peak& rival : peaks) {
     if (largest(rival.shift - best.shift) > 2 && 1 - rival.height < 2 * (1 - best.height) + 0.01) {
@@ -60,6 +61,16 @@ std::string fault_of(const std::vector<Peak>& peaks, const Index& bin, int depth
           "{:.2f}",
           z, rival.shift.z * bin[2], best.height, rival.height);
     }
+  }
+  // A slanted wall is much like itself further up, and the more so in a few slices.
+  const Index whole = nearest(best.shift);
+  const double needed = common_box(a.size, b.size, whole).size[2] < 8 ? 0.95 : 0.85;
+  const double alike = std::max(best.height, noiseless_correlation(a, b, whole));
+  if (alike < needed) {
+    return fmt::format(
+        "they differ by more than noise: without it the best correlation is {:.2f}, and this "
+        "overlap needs {}",
+        alike, needed);
   }
   return {};
 }
@@ -114,7 +125,7 @@ Overlap find_overlap(const Device& device, const StreamedVolume& a, const Stream
   const Block slopes_a = read(a, {.size = a.grid.size}, bin);
   const Block slopes_b = read(b, {.size = b.grid.size}, bin);
   const std::vector<Peak> peaks = find_peaks(slopes_a, slopes_b, stated_shift(a.grid, b.grid, bin));
-  Overlap found{.fault = fault_of(peaks, bin, a.grid.size[2], b.grid.size[2])};
+  Overlap found{.fault = fault_of(peaks, slopes_a, slopes_b, bin)};
   if (!found.fault.empty()) return found;
 
   const Peak& best = peaks.front();

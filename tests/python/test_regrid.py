@@ -148,6 +148,11 @@ def test_stitch_never_guesses() -> None:
         ([rod, rod], "nothing in them changes"),
         ([rod + 0.05 * noise(rod.shape), rod + 0.05 * noise(rod.shape)[:, ::-1]], "best correl"),
         ([thread[:40], thread[4:44]], "fit about as well"),
+        ([first, first[10:30]], "neither reaches beyond"),
+        (
+            [first, blobs((40, 30, 36), (0, 0, 20)) + 0.7 * blobs((40, 30, 36), (50, 0, 99))],
+            "more than noise",
+        ),
         ([first, first], "neither reaches beyond"),
     ):
         with pytest.raises(conecl.Error, match=f"cannot be matched: .*({reason})"):
