@@ -10,6 +10,7 @@
 // low, high   the first and last voxel of the source that count
 // held        the source's columns and rows, and its first slice and count in `source`
 // slab        the same four for `target`
+// area        the first column and row of the launch, and the ends of both
 
 #include "types.cl"
 
@@ -44,9 +45,11 @@ static float in_slice(__global const VOXEL* at, int columns, float x, float y) {
 
 // For a map of whole numbers. No bit of a voxel changes.
 __kernel void copy_voxels(__global const VOXEL* source, __global VOXEL* target,
-                          __constant long* map, int4 low, int4 high, int4 held, int4 slab) {
-  const int i = get_global_id(0), j = get_global_id(1), k = slab.z + get_global_id(2);
-  if (i >= slab.x) return;
+                          __constant long* map, int4 low, int4 high, int4 held, int4 slab,
+                          int4 area) {
+  const int i = area.x + get_global_id(0), j = area.y + get_global_id(1);
+  const int k = slab.z + get_global_id(2);
+  if (i >= area.z) return;
   const int z = within(place_along(map, 2, i, j, k), low.z, high.z) >> 32;
   if (z < held.z || z >= held.z + held.w) return;
   const int x = within(place_along(map, 0, i, j, k), low.x, high.x) >> 32;
@@ -58,9 +61,11 @@ __kernel void copy_voxels(__global const VOXEL* source, __global VOXEL* target,
 // `fill`; otherwise the edge is repeated. `target` holds sums until the last launch.
 __kernel void average_samples(__global const VOXEL* source, __global float* target,
                               __constant long* map, int4 low, int4 high, int4 held, int4 slab,
-                              int4 samples, int fills, float fill, int is_first, int is_last) {
-  const int i = get_global_id(0), j = get_global_id(1), k = slab.z + get_global_id(2);
-  if (i >= slab.x) return;
+                              int4 area, int4 samples, int fills, float fill, int is_first,
+                              int is_last) {
+  const int i = area.x + get_global_id(0), j = area.y + get_global_id(1);
+  const int k = slab.z + get_global_id(2);
+  if (i >= area.z) return;
   __global float* voxel = target + offset_in(slab, i, j, k);
   float sum = is_first ? 0 : *voxel;
   for (long c = (long)k * samples.z; c < (long)(k + 1) * samples.z; ++c) {

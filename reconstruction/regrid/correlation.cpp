@@ -141,7 +141,11 @@ Box common_box(const Index& a, const Index& b, const Index& shift) {
 
 double correlation(const Block& a, const Block& b, const Index& shift) {
   const auto [first, size] = common_box(a.size, b.size, shift);
-  if (size[0] < 1 || size[1] < 1 || size[2] < fewest_slices) return std::nan("");
+  const auto is_sliver = [&](int axis, int side) {
+    return 2 * side < std::min(a.size[axis], b.size[axis]);
+  };
+  if (is_sliver(0, size[0]) || is_sliver(1, size[1]) || size[2] < fewest_slices)
+    return std::nan("");
   // A sum for each column lets the compiler use vectors.
   std::vector<float> ab(size[0]), aa(size[0]), bb(size[0]);
   for (int z = 0; z < size[2]; ++z) {

@@ -27,8 +27,8 @@ Block changes_along_z(Block block);
 /// The voxels of `a` that `b` covers; a side may be 0 or less.
 Box common_box(const Index& a, const Index& b, const Index& shift);
 
-/// From -1 to 1, and NaN if too few slices are common. Slices count less towards the overlap's
-/// ends, where a cone beam leaves one of the two incomplete.
+/// From -1 to 1, and NaN if too few slices, or under half the width, are common. Slices count less
+/// towards the overlap's ends, where a cone beam leaves one of the two incomplete.
 double correlation(const Block& a, const Block& b, const Index& shift);
 
 /// An estimate of what that would be without noise. It compares each voxel with those a few to the

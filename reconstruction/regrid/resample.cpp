@@ -120,19 +120,43 @@ class SlabSampler {
 
   cl::Event add(const DeviceSlices& held, const DeviceSlices& slab) {
     const Grid& grid = sampling_.grid;
+    const Range all = needed(slab.slices);
+    const bool is_first = held.slices.first == all.first, is_last = held.slices.end() == all.end();
+    const auto within = [&](int axis) {
+      return is_first || is_last ? Range{0, grid.size[axis]}
+                                 : meeting(axis, held.slices, slab.slices);
+    };
+    const Range columns = within(0), rows = within(1);
     const auto launch = [&](const auto&... more) {
-      return kernel_(runtime_.over(grid.size[0], grid.size[1], slab.slices.count), held.voxels,
+      return kernel_(runtime_.over(columns.count, rows.count, slab.slices.count), held.voxels,
                      slab.voxels, map_on_device_, vector_of(sampling_.box.first), vector_of(last_),
-                     block_of(source_, held.slices), block_of(grid, slab.slices), more...);
+                     block_of(source_, held.slices), block_of(grid, slab.slices),
+                     cl_int4{{columns.first, rows.first, columns.end(), rows.end()}}, more...);
     };
     if (sampling_.copies()) return launch();
-    const Range all = needed(slab.slices);
     return launch(vector_of(sampling_.samples), cl_int{sampling_.fill.has_value()},
-                  sampling_.fill.value_or(0.0F), cl_int{held.slices.first == all.first},
-                  cl_int{held.slices.end() == all.end()});
+                  sampling_.fill.value_or(0.0F), cl_int{is_first}, cl_int{is_last});
   }
 
  private:
+  // The columns or rows of a slab that may read the slices `held`, with some to spare. Never empty.
+  Range meeting(int axis, Range held, Range slab) const {
+    const int size = sampling_.grid.size[axis], across = sampling_.grid.size[1 - axis];
+    const double rise = sampling_.steps[axis].z;
+    if (rise == 0) return {0, size};
+    const double rise_across = sampling_.steps[1 - axis].z, rise_along = sampling_.steps[2].z;
+    const double offset = sampling_.origin.z + rise_across * (across - 1) / 2 +
+                          rise_along * (slab.first + (slab.count - 1) / 2.0);
+    const double reach =
+        (std::abs(rise_across) * across + std::abs(rise_along) * slab.count + held.count) / 2 + 1;
+    const double middle = (held.first + (held.count - 1) / 2.0 - offset) / rise;
+    const auto voxel = [&](double side) {
+      return static_cast<int>(
+          std::clamp(middle + side * (reach / std::abs(rise) + 2), 0.0, size - 1.0));
+    };
+    return {voxel(-1), voxel(1) - voxel(-1) + 1};
+  }
+
   Runtime& runtime_;
   Grid source_;
   Sampling sampling_;

@@ -1,6 +1,7 @@
 """convert, stitch, and ranges that are found from the data."""
 
 import json
+import logging
 import re
 import subprocess
 import tomllib
@@ -16,9 +17,8 @@ import conecl
 
 def command(folder: Path, line: str, status: int = 0) -> Any:
     """Its JSON, or for a failure its messages."""
-    # The package's tests run without the kernel cache, and these commands share their kernels.
-    cached = ["env", "-u", "CONECL_KERNEL_CACHE", "conecl", *line.split(), "--json"]
-    done = subprocess.run(cached, cwd=folder, capture_output=True, text=True, check=False)
+    words = ["conecl", *line.split(), "--json"]
+    done = subprocess.run(words, cwd=folder, capture_output=True, text=True, check=False)
     assert done.returncode == status, done.stderr
     return done.stderr if status else json.loads(done.stdout)
 
@@ -76,13 +76,23 @@ def test_convert_rounds_to_the_stored_type_and_guards_its_input(tmp_path: Path) 
     assert "x 90 z" in command(tmp_path, "convert v.mha -o w.mha --rotate w 3", 2)
 
 
-def test_a_range_is_found_without_an_earlier_run(folder: Path, tmp_path: Path) -> None:
-    scan = f"reconstruct {folder} --size 12 --voxel 5 --output-type"
-    command(tmp_path, f"{scan} float32 -o exact.mha")
+def test_a_range_is_found_without_an_earlier_run(
+    folder: Path, tmp_path: Path, caplog: pytest.LogCaptureFixture
+) -> None:
+    def stop_at_the_end(share: float) -> None:
+        if share == 1 and any(tmp_path.glob("slices/.*/attempt*")):
+            raise InterruptedError
+
+    conecl.reconstruct(folder, tmp_path / "exact.mha", size=12, voxel=5)
     exact = conecl.read_volume(tmp_path / "exact.mha").voxels
-    auto = "uint8 --output-range auto -o"
-    command(tmp_path, f"{scan} {auto} slices/s_%03d.tif")
-    command(tmp_path, f"filter exact.mha statistics --output-type {auto} filtered.mha")
+    keys = conecl.ScanKeys(size=12, voxel=5, output_type="uint8", output_range="auto")
+    with pytest.raises(InterruptedError):
+        conecl.reconstruct(folder, tmp_path / "slices/s_%03d.tif", progress=stop_at_the_end, **keys)
+    with caplog.at_level(logging.INFO, "conecl"):
+        conecl.reconstruct(folder, tmp_path / "slices/s_%03d.tif", resume=True, **keys)
+    assert "12 of 12 slices were kept" in caplog.text
+    auto = "--output-type uint8 --output-range auto -o"
+    command(tmp_path, f"filter exact.mha statistics {auto} filtered.mha")
     conecl.convert(exact, tmp_path / "converted.nrrd", output_type="uint8")
     conecl.write_volume(tmp_path / "written.nii", exact, output_type="uint8", output_range="auto")
     for name in ("slices", "filtered.mha", "converted.nrrd", "written.nii"):
@@ -92,7 +102,9 @@ def test_a_range_is_found_without_an_earlier_run(folder: Path, tmp_path: Path) -
     record = tomllib.loads((tmp_path / "slices/s_.tif.conecl.toml").read_text())
     assert record["output"]["output_range"] == [exact.min(), exact.max()]
     assert not list(tmp_path.rglob(".*"))
-    assert "range of its own" in command(tmp_path, f"{scan} {auto} part.mha --slices 0:4", 1)
+    assert "range of its own" in command(
+        tmp_path, f"reconstruct {folder} {auto} part.mha --slices 0:4", 1
+    )
 
 
 @pytest.mark.parametrize("values", [[np.nan, -2, 5, np.inf], [4, 4, 4, 4]])
@@ -143,7 +155,7 @@ def test_stitch_never_guesses() -> None:
     rod = np.broadcast_to(first[5], first.shape)
     thread = np.tile(first[:9], (5, 1, 1))
     for parts, reason in (
-        ([first, blobs((40, 30, 36), (0, 0, 42))], "best correlation"),
+        ([first, blobs((40, 30, 36), (0, 0, 42))], "best correlation|share under"),
         ([first, blobs((40, 30, 36), (0, 0, 35))], "best correlation|share under"),
         ([rod, rod], "nothing in them changes"),
         ([rod + 0.05 * noise(rod.shape), rod + 0.05 * noise(rod.shape)[:, ::-1]], "best correl"),

@@ -52,15 +52,16 @@ std::size_t voxel_at(const Grid& grid, const Vec3& index) {
          std::lround(index.x);
 }
 
+// With a fill of 0, the edge is repeated.
 double trilinear(const Grid& grid, const std::vector<float>& values, const Box& box, const Vec3& at,
-                 std::optional<float> fill) {
+                 float fill) {
   double sum = 0;
   for (const Vec3& corner : indices_of({2, 2, 2})) {
     Vec3 tap;
     double weight = 1;
     for (int axis = 0; axis < 3; ++axis) {
       const double first = box.first[axis], last = first + box.size[axis] - 1;
-      if (fill && (at[axis] < first - 0.5 || at[axis] > last + 0.5)) return *fill;
+      if (fill != 0 && (at[axis] < first - 0.5 || at[axis] > last + 0.5)) return fill;
       const double whole = std::floor(at[axis]) + corner[axis];
       weight *= 1 - std::abs(at[axis] - whole);
       tap[axis] = std::clamp(whole, first, last);
@@ -94,7 +95,6 @@ void check_means(const Device& on, const Volume& volume, const Changes& changes,
   const regrid::Sampling sampling = regrid::sampling_for(volume.grid, changes);
   const std::vector<float> values = volume.voxels.to_float();
   const Box box = changes.crop.value_or(Box{.size = volume.grid.size});
-  const auto fill = changes.fill == 0 ? std::nullopt : std::optional(changes.fill);
   const std::vector<Vec3> within = indices_of(samples);
   std::vector<double> expected;
   for (const Vec3& index : indices_of(sampling.grid.size)) {
@@ -102,7 +102,7 @@ void check_means(const Device& on, const Volume& volume, const Changes& changes,
     for (Vec3 at : within) {
       for (int axis = 0; axis < 3; ++axis) at[axis] = (at[axis] + 0.5) / samples[axis] - 0.5;
       sum += trilinear(volume.grid, values, box,
-                       index_at(volume.grid, sampling.grid.position(index + at)), fill);
+                       index_at(volume.grid, sampling.grid.position(index + at)), changes.fill);
     }
     expected.push_back(sum / static_cast<double>(within.size()));
   }
@@ -136,6 +136,7 @@ TEST_CASE("turns, bins and new voxels equal a plain reference in any memory") {
   for (const Device& on : cpu_and_weak_gpu()) {
     check_means(on, volume, {.flip = {false, false, true}, .bin = Index{3, 2, 4}}, {3, 2, 4});
     check_means(on, volume, {.crop = box, .voxel = Vec3{0.8, 0.4, 2.9}}, {2, 1, 3});
+    check_means(on, volume, {.turns = {{1, 40}}, .bin = Index{3, 1, 2}, .fill = 1}, {3, 1, 2});
     check_means(on, volume, {.turns = {{2, 33}}, .fill = -500}, {1, 1, 1});
     check_means(
         on, volume,
