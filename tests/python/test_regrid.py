@@ -162,7 +162,7 @@ def test_stitch_never_guesses() -> None:
         ([thread[:40], thread[4:44]], "fit about as well"),
         ([first, first[10:30]], "neither reaches beyond"),
         (
-            [first, blobs((40, 30, 36), (0, 0, 20)) + 0.7 * blobs((40, 30, 36), (50, 0, 99))],
+            [first, blobs((40, 30, 36), (0, 0, 20)) + 0.6 * blobs((40, 30, 36), (50, 0, 99))],
             "more than noise",
         ),
         ([first, first], "neither reaches beyond"),
