@@ -5,6 +5,9 @@ if(CONECL_SANITIZE)
   set(CONECL_BUILD_BY_FOLDER ON)
 endif()
 
+# Optimising the tests further would take longer than it saves.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(conecl_test_support STATIC ${support_sources})
 conecl_build_by_folder(conecl_test_support)
