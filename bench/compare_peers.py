@@ -191,7 +191,8 @@ def run_rtk(job: Job, images: Floats) -> Result:
     return rtk_fdk(job, rtk_image(images[:, ::-1], job.pitch))
 
 
-def run_astra(job: Job, images: Floats) -> Result:
+def astra_config(algorithm: str, job: Job, images: Floats) -> tuple[Any, Floats]:
+    """And the array that the algorithm writes."""
     import astra
 
     if not astra.use_cuda():
@@ -203,9 +204,16 @@ def run_astra(job: Job, images: Floats) -> Result:
     cube = astra.create_vol_geom(job.size, job.size, job.size, *[-128, 128] * 3)
     volume = np.zeros((job.size,) * 3, np.float32)
     sinogram = np.ascontiguousarray(images[:, ::-1].transpose(1, 0, 2))
-    config = astra.astra_dict("FDK_CUDA")
+    config = astra.astra_dict(algorithm)
     config["ProjectionDataId"] = astra.data3d.link("-sino", scan, sinogram)
     config["ReconstructionDataId"] = astra.data3d.link("-vol", cube, volume)
+    return config, volume
+
+
+def run_astra(job: Job, images: Floats) -> Result:
+    import astra
+
+    config, volume = astra_config("FDK_CUDA", job, images)
     seconds = warm_seconds(job.repeats, lambda: astra.algorithm.run(astra.algorithm.create(config)))
     return Result(seconds, volume, f"call, in memory, CUDA, version {astra.__version__}")
 

@@ -22,6 +22,7 @@ from compare_peers import (
     SOURCE_TO_DETECTOR,
     Floats,
     Job,
+    astra_config,
     difference,
     project,
     rtk_geometry,
@@ -67,18 +68,7 @@ def by_conecl(method: Any, job: Job, images: Floats) -> Solve:
 def by_astra(algorithm: str, job: Job, images: Floats) -> Solve:
     import astra
 
-    if not astra.use_cuda():
-        raise RuntimeError("it found no CUDA device")
-    scan = astra.create_proj_geom(
-        "cone", job.pitch, job.pitch, job.pixels, job.pixels, np.radians(job.angles),
-        SOURCE_TO_AXIS, SOURCE_TO_DETECTOR - SOURCE_TO_AXIS,
-    )  # fmt: skip
-    cube = astra.create_vol_geom(job.size, job.size, job.size, *[-128, 128] * 3)
-    volume = np.zeros((job.size,) * 3, np.float32)
-    sinogram = np.ascontiguousarray(images[:, ::-1].transpose(1, 0, 2))
-    config = astra.astra_dict(algorithm)
-    config["ProjectionDataId"] = astra.data3d.link("-sino", scan, sinogram)
-    config["ReconstructionDataId"] = astra.data3d.link("-vol", cube, volume)
+    config, volume = astra_config(algorithm, job, images)
 
     def solve(iterations: int) -> Floats:
         volume[...] = 0

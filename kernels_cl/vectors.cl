@@ -18,8 +18,14 @@ typedef struct {
   int first_held;   // The plane at the start of each buffer.
 } Part;
 
-#define IN __global const float* restrict
-#define OUT __global float* restrict
+// Oclgrind cannot run what is left of a restricted parameter once its function is inlined.
+#if REPEATS_KERNEL_CODE || NVIDIA_GENERATION
+#define APART restrict
+#else
+#define APART
+#endif
+#define IN __global const float* APART
+#define OUT __global float* APART
 
 #if GROUP == 1
 #define VECTORISED _Pragma("clang loop vectorize(enable)")

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "engine/io/files/input_file.hpp"
+#include "engine/io/formats/part_records.hpp"
 #include "engine/io/formats/volume_layout.hpp"
 #include "engine/io/volume/found_range.hpp"
 #include "engine/io/volume/voxel_encoder.hpp"
@@ -53,6 +55,12 @@ VolumeOutput::VolumeOutput(const std::filesystem::path& path, const Grid& grid, 
                            const Observer& observer)
     : given_(given), type_(stored ? stored->type : original), kept_{grid} {
   check_volume_output(path, stored);
+  if (const std::string record = path.string().append(io::record_ending);
+      !path.empty() && io::is_file(record)) {
+    observer.warn(fmt::format(
+        "{} describes an earlier volume of this name, and would be taken for this one's; delete it",
+        record));
+  }
   if (stored) {
     encoding_ = open_volume_writer(path, with_default_range(*stored, original), observer);
     encoding_->begin(grid);

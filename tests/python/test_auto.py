@@ -66,6 +66,25 @@ def test_each_key_is_found_alone(sideways: Path) -> None:
     assert "found: crop_px = [6, 0, 66, 60]" in said
 
 
+def test_a_stated_offset_picks_the_turn(sideways: Path) -> None:
+    for offset, turns in ((2.4, 1), (-2.4, 3)):
+        said = run(sideways, f"reconstruct --auto --dry-run --centre-offset-px={offset}").stderr
+        assert f"found: quarter_turns = {turns}" in said
+
+
+def test_the_volume_holds_a_pin_that_single_views_lose(tmp_path: Path) -> None:
+    circle = conecl.Circle(**KNOWN, columns=80, rows=80, views=240)
+    body = [
+        conecl.Ellipsoid((0, 0, -14), (16, 10, 12), 0.04),
+        conecl.Ellipsoid((6, 2, -12), 3, 0.05),
+    ]
+    pin = conecl.Ellipsoid((3, 0, 10), (0.7, 0.7, 18), 0.04)
+    np.save(tmp_path / "s.npy", conecl.project([*body, pin], circle, air=4e4, photons=1e4).read())
+    conecl.reconstruct(tmp_path / "s.npy", tmp_path / "v.mha", auto=True, **KNOWN)
+    grid = conecl.read_volume(tmp_path / "v.mha").grid
+    assert 22 < grid.origin[2] + (grid.size[2] - 1) * grid.spacing[2] < 36
+
+
 def test_auto_keeps_stated_values_even_defaults(sideways: Path) -> None:
     flags = "--arc 250 --centre-offset-px 0 --centre 0 0 0"
     said = run(sideways, f"reconstruct --auto --dry-run {flags}").stderr

@@ -119,6 +119,10 @@ def test_a_histogram_spans_the_data() -> None:
         found = conecl.measure(voxels, "histogram:bins=7")[0].histograms[0]
         assert (found.low, found.high, found.outside) == (voxels.min(), voxels.max(), 0)
         assert found.counts == np.histogram(voxels, 7)[0].tolist()
+    assert conecl.measure(noise((5, 6, 7)), "histogram:low=50,bins=2")[0].histograms[0].counts == [
+        0,
+        0,
+    ]
     upper = conecl.measure(noise((5, 6, 7)) * 40, "histogram:low=2")[0].histograms[0]
     assert upper.outside == np.count_nonzero(noise((5, 6, 7)) * 40 < 2)
 
@@ -185,6 +189,17 @@ Rotation Step (deg)=6
 Reference Intensity=40000
 Number of connected scans=2
 """
+
+
+def test_a_record_of_the_replaced_volume_is_named(tmp_path: Path) -> None:
+    conecl.write_volume(tmp_path / "a.mha", noise((4, 4, 4)))
+    (tmp_path / "b.mha.conecl.toml").write_text("")
+    assert "b.mha.conecl.toml" in command(tmp_path, "convert a.mha -o b.mha")["warnings"][0]
+
+
+def test_a_folder_with_a_scan_file_is_stitched_as_a_scan(tmp_path: Path, folder: Path) -> None:
+    made = command(tmp_path, f"stitch {folder} {folder} --shifts 0 0 10 -o a.mha")
+    assert made["size"][2] == conecl.fdk(folder).grid.size[2] + 10
 
 
 def test_a_stacked_bruker_scan_becomes_one_volume(tmp_path: Path) -> None:

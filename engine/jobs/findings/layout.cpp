@@ -36,6 +36,17 @@ bool turns_backward(const Scan& scan) {
   return fit && fit->scale < 0;
 }
 
+// The axis then lies on the other side, too.
+bool has_opposite_offset(const Scan& scan, double stated) {
+  if (stated == 0) return false;
+  const PixelRegion lit = lit_pixels(scan);
+  const ct::ArcSearch search = ct::search_arcs(motion_of(scan, lit, {}));
+  if (search.valleys.empty()) return false;
+  const double column =
+      lit.first_column + search.valleys.front().axis / scan.circle.value().pixel[0];
+  return stated * (column - (scan.geometry.columns - 1) / 2.0) < 0;
+}
+
 void find_turn(ScanSettings& settings, Scan& scan, const Observer& observer) {
   const bool is_auto = std::exchange(settings.find_quarter_turns, false);
   if (!is_level_circle(scan)) {
@@ -55,7 +66,8 @@ void find_turn(ScanSettings& settings, Scan& scan, const Observer& observer) {
   if (is_sideways) {
     settings.quarter_turns = 1;
     scan = open_scan(settings);
-    if (!io::will_find_arc(settings) && turns_backward(scan)) {
+    if (io::will_find_arc(settings) ? has_opposite_offset(scan, settings.centre_offset_px)
+                                    : turns_backward(scan)) {
       settings.quarter_turns = 3;
       scan = open_scan(settings);
     }

@@ -23,8 +23,8 @@ void find_volume(const Device& device, ScanSettings& settings, const Scan& scan,
   settings.volume = {
       part.size, part.spacing, {rounded(centre.x), rounded(centre.y), rounded(centre.z)}};
   observer.note(fmt::format(
-      "found: size = {}, centre = {}  # from the object's shadows. Parts as faint as the noise, or "
-      "under 2 % of the darkest shadow, may lie outside",
+      "found: size = {}, centre = {}  # from the object's shadows and a coarse volume. Parts that "
+      "are lost in the noise of both may lie outside",
       io::toml_value(part.size), io::toml_value(settings.volume.centre)));
 }
 

@@ -17,7 +17,8 @@ namespace {
 
 bool names_scan(const fs::path& path) {
   const std::string ending = lower_case(path.extension().string());
-  return ending == ".toml" || ending == ".log" || ending == ".xtekct" || ending == ".pca";
+  return io::is_file(path / "scan.toml") || ending == ".toml" || ending == ".log" ||
+         ending == ".xtekct" || ending == ".pca";
 }
 
 std::vector<StitchInput> with_stack_unfolded(const std::vector<StitchInput>& inputs) {
@@ -28,7 +29,7 @@ std::vector<StitchInput> with_stack_unfolded(const std::vector<StitchInput>& inp
 
 StreamedFile reconstructed(const Device& device, ScanSettings settings, const fs::path& file,
                            const Observer& observer) {
-  const Scan scan = open_aligned_scan(device, settings, observer);
+  const Scan scan = aligned_scan(device, open_scan(settings, observer), settings, observer, true);
   pipelines::Problem problem{*scan.projections, scan.geometry,
                              make_grid(scan.geometry, settings.volume, scan.options), scan.options};
   problem.options.scratch = file.parent_path();

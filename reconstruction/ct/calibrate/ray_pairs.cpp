@@ -24,7 +24,7 @@ struct Spline {
   std::array<double, 4> slopes{};
 };
 
-Spline spline_at(const Samples& samples, double position) {
+Spline spline_at(const SinogramAxis& samples, double position) {
   if (samples.count == 1) return {.taps = 1, .weights = {1}};
   const double index = samples.index(position);
   if (!(index >= 1 && index < samples.count - 2)) return {};
@@ -39,7 +39,7 @@ Spline spline_at(const Samples& samples, double position) {
        scale * t * t / 2}};
 }
 
-double spline_blur(const Samples& samples) {
+double spline_blur(const SinogramAxis& samples) {
   return samples.blur + samples.step * samples.step / 3;
 }
 

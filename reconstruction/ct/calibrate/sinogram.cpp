@@ -16,7 +16,8 @@ constexpr int most_columns = 1024;
 constexpr int usual_bands = 32;
 constexpr int least_rows_for_bands = 10;
 
-Samples samples_of(const Windows& windows, int first_pixel, int detector_pixels, double pitch) {
+SinogramAxis samples_of(const Windows& windows, int first_pixel, int detector_pixels,
+                        double pitch) {
   return {.count = windows.count,
           .first = (first_pixel + windows.middle() - (detector_pixels - 1) / 2.0) * pitch,
           .step = windows.step * pitch,
@@ -65,8 +66,8 @@ void resample(const std::vector<float>& reduced, const ViewChoice& choice, Sinog
 }
 
 // The values are `blocks` runs along the side that is halved.
-Sinogram halved(const Sinogram& fine, Samples Sinogram::*side, std::size_t blocks) {
-  const Samples& from = fine.*side;
+Sinogram halved(const Sinogram& fine, SinogramAxis Sinogram::*side, std::size_t blocks) {
+  const SinogramAxis& from = fine.*side;
   const int count = from.count / 2 - 1;
   Sinogram coarse = fine.without_values();
   const double blur = from.blur + 0.75 * from.step * from.step;

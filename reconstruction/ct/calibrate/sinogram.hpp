@@ -11,7 +11,7 @@
 namespace conecl::ct {
 
 /// Even, smoothed samples along one side of the detector, in millimetres from its middle.
-struct Samples {
+struct SinogramAxis {
   int count = 0;
   double first = 0;
   double step = 0;
@@ -26,8 +26,8 @@ struct Samples {
 /// direction d at fan angle g is seen at angle d + g on the near arc, and from its other end, at
 /// fan angle -g, at d - g on the far arc.
 struct Sinogram {
-  Samples columns;
-  Samples bands;
+  SinogramAxis columns;
+  SinogramAxis bands;
   int directions = 0;
   int margin = 0;         ///< Angles before the first direction and after the last, for the fan.
   double angle_step = 0;  ///< Radians.

@@ -38,6 +38,11 @@ Binning binning_for(PixelType type, int bins, End low, End high, DataRange data)
     const double margin = std::max(0.5, 0.01 * std::abs(binning.low));
     binning = {bins, binning.low - margin, binning.high + margin};
   }
+  // No value lies beyond the one end that is stated, which is no fault.
+  if (binning.low >= binning.high && data && !(low && high)) {
+    const double margin = std::max(1.0, std::abs(low ? *low : binning.high));
+    (low ? binning.high : binning.low) = low ? *low + margin : binning.high - margin;
+  }
   if (binning.low >= binning.high)
     fail("low is {}, but must be below high, which is {}", binning.low, binning.high);
   return binning;

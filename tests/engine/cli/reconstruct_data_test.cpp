@@ -38,7 +38,8 @@ TEST_CASE("each ball is in its place, unmirrored") {
 
 TEST_CASE("tv comes twice as near to the whole molar as FDK, from a fifteenth of its views") {
   const auto slices = [](const std::string& flags) {
-    return reconstructed("molar/scan.toml", "--size 100 100 8 --voxel 0.31 " + flags).voxels.to_float();
+    return reconstructed("molar/scan.toml", "--size 100 100 8 --voxel 0.31 " + flags)
+        .voxels.to_float();
   };
   const std::vector<float> all = slices("");
   CHECK(relative_rms(slices("--every 15 --method tv"), all) <

@@ -46,6 +46,10 @@ voxel = [0.1, 0.1, 0.2]
 centre = [0, -1, 2]
 
 [reconstruction]
+method = "tv"
+iterations = 7
+subsets = 2
+strength = 0.5
 window = "shepp-logan"
 cutoff = 0.8
 kernel = "coalesced"
@@ -54,10 +58,6 @@ angular_weights = "off"
 parker = "on"
 half_fan = "off"
 extend_edges = "on"
-method = "tv"
-iterations = 7
-subsets = 2
-strength = 0.5
 
 [corrections]
 outlier_threshold = 0.3
