@@ -281,7 +281,8 @@ TEST_CASE("every geometry is solved") {
   const Grid grid = Grid::centred({30, 30, 8}, {2.5, 2.5, 2.5});
   for (const auto& [circle, rows] :
        {std::pair{parallel, 32}, {curved, 32}, {helix, 12}, {steep, 12}, {limited, 32}}) {
-    INFO(std::to_string(circle.angles.back()));
+    const double last_angle = circle.angles.back();
+    CAPTURE(last_angle);
     const TestScan scan = scan_of(phantom, make_geometry(circle, 32, rows));
     CHECK(flat_error(reconstruct(scan, grid, by(Method::tv)), phantom, 5) < 0.04);
   }

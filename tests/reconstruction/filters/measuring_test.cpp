@@ -172,7 +172,7 @@ TEST_CASE("the three steps give the same in slabs, beside a step that has a halo
   };
   check_mentions(refusal("integral box:size=3"), "cannot follow integral");
   check_mentions(refusal("integral:type=uint32"), "convert");
-  check_mentions(refusal("histogram:low=2"), "below high");
+  check_mentions(refusal("histogram:low=2,high=1"), "below high");
 }
 
 }  // namespace conecl::test
