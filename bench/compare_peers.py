@@ -128,7 +128,8 @@ def run_conecl(program: str, job: Job, scan: list[str]) -> Result:
     return Result(seconds, np.load(output), "process, files, " + report["device"])
 
 
-def call_conecl(job: Job, images: Floats) -> Result:
+def conecl_scan(job: Job) -> tuple[Any, Any]:
+    """Its Circle and its Grid."""
     import conecl
 
     circle = conecl.Circle(
@@ -139,7 +140,13 @@ def call_conecl(job: Job, images: Floats) -> Result:
         rows=job.pixels,
         views=job.views,
     )
-    grid = conecl.Grid.centred(job.size, job.voxel)
+    return circle, conecl.Grid.centred(job.size, job.voxel)
+
+
+def call_conecl(job: Job, images: Floats) -> Result:
+    import conecl
+
+    circle, grid = conecl_scan(job)
     volume = np.zeros(grid.shape, np.float32)
     seconds = warm_seconds(job.repeats, lambda: conecl.fdk(images, circle, grid=grid, out=volume))
     return Result(seconds, volume, "call, in memory")

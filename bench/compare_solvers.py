@@ -18,11 +18,10 @@ from typing import Any
 import numpy as np
 from compare_peers import (
     BALLS,
-    SOURCE_TO_AXIS,
-    SOURCE_TO_DETECTOR,
     Floats,
     Job,
     astra_config,
+    conecl_scan,
     difference,
     project,
     rtk_geometry,
@@ -48,20 +47,8 @@ def balls(job: Job) -> Floats:
     return volume
 
 
-def our_scan(job: Job) -> tuple[conecl.Circle, conecl.Grid]:
-    circle = conecl.Circle(
-        source_to_axis=SOURCE_TO_AXIS,
-        source_to_detector=SOURCE_TO_DETECTOR,
-        pixel=job.pitch,
-        columns=job.pixels,
-        rows=job.pixels,
-        views=job.views,
-    )
-    return circle, conecl.Grid.centred(job.size, job.voxel)
-
-
 def by_conecl(method: Any, job: Job, images: Floats) -> Solve:
-    circle, grid = our_scan(job)
+    circle, grid = conecl_scan(job)
     return lambda n: conecl.solve(images, circle, grid=grid, method=method, iterations=n).voxels
 
 
@@ -128,7 +115,7 @@ def time_to_error(solve: Solve, error_of: Callable[[Floats], float], goal: float
 
 
 def iteration_and_overhead(method: Any, job: Job, images: Floats) -> str:
-    circle, grid = our_scan(job)
+    circle, grid = conecl_scan(job)
     ends: list[float] = []
     report = conecl.solve(
         images,

@@ -9,6 +9,7 @@
 #include "engine/jobs/output_guard.hpp"
 #include "host/base/fail.hpp"
 #include "reconstruction/pipelines/reconstruct.hpp"
+#include "reconstruction/slabs/progress.hpp"
 
 namespace conecl::jobs {
 namespace {
@@ -31,11 +32,6 @@ Grid few_slices(const Grid& whole, int count, double step, double z) {
   const Vec3 centre = whole.centre();
   return Grid::centred({whole.size[0], whole.size[1], count},
                        {whole.spacing.x, whole.spacing.y, step}, {centre.x, centre.y, z});
-}
-
-Observer one_of(const Observer& whole, std::size_t done, std::size_t count) {
-  return {whole.on_note, whole.on_warning,
-          [=, &whole](double share) { whole.progress((done + share) / count); }};
 }
 
 Image draw(const Device& device, Surface surface, const PreviewOptions& options,
@@ -87,8 +83,9 @@ Image preview_scan(const Device& device, ScanSettings settings, const PreviewOpt
     const Grid part = at_once == count
                           ? grid
                           : few_slices(whole, 1, whole.spacing.z, grid.origin.z + first * step);
-    const Volume volume = solve(device, *scan.projections, scan.geometry, part, scan.options,
-                                one_of(observer, first / at_once, count / at_once));
+    const Volume volume =
+        solve(device, *scan.projections, scan.geometry, part, scan.options,
+              slabs::part_of(observer, 1.0 * first / count, 1.0 * at_once / count));
     for (int i = 0; i < at_once; ++i) {
       const auto voxels =
           volume.voxels.as<float>().subspan(i * grid.slice_voxels(), grid.slice_voxels());
@@ -110,7 +107,8 @@ Image preview_sweep(const Device& device, ScanSettings settings, const Sweep& sw
   std::optional<Grid> grid;
   std::vector<LabelledSlice> slices;
   for (const std::string& value : sweep.values) {
-    const Observer part = one_of(observer, slices.size(), sweep.values.size());
+    const double share = 1.0 / sweep.values.size();
+    const Observer part = slabs::part_of(observer, share * slices.size(), share);
     ScanSettings trial = settings;
     set_scan_key(trial, sweep.key, value);
     const Scan scan = open_for_preview(device, trial, options, part);

@@ -6,6 +6,7 @@
 #include "reconstruction/ct/fdk/fdk_executor.hpp"
 #include "reconstruction/ct/iterative/solver_job.hpp"
 #include "reconstruction/ct/iterative/solver_options.hpp"
+#include "reconstruction/slabs/uploader.hpp"
 #include "reconstruction/surface/sweep_surface.hpp"
 
 namespace conecl::pipelines {
@@ -26,12 +27,8 @@ ct::SolverJob solver_job_for(const Problem& problem, const Observer& observer) {
                              observer);
 }
 
-StreamedVolume stream_of(const Grid& grid, const std::vector<float>& voxels) {
-  return {grid, PixelType::float32, [&](int first, std::span<std::byte> room) {
-            std::ranges::copy(std::as_bytes(std::span(voxels).subspan(grid.slice_voxels() * first))
-                                  .first(room.size()),
-                              room.begin());
-          }};
+slabs::HostVolume stream_of(const Grid& grid, const std::vector<float>& voxels) {
+  return slabs::HostVolume::of({grid, PixelType::float32, std::as_bytes(std::span(voxels))});
 }
 
 // The whole volume, filtered, and in the sink if there is one.

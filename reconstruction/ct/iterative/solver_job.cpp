@@ -113,8 +113,8 @@ class Attempt {
     return plan_solver(ocl::infos_of(devices_), domain, method, subsets_for(job_), options_.memory);
   }
 
-  double cutoff_without_streaks(const Domain& domain, double most) const {
-    return std::clamp(density_.views_a_pixel(domain) / 2, 0.02, most);
+  double cutoff_without_streaks(const Domain& domain) const {
+    return std::clamp(density_.views_a_pixel(domain) / 2, 0.02, 0.5);
   }
 
   // So that what counts as metal does not depend on the volume that was asked for.
@@ -124,7 +124,7 @@ class Attempt {
                       .corrections = job_.options.corrections,
                       .weighting = options_.weighting,
                       .window = RampWindow::hann,
-                      .cutoff = std::min(cutoff_without_streaks(*domain_, 0.5) * 2, 1.0),
+                      .cutoff = 2 * cutoff_without_streaks(*domain_),
                       .memory = options_.memory};
     coarse.corrections.ring_width_px = 0;
     std::string refusal;
@@ -181,7 +181,7 @@ class Attempt {
     if (!is_tv && !domain_->leaves_beam) return {};
     FdkOptions smooth = options_;
     smooth.window = RampWindow::hann;
-    smooth.cutoff = is_tv ? 1 : cutoff_without_streaks(rays.domain, 0.5);
+    smooth.cutoff = is_tv ? 1 : cutoff_without_streaks(rays.domain);
     std::string refusal;
     std::vector<float> voxels =
         backproject_filtered(devices_, rays, views, rays.domain.grid, smooth, observer_, &refusal);
